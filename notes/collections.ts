@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import picomatch from "picomatch";
+import { type Paths, pathWithin } from "./paths.js";
+
+/** A named folder of notes. Collections may overlap. */
+export interface Collection {
+  name: string;
+  path: string;
+  pattern: string;
+  ignore: string[];
+  includeByDefault: boolean;
+  /** Descriptions by path prefix. */
+  context: Record<string, string>;
+}
+
+export type Tier = "session" | "working" | "distilled";
+
+/** Hidden folders hold other tools' state (`.git`, `.obsidian`, `.trash`) and expired notes. */
+export function isHiddenName(name: string): boolean {
+  return name.startsWith(".") || name === "node_modules";
+}
+
+const matchers = new WeakMap<Collection, (inner: string) => boolean>();
+
+/** Whether a path below the collection's folder is one of its notes. */
+export function holds(collection: Collection, inner: string): boolean {
+  let matches = matchers.get(collection);
+  if (!matches) {
+    matches = picomatch(collection.pattern, { ignore: collection.ignore, nocase: true, flags: "is" });
+    matchers.set(collection, matches);
+  }
+  return matches(inner) && !inner.split("/").some(isHiddenName);
+}
+
+/** A note's name in each collection that holds it, as `collection/path`. */
+export function filesOf(collections: readonly Collection[], path: string): string[] {
+  return collections.flatMap((collection) => {
+    const inner = pathWithin(collection.path, path);
+    return inner && holds(collection, inner) ? [`${collection.name}/${inner}`] : [];
+  });
+}
+
+/** `collection/path`: a name that holds on any machine. Also names expired notes, which no collection holds. */
+export function fileOf(collections: readonly Collection[], path: string): string | undefined {
+  const around = collections.find((collection) => pathWithin(collection.path, path));
+  return filesOf(collections, path)[0] ?? (around && `${around.name}/${pathWithin(around.path, path)}`);
+}
+
+/** Where a `collection/path` name lies on this machine. Never outside the collection's folder. */
+export function pathOf(collections: readonly Collection[], file: string): string | undefined {
+  const collection = collections.find(({ name }) => name === collectionOf(file));
+  const path = collection && join(collection.path, file.slice(collection.name.length));
+  return path && pathWithin(collection.path, path) ? path : undefined;
+}
+
+export function collectionOf(file: string): string {
+  return file.split("/", 1)[0] ?? file;
+}
+
+/** The tier whose folder holds the path. Notes anywhere else are only indexed: no job touches them. */
+export function tierOfFolder(paths: Paths, path: string): Tier | undefined {
+  if (pathWithin(paths.digests, path)) return "session";
+  if (pathWithin(paths.distilled, path)) return "distilled";
+  return pathWithin(paths.notes, path) ? "working" : undefined;
+}

@@ -1,0 +1,78 @@
+import { randomUUID } from "node:crypto";
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Paths } from "./paths.js";
+import { scopeSchema } from "./scope.js";
+import { appendDurably } from "./write.js";
+
+const entrySchema = z.looseObject({
+  id: z.string(),
+  time: z.string(),
+  /** What happened. docs/formats.md lists the events and their further keys. */
+  event: z.string(),
+  /** Who did it: a job's name, a token's, or `owner`. */
+  actor: z.string(),
+  /** The note's identity: its `id`, else `collection/path`. */
+  note: z.string().optional(),
+  /** The job run that this was part of. */
+  run: z.string().optional(),
+  scope: scopeSchema.optional(),
+});
+
+/** Something that happened to a note. An entry never holds a note's text: it names versions and lines by hash. */
+export type JournalEntry = z.output<typeof entrySchema>;
+
+export type NewEntry = Pick<JournalEntry, "event" | "actor" | "note" | "run" | "scope"> & Record<string, unknown>;
+
+/** How many bytes of each journal file have been read. */
+export type JournalCursor = Record<string, number>;
+
+/** The entries are on disk when this resolves. Any number of processes may append at once. */
+export async function appendJournal(
+  paths: Paths,
+  entries: readonly NewEntry[],
+  now: Date = new Date(),
+): Promise<JournalEntry[]> {
+  const stamped = entries.map((entry) => ({ id: randomUUID(), time: now.toISOString(), ...entry }));
+  const lines = stamped.map((entry) => JSON.stringify(entry));
+  // Filed by the real day, whatever `now` says, so that files are in the order written and a past one never grows.
+  const file = join(paths.journal, `${new Date().toISOString().slice(0, 10)}.jsonl`);
+  if (lines.length > 0) await appendDurably(file, lines);
+  return stamped;
+}
+
+/** What each file holds past the cursor, oldest first. A line torn by a crash was never acknowledged, and is skipped. */
+export function* readJournal(
+  paths: Paths,
+  cursor: JournalCursor = {},
+  lastFiles = Number.POSITIVE_INFINITY,
+): Generator<{ file: string; offset: number; entries: JournalEntry[] }> {
+  const files = existsSync(paths.journal) ? readdirSync(paths.journal).filter((name) => name.endsWith(".jsonl")) : [];
+  for (const file of files.sort().slice(-lastFiles)) {
+    const from = cursor[file] ?? 0;
+    const unread = readFrom(join(paths.journal, file), from);
+    const whole = unread.subarray(0, unread.lastIndexOf("\n") + 1);
+    if (whole.length === 0) continue;
+    yield { file, offset: from + whole.length, entries: whole.toString().split("\n").flatMap(parseEntry) };
+  }
+}
+
+function readFrom(path: string, offset: number): Buffer {
+  const bytes = Buffer.alloc(Math.max(0, statSync(path).size - offset));
+  if (bytes.length === 0) return bytes;
+  const descriptor = openSync(path, "r");
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes, { position: offset }));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function parseEntry(line: string): JournalEntry[] {
+  try {
+    return [entrySchema.parse(JSON.parse(line))];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,40 @@
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { StillroomError } from "./errors.js";
+import type { Paths } from "./paths.js";
+
+const native: { tryLock(descriptor: number): boolean } = createRequire(import.meta.url)("fs-native-extensions");
+
+export type Release = () => void;
+
+/** Takes a kernel lock, or returns undefined if anyone holds it, this process included. A killed holder frees it. */
+export function tryLock(paths: Paths, name: string): Release | undefined {
+  mkdirSync(paths.locks, { recursive: true, mode: 0o700 });
+  const descriptor = openSync(join(paths.locks, `${name}.lock`), "a", 0o600);
+  if (native.tryLock(descriptor)) return () => closeSync(descriptor);
+  closeSync(descriptor);
+  return undefined;
+}
+
+/** Runs `action` under the named lock, waiting up to `waitMs` for it. Not re-entrant. */
+export async function withLock<T>(paths: Paths, name: string, action: () => Promise<T>, waitMs = 60_000): Promise<T> {
+  const deadline = Date.now() + waitMs;
+  let release = tryLock(paths, name);
+  for (let pauseMs = 1; !release; pauseMs = Math.min(pauseMs * 2, 50)) {
+    if (Date.now() >= deadline) {
+      throw new StillroomError(
+        "locked",
+        `Another Stillroom process holds the ${name} lock. Try again when it is done.`,
+      );
+    }
+    await sleep(pauseMs);
+    release = tryLock(paths, name);
+  }
+  try {
+    return await action();
+  } finally {
+    release();
+  }
+}

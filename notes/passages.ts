@@ -1,0 +1,112 @@
+import MarkdownIt from "markdown-it";
+import { oneLine, sliceWhole } from "./text.js";
+
+/** A few whole paragraphs under one heading. Its text is the note's own lines, so the nth is line `line + n`. */
+export interface Passage {
+  /** Counted from 1, in the file. */
+  line: number;
+  /** The headings above it, outermost first. */
+  headings: string[];
+  text: string;
+}
+
+export interface Outline {
+  passages: Passage[];
+  /** The first heading, if it is of the top level or opens the note. */
+  title: string | undefined;
+  /** The text outside code blocks, where tags and links count. */
+  prose: string;
+}
+
+/** A passage is closed once it has this many characters. Shorter ones rank better; longer ones embed better. */
+const ENOUGH_CHARS = 300;
+const MAX_CHARS = 1000;
+
+const markdown = new MarkdownIt({ html: true });
+markdown.core.ruler.enableOnly(["normalize", "block"]);
+
+interface Block {
+  kind: "heading" | "code" | "prose";
+  from: number;
+  to: number;
+  depth: number;
+  label: string;
+}
+
+/** Splits a note's body, whose first line is `firstLine` of the file. */
+export function outline(body: string, firstLine: number): Outline {
+  const visible = withoutEmbeddedData(body.replace(/\r\n?/g, "\n"));
+  const lines = visible.split("\n");
+  const blocks = blocksOf(visible, lines.length);
+  const textOf = ({ from, to }: Pick<Block, "from" | "to">): string => lines.slice(from, to).join("\n");
+  const passages: Passage[] = [];
+  let above: Block[] = [];
+  let open: { from: number; to: number; hasBody: boolean } | undefined;
+
+  const close = (): void => {
+    const headings = above.map(({ label }) => label);
+    if (open) for (const piece of cut(textOf(open), firstLine + open.from)) passages.push({ ...piece, headings });
+    open = undefined;
+  };
+  for (const block of blocks) {
+    if (textOf(block).trim() === "") continue;
+    if (open?.hasBody) {
+      // Code stays with the sentence that introduces it.
+      const isFull = block.kind !== "code" && textOf(open).length >= ENOUGH_CHARS;
+      if (block.kind === "heading" || isFull || textOf({ from: open.from, to: block.to }).length > MAX_CHARS) close();
+    } else if (open && open.to - open.from > 10) close();
+    if (block.kind === "heading") above = [...above.filter(({ depth }) => depth < block.depth), block];
+    open = { from: open?.from ?? block.from, to: block.to, hasBody: block.kind !== "heading" };
+  }
+  close();
+
+  const title = blocks.find((block, place) => block.kind === "heading" && (block.depth === 1 || place === 0))?.label;
+  const prose = blocks.filter(({ kind }) => kind !== "code").map(textOf);
+  return { passages, title: title || undefined, prose: prose.join("\n") };
+}
+
+/** Drops base64 data and comments that fill a line, and keeps every line's number. */
+function withoutEmbeddedData(text: string): string {
+  return text.replace(/;base64,[A-Za-z0-9+/=]+/g, ";…").replace(/^<!--(?:(?!-->).){0,2000}-->[ \t]*$/gm, "");
+}
+
+/** Blocks cover every line: whatever the parser passes over, such as a link definition, joins the block before it. */
+function blocksOf(text: string, lineCount: number): Block[] {
+  const tokens = markdown.parse(text, {});
+  const blocks: Block[] = [{ kind: "prose", from: 0, to: lineCount, depth: 0, label: "" }];
+  for (const [place, { type, map, level, tag }] of tokens.entries()) {
+    const isItem = type === "list_item_open" && level === 1;
+    if (!map || (!isItem && (level > 0 || type.endsWith("list_open")))) continue;
+    const last = blocks.at(-1);
+    if (last) last.to = map[0];
+    if (map[0] === 0) blocks.pop();
+    const kind = type === "heading_open" ? "heading" : type === "fence" || type === "code_block" ? "code" : "prose";
+    const label = kind === "heading" ? sliceWhole(oneLine(tokens[place + 1]?.content ?? ""), 200) : "";
+    blocks.push({ kind, from: map[0], to: lineCount, depth: Number(tag.slice(1)), label });
+  }
+  return blocks;
+}
+
+/** Pieces of at most MAX_CHARS, cut at a line's end, else a sentence's, else a word's. */
+function* cut(text: string, firstLine: number): Generator<Omit<Passage, "headings">> {
+  let line = firstLine;
+  for (let from = 0; from < text.length; ) {
+    const window = sliceWhole(text.slice(from, from + MAX_CHARS), MAX_CHARS) || text.slice(from, from + 1);
+    const stops = ["\n", ". ", "。", " "].map((stop) => window.lastIndexOf(stop) + stop.length);
+    const isLast = from + window.length >= text.length;
+    const piece = isLast
+      ? window
+      : window.slice(
+          0,
+          stops.find((stop) => stop > MAX_CHARS / 3),
+        );
+    const blankLines = /^\s*\n/.exec(piece)?.[0] ?? "";
+    if (piece.trim()) yield { line: line + lineBreaks(blankLines), text: piece.slice(blankLines.length).trimEnd() };
+    line += lineBreaks(piece);
+    from += piece.length;
+  }
+}
+
+export function lineBreaks(text: string): number {
+  return text.split("\n").length - 1;
+}

@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Every place that Stillroom reads or writes. All derive from HOME, so a temporary HOME isolates a run. */
+export interface Paths {
+  home: string;
+  config: string;
+  qmdConfig: string;
+  /** Working notes. */
+  notes: string;
+  distilled: string;
+  expired: string;
+  coreContext: string;
+  digests: string;
+  skills: string;
+  /** What cannot be derived again: the journal, tokens, job history and the spool. */
+  state: string;
+  journal: string;
+  spool: string;
+  locks: string;
+  archive: string;
+  /** Disposable. */
+  index: string;
+  models: string;
+  /** Each agent's own folder. */
+  claude: string;
+  codex: string;
+  openclaw: string;
+  hermes: string;
+}
+
+/** Folders that settings may move. */
+export type MovedPaths = Partial<Record<"notes" | "digests" | "skills" | "archive", string>>;
+
+export function resolvePaths(env: Environment, moved: MovedPaths = {}): Paths {
+  const home = env.HOME || homedir();
+  const config = env.XDG_CONFIG_HOME || join(home, ".config");
+  const data = env.XDG_DATA_HOME || join(home, ".local", "share");
+  const cache = join(env.XDG_CACHE_HOME || join(home, ".cache"), "stillroom");
+  const claude = env.CLAUDE_CONFIG_DIR || join(home, ".claude");
+  const state = join(data, "stillroom");
+  const notes = moved.notes ?? join(claude, "memory");
+  const ownDigests = join(state, "digests");
+  const scribeDigests = join(data, "scribe", "digests");
+  return {
+    home,
+    config: join(config, "stillroom", "config.yaml"),
+    qmdConfig: join(config, "qmd", "index.yml"),
+    notes,
+    distilled: join(notes, "distilled"),
+    expired: join(notes, ".expired"),
+    coreContext: join(notes, "core-context.md"),
+    digests: moved.digests ?? (existsSync(scribeDigests) ? scribeDigests : ownDigests),
+    skills: moved.skills ?? join(claude, "skills"),
+    state,
+    journal: join(state, "journal"),
+    spool: join(state, "spool"),
+    locks: join(state, "locks"),
+    archive: moved.archive ?? join(state, "archive"),
+    index: join(cache, "index"),
+    models: env.STILLROOM_MODELS || join(cache, "models"),
+    claude,
+    codex: env.CODEX_HOME || join(home, ".codex"),
+    openclaw: env.OPENCLAW_STATE_DIR || join(home, ".openclaw"),
+    hermes: env.HERMES_HOME || join(home, ".hermes"),
+  };
+}
+
+/** A path as typed in settings: `~` is the home folder, and a relative path starts there too. */
+export function expandPath(home: string, path: string): string {
+  return resolve(home, path.replace(/^(?:~|\$HOME)(?=$|[/\\])/, "."));
+}
+
+/** The path below `root` with forward slashes, or undefined if it lies elsewhere. */
+export function pathWithin(root: string, path: string): string | undefined {
+  const inner = relative(root, path);
+  return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? undefined : inner.replaceAll(sep, "/");
+}

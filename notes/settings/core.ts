@@ -1,0 +1,70 @@
+import { z } from "zod";
+
+const port = (fallback: number): z.ZodDefault<z.ZodInt> => z.int().min(0).max(65_535).default(fallback);
+const cron = (fallback: string): z.ZodType<string | false> => z.union([z.string(), z.literal(false)]).default(fallback);
+
+/** A list, which may be written as its only item. */
+export const textList = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string()));
+
+export const collectionFields = {
+  path: z.string().min(1).describe("The folder to index."),
+  pattern: z.string().min(1).optional().describe("Which files are notes. Default: `**/*.md`."),
+  ignore: textList.optional().describe("Globs to leave out."),
+  includeByDefault: z.boolean().optional().describe("False keeps it out of searches that do not name it."),
+  context: z.record(z.string(), z.string()).optional().describe("Descriptions by path prefix, returned with hits."),
+};
+
+/** Folders, ports, indexes and the schedule. */
+export const coreSettings = {
+  collections: z
+    .record(z.string().regex(/^[^/\\]+$/, "a collection's name cannot hold a slash"), z.strictObject(collectionFields))
+    .default({})
+    .describe("Folders to index, by name. `memory`, `session-digests` and `skills` move Stillroom's own."),
+  server: z
+    .strictObject({
+      host: z.string().default("127.0.0.1").describe("The address that every service listens on."),
+      allowedHosts: textList.default([]).describe("Host and Origin names to accept besides loopback."),
+    })
+    .prefault({}),
+  ports: z
+    .strictObject({ metadata: port(8490), fulltext: port(8491), semantic: port(8181), memory: port(8492) })
+    .prefault({}),
+  scan: z
+    .strictObject({
+      everySeconds: z.number().min(0.1).default(60).describe("The least pause between full scans of the notes."),
+      watch: z.boolean().default(true).describe("Also watch the folders, to see a change at once."),
+    })
+    .prefault({}),
+  opensearch: z
+    .strictObject({
+      url: textList
+        .pipe(z.array(z.url({ protocol: /^https?$/ })))
+        .optional()
+        .describe("One node's address, or several. Unset, full text is SQLite's FTS5."),
+      index: z
+        .string()
+        .regex(/^[a-z0-9][a-z0-9_-]*$/, "use lower-case letters, digits, - and _")
+        .default("stillroom")
+        .describe("The start of the alias's name. This installation's id follows it."),
+      shards: z.int().min(1).default(1),
+      replicas: z.int().min(0).optional().describe("Default: one where the cluster has a second node."),
+      username: z.string().optional().describe("For basic authentication."),
+      password: z.string().optional(),
+      caFile: z.string().optional().describe("A PEM file of certificates to trust."),
+      aws: z
+        .strictObject({ region: z.string(), service: z.enum(["es", "aoss"]).default("es") })
+        .optional()
+        .describe("Sign requests with SigV4, using the AWS_* variables."),
+    })
+    .prefault({}),
+  schedule: z
+    .strictObject({
+      digest: cron("40 * * * *"),
+      promote: cron("0 23 * * *"),
+      distil: cron("0 7 * * 1"),
+      expire: cron("0 3 * * *"),
+      archive: cron("30 2 * * *"),
+    })
+    .prefault({})
+    .describe("A cron expression in local time for each job, or `false` for never."),
+};
