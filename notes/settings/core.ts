@@ -1,7 +1,8 @@
 import { z } from "zod";
 
 const port = (fallback: number): z.ZodDefault<z.ZodInt> => z.int().min(0).max(65_535).default(fallback);
-const cron = (fallback: string): z.ZodType<string | false> => z.union([z.string(), z.literal(false)]).default(fallback);
+const cron = (fallback: string): z.ZodDefault<z.ZodType<string | false>> =>
+  z.union([z.string(), z.literal(false)]).default(fallback);
 
 /** A list, which may be written as its only item. */
 export const textList = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string()));
