@@ -7,12 +7,14 @@ import { archiveSettings } from "./archive.js";
 import { collectionFields, coreSettings } from "./core.js";
 import { modelSettings } from "./models.js";
 import { pipelineSettings } from "./pipeline.js";
+import { promotionSettings } from "./promotion.js";
 import { readYamlFile } from "./yaml-file.js";
 
 export const configSchema = z.strictObject({
   ...coreSettings,
   ...modelSettings,
   ...pipelineSettings,
+  ...promotionSettings,
   ...archiveSettings,
   ...accessSettings,
 });
