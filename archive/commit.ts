@@ -1,0 +1,58 @@
+// The last step of each change. Every call here is synchronous, so nothing else runs between a check and its rename.
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  linkSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { codeOf } from "../notes/errors.js";
+
+/** Gives `staged` the name `path`, unless that name is taken. */
+export function commitNew(staged: string, path: string): boolean {
+  try {
+    linkSync(staged, path);
+    rmSync(staged);
+  } catch (error) {
+    if (codeOf(error) === "EEXIST" || existsSync(path)) return false;
+    // FAT and some shares have no hard links.
+    renameSync(staged, path);
+  }
+  return true;
+}
+
+/** Runs `displace`, which replaces, moves or removes `path`, only if the file still holds `expected`. */
+export function commitOver(path: string, expected: Buffer, displace: () => void): boolean {
+  let descriptor: number;
+  try {
+    descriptor = openSync(path, "r");
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return false;
+    throw error;
+  }
+  try {
+    if (!readAll(descriptor).equals(expected) || !isSameFile(descriptor, path)) return false;
+    displace();
+    // The displaced file is still open, so an edit that slipped in after the check can be seen, and put back.
+    const displaced = readAll(descriptor);
+    if (displaced.equals(expected)) return true;
+    writeFileSync(path, displaced, { mode: fstatSync(descriptor).mode, flush: true });
+    return false;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function readAll(descriptor: number): Buffer {
+  const bytes = Buffer.alloc(fstatSync(descriptor).size);
+  return bytes.subarray(0, readSync(descriptor, bytes, { position: 0 }));
+}
+
+function isSameFile(descriptor: number, path: string): boolean {
+  return fstatSync(descriptor).ino === statSync(path, { throwIfNoEntry: false })?.ino;
+}

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { DAY_MS } from "../notes/dates.js";
+import { unlessMissing } from "../notes/errors.js";
+import { appendJournal, type NewEntry, readJournal } from "../notes/journal.js";
+import { withLock } from "../notes/lock.js";
+import type { Paths } from "../notes/paths.js";
+import { sha256 } from "../notes/text.js";
+import { makeFolder, TEMPORARY_NAME } from "../notes/write.js";
+import { readSpooled, spoolNew } from "./spool.js";
+
+/** The journal entry for one changed file. Null stands for no file. */
+export type WriteEntry = NewEntry & { id: string; file: string; before: string | null; after: string | null };
+
+/** A change about to be made, written down first so that a crash cannot keep it out of the journal. */
+export interface Intent {
+  path: string;
+  /** The temporary file that holds the new bytes. */
+  staged?: string;
+  entry: WriteEntry;
+}
+
+const pendingPath = (paths: Paths): string => join(paths.spool, "pending.json");
+
+let turn: Promise<unknown> = Promise.resolve();
+
+/** Runs `action` while no other Stillroom process changes a note, after journalling what a killed one left. */
+export function whileEditing<T>(paths: Paths, action: () => Promise<T>): Promise<T> {
+  // This process's callers queue here, and so do not poll the lock against each other.
+  const result = turn.then(() =>
+    withLock(paths, "edit", async () => {
+      await settle(paths);
+      return action();
+    }),
+  );
+  turn = result.catch(() => undefined);
+  return result;
+}
+
+/** Journals the changes of a process that was killed halfway. Costs one `stat` when there are none. */
+export async function finishInterrupted(paths: Paths): Promise<void> {
+  if (existsSync(pendingPath(paths))) await whileEditing(paths, async () => undefined);
+}
+
+export async function declareIntents(paths: Paths, intents: readonly Intent[]): Promise<void> {
+  await makeFolder(paths.spool);
+  await writeFile(pendingPath(paths), JSON.stringify({ at: Date.now(), intents }), { mode: 0o600, flush: true });
+}
+
+/** Journals each intent as made or not, and clears them. `made` gives the file's new bytes, or null for a removal. */
+export async function closeIntents(
+  paths: Paths,
+  intents: readonly Intent[],
+  made: ReadonlyMap<Intent, Uint8Array | null>,
+): Promise<void> {
+  const entries: NewEntry[] = [];
+  for (const intent of intents) {
+    const { entry, staged } = intent;
+    if (made.has(intent)) entries.push(entry);
+    else if (entry.before && (await readSpooled(paths, entry.before))) {
+      // Says whose the spooled copy is, for the archive and for a purge.
+      entries.push({ ...entry, event: "back-off", after: undefined });
+    }
+    if (staged && !made.has(intent)) await rm(staged, { force: true });
+    const bytes = made.get(intent);
+    if (bytes) await spoolNew(paths, bytes);
+  }
+  await appendJournal(paths, entries);
+  await rm(pendingPath(paths));
+}
+
+async function settle(paths: Paths): Promise<void> {
+  if (!existsSync(pendingPath(paths))) return;
+  const { at, intents } = parsePending(await readFile(pendingPath(paths), "utf8"));
+  const days = Math.ceil(Math.abs(Date.now() - at) / DAY_MS) + 1;
+  const journalled = new Set([...readJournal(paths, {}, days)].flatMap(({ entries }) => entries.map(({ id }) => id)));
+  const open = intents.filter(({ entry }) => !journalled.has(entry.id));
+  const made = new Map<Intent, Buffer | null>();
+  for (const intent of open) {
+    const bytes = (await unlessMissing(readFile(intent.path))) ?? null;
+    if ((bytes && sha256(bytes)) === intent.entry.after) made.set(intent, bytes);
+    if (intent.staged) await rm(intent.staged, { force: true });
+  }
+  for (const name of await readdir(paths.spool)) if (TEMPORARY_NAME.test(name)) await rm(join(paths.spool, name));
+  await closeIntents(paths, open, made);
+}
+
+function parsePending(text: string): { at: number; intents: Intent[] } {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // Torn while it was being written, which is before any note is touched.
+    return { at: Date.now(), intents: [] };
+  }
+}
