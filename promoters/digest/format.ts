@@ -1,0 +1,161 @@
+import type { Day } from "../../notes/dates.js";
+import { readFrontmatter } from "../../notes/frontmatter.js";
+import { renderNote } from "../../notes/frontmatter-edit.js";
+import { listOf, textOf } from "../../notes/note.js";
+import { oneLine } from "../../notes/text.js";
+import { CODE_SPAN, codeSpan, type Failure, parseFailure, spanText } from "./wording.js";
+
+const HEADINGS = {
+  asked: "Asked",
+  decided: "Decided",
+  changed: "Changed",
+  failed: "Failed and fixed",
+  outcome: "Outcome",
+  open: "Left open",
+} as const;
+
+export type Section = keyof typeof HEADINGS;
+
+/** One line of a digest. A turn of several paragraphs is several statements with one `turn`. */
+export interface Statement {
+  section: Section;
+  /** `tool` is a fact that code took from tool calls. All that the person said is in `asked` or `decided`. */
+  speaker: "user" | "agent" | "tool";
+  text: string;
+  /** A correction follows an interruption or a refused tool call. A decision is an answered question or an approved plan. */
+  mark?: "correction" | "decision";
+  /** What a correction stopped, or the question that a decision answers. */
+  about?: string;
+  /** The line of the transcript, from 1; in a database, the row's place in its session. */
+  turn: number;
+  /** The subagent's transcript, where the turn is not in the session's own. */
+  subagent?: string;
+  /** The local day of the turn, which in a resumed session may be long after `created`. */
+  day: Day;
+}
+
+export interface Digest {
+  title: string;
+  /** The agent that wrote the transcript, such as `claude-code`. */
+  source: string;
+  sessionId: string;
+  project?: string;
+  branch?: string;
+  /** The first and last turns, as ISO instants. */
+  created: string;
+  ended: string;
+  /** A day, or `never`. */
+  expires: string;
+  transcript: string;
+  statements: Statement[];
+}
+
+export interface ParsedStatement extends Statement {
+  /** Counted from 1, in the digest's file. */
+  line: number;
+  /** In `failed`: what failed, and what fixed it if anything did. */
+  failure?: Failure;
+}
+
+export interface ParsedDigest extends Digest {
+  statements: ParsedStatement[];
+}
+
+const MARKER = /^<!-- turn (\d+)(?: of subagent (\d+))?(?: on (\d{4}-\d\d-\d\d))? -->$/;
+const LABEL = new RegExp(`^(User|Agent)(?: \\((correction|decision)(?: on ${CODE_SPAN})?\\))?: `);
+
+/** The digest's identity as a note. It stays the same wherever the file is moved. */
+export function digestId({ source, sessionId }: Pick<Digest, "source" | "sessionId">): string {
+  return `${source}-${sessionId}`;
+}
+
+/** Every statement is one list item on one line, so nothing that it quotes can pose as a heading, marker or fence. */
+export function renderDigest(digest: Digest): string {
+  const subagents = [...new Set(digest.statements.flatMap(({ subagent }) => subagent ?? []))];
+  const lines = [`# ${inline(digest.title)}`];
+  let day: Day | undefined;
+  for (const [section, heading] of Object.entries(HEADINGS)) {
+    let place: string | undefined;
+    for (const statement of digest.statements.filter((one) => one.section === section)) {
+      const of = statement.subagent ? ` of subagent ${subagents.indexOf(statement.subagent) + 1}` : "";
+      const turn = `turn ${statement.turn}${of}`;
+      if (place === undefined) lines.push("", `## ${heading}`);
+      if (statement.day !== day) lines.push(`<!-- ${turn} on ${statement.day} -->`);
+      else if (turn !== place) lines.push(`<!-- ${turn} -->`);
+      lines.push(`- ${labelOf(statement)}${inline(statement.text)}`);
+      [place, day] = [turn, statement.day];
+    }
+  }
+  const { source, project, branch, created, ended, expires, transcript } = digest;
+  const fields = { id: digestId(digest), tier: "session", category: "session-summary", source, project, branch };
+  const origin = { session_id: digest.sessionId, transcript, subagents: subagents.length > 0 ? subagents : undefined };
+  return renderNote({ ...fields, created, ended, expires, ...origin }, lines.join("\n"));
+}
+
+function labelOf({ speaker, mark, about }: Statement): string {
+  if (speaker === "tool") return "";
+  const detail = mark ? ` (${mark}${about ? ` on ${codeSpan(inline(about))}` : ""})` : "";
+  return `${speaker === "user" ? "User" : "Agent"}${detail}: `;
+}
+
+/** An open comment would hide the lines after it in a markdown viewer. */
+function inline(text: string): string {
+  return oneLine(text.replace(/\p{Cc}/gu, " ")).replace(/<(\\*!--)/g, "<\\$1");
+}
+
+function restored(text: string): string {
+  return text.replace(/<\\(\\*!--)/g, "<$1");
+}
+
+/** Undefined for any other note, scribe's day files among them. Lines that a person added in another shape are passed over. */
+export function parseDigest(text: string): ParsedDigest | undefined {
+  const { fields, bodyStart } = readFrontmatter(text);
+  const sessionId = textOf(fields.session_id);
+  if (!sessionId) return undefined;
+  const subagents = listOf(fields.subagents);
+  const created = textOf(fields.created) ?? "";
+  const firstLine = text.slice(0, bodyStart).split("\n").length;
+  const statements: ParsedStatement[] = [];
+  let title: string | undefined;
+  let section: Section | undefined;
+  let place: Pick<Statement, "turn" | "subagent" | "day"> = { turn: 0, day: created.slice(0, 10) };
+
+  for (const [offset, raw] of text.slice(bodyStart).split("\n").entries()) {
+    const line = raw.trimEnd();
+    const [, turn, subagent, day = place.day] = MARKER.exec(line) ?? [];
+    if (turn) place = { turn: Number(turn), subagent: subagents[Number(subagent) - 1], day };
+    else if (line.startsWith("# ")) title ??= restored(line.slice(2));
+    else if (line.startsWith("## ")) section = sectionOf(line.slice(3));
+    else if (section && line.startsWith("- ")) {
+      statements.push({ section, ...parseItem(line.slice(2), section), ...place, line: firstLine + offset });
+    }
+  }
+  return {
+    title: title ?? sessionId,
+    source: textOf(fields.source) ?? "",
+    sessionId,
+    project: textOf(fields.project),
+    branch: textOf(fields.branch),
+    created,
+    ended: textOf(fields.ended) ?? created,
+    expires: textOf(fields.expires) ?? "never",
+    transcript: textOf(fields.transcript) ?? "",
+    statements,
+  };
+}
+
+function sectionOf(heading: string): Section | undefined {
+  return (Object.keys(HEADINGS) as Section[]).find((key) => HEADINGS[key].toLowerCase() === heading.toLowerCase());
+}
+
+function parseItem(
+  item: string,
+  section: Section,
+): Pick<ParsedStatement, "speaker" | "text" | "mark" | "about" | "failure"> {
+  const label = LABEL.exec(item);
+  const text = restored(item.slice(label?.[0].length));
+  if (!label) return { speaker: "tool", text, failure: section === "failed" ? parseFailure(text) : undefined };
+  const about = spanText(label);
+  const mark = label[2] as Statement["mark"];
+  return { speaker: label[1] === "User" ? "user" : "agent", text, mark, about: about && restored(about) };
+}
