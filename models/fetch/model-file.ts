@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { readdir, rm } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
+import { messageOf } from "../../notes/errors.js";
+import { tryLock } from "../../notes/lock.js";
+import type { Settings } from "../../notes/settings/load.js";
+import { TEMPORARY_NAME } from "../../notes/write.js";
+import { unavailable } from "../errors.js";
+import type { Progress } from "./hub.js";
+import { locateModel } from "./source.js";
+import type { FetchOrder } from "./worker.js";
+
+export interface OpenOptions {
+  onProgress?: (progress: Progress) => void;
+  /** False fails at once if the model is not on disk yet. */
+  download?: boolean;
+  /** Abandons a download. */
+  signal?: AbortSignal;
+}
+
+/** The path of the named model's GGUF file, fetched if need be. Of several processes, one fetches and the rest wait. */
+export async function modelFile(settings: Settings, name: string, options: OpenOptions): Promise<string> {
+  const { path, origin } = locateModel(settings.paths, name);
+  if (existsSync(path)) return path;
+  if (!origin) throw unavailable(`There is no model at ${path}. Name a GGUF file, or hf:owner/repo, in settings.`);
+  if (options.download === false) {
+    throw unavailable(`The model ${origin.repository} is not downloaded yet. Run \`stillroom index\` to fetch it.`);
+  }
+  // The lock lies beside the models, because several homes may share that folder.
+  const paths = { ...settings.paths, locks: settings.paths.models };
+  try {
+    while (!existsSync(path)) {
+      const release = tryLock(paths, "fetch");
+      if (release) await fetchAlone({ path, origin, env: settings.env }, paths.models, options).finally(release);
+      else await sleep(100, undefined, { signal: options.signal });
+    }
+    return path;
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    throw unavailable(`Could not fetch the model ${origin.repository}: ${messageOf(error)}`, error);
+  }
+}
+
+async function fetchAlone(order: FetchOrder, folder: string, { onProgress, signal }: OpenOptions): Promise<void> {
+  if (existsSync(order.path)) return;
+  for (const name of await readdir(folder)) if (TEMPORARY_NAME.test(name)) await rm(join(folder, name));
+  const script = createRequire(import.meta.url).resolve("#dist/models/fetch/worker.js");
+  const worker = new Worker(script, { workerData: order, execArgv: [] });
+  if (onProgress) worker.on("message", onProgress);
+  try {
+    const [code] = await once(worker, "exit", { signal });
+    if (code !== 0) throw new Error("the download ended early. Try again.");
+  } finally {
+    await worker.terminate();
+  }
+}
