@@ -1,0 +1,57 @@
+import { availableParallelism } from "node:os";
+import { basename } from "node:path";
+import type { GbnfJsonSchema } from "node-llama-cpp";
+import type { Settings } from "../../notes/settings/load.js";
+import { unavailable } from "../errors.js";
+import { startModel } from "../llama.js";
+import type { Backend } from "./backend.js";
+
+/** Room for what the chat template puts around the messages. */
+const TEMPLATE_TOKENS = 64;
+const GRAMMAR_FORMATS = new Set<unknown>(["date", "time", "date-time"]);
+
+/** A chat GGUF, held to the reply's schema by a grammar. */
+export function localBackend(path: string, { writer }: Settings): Promise<Backend> {
+  const who = `The writer model ${basename(path)}`;
+  return startModel(path, writer.gpu, async (model) => {
+    if (model.fileInfo.metadata.general.architecture.includes("bert")) {
+      throw unavailable(`${who} is an encoder, which cannot write. Name a chat model in writer.model.`);
+    }
+    const { LlamaChatSession } = await import("node-llama-cpp");
+    const context = await model.createContext({
+      contextSize: Math.min(writer.contextTokens, model.trainContextSize),
+      // An abort is noticed only between batches.
+      batchSize: 128,
+      // A core is left for searches.
+      threads: Math.max(1, Math.min(availableParallelism() - 1, model.llama.cpuMathCores)),
+    });
+    const contextSequence = context.getSequence();
+    return {
+      who,
+      async complete({ system, input, jsonSchema, maxTokens }, signal) {
+        const tokensIn = model.tokenize(system + input).length;
+        // Left to itself, the session would drop the start of the evidence.
+        if (tokensIn + maxTokens + TEMPLATE_TOKENS > context.contextSize) {
+          throw unavailable(`${who} has no room for a prompt of ${tokensIn} tokens. Raise writer.contextTokens.`);
+        }
+        const grammar = await model.llama.createGrammarForJsonSchema<GbnfJsonSchema>(forGrammar(jsonSchema));
+        const session = new LlamaChatSession({ contextSequence, systemPrompt: system, autoDisposeSequence: false });
+        try {
+          const text = await session.prompt(input, { grammar, maxTokens, signal, temperature: 0 });
+          return { text, tokensIn, tokensOut: model.tokenize(text).length };
+        } finally {
+          session.dispose();
+        }
+      },
+      close: () => model.dispose(),
+    };
+  });
+}
+
+/** node-llama-cpp knows `oneOf` but not `anyOf`, and allows only an empty string for a format that it does not know. */
+function forGrammar(jsonSchema: object): GbnfJsonSchema {
+  return JSON.parse(JSON.stringify(jsonSchema), (key, value) => {
+    if (key === "format" && typeof value === "string" && !GRAMMAR_FORMATS.has(value)) return undefined;
+    return Array.isArray(value?.anyOf) ? { oneOf: value.anyOf } : value;
+  });
+}

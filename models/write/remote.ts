@@ -1,0 +1,38 @@
+import { z } from "zod";
+import type { Settings } from "../../notes/settings/load.js";
+import { Endpoint, Refusal } from "../endpoint.js";
+import type { Backend } from "./backend.js";
+
+const count = z.int().positive().optional().catch(undefined);
+const replySchema = z.object({
+  choices: z.array(z.object({ message: z.object({ content: z.string().nullish() }) })).min(1),
+  usage: z.object({ prompt_tokens: count, completion_tokens: count }).nullish(),
+});
+
+/** An OpenAI-compatible chat server. */
+export function remoteBackend(url: string, settings: Settings): Backend {
+  const { model, apiKeyEnv } = settings.writer;
+  const endpoint = new Endpoint({ section: "writer", url, apiKeyEnv }, "/chat/completions", settings.env);
+  return {
+    who: endpoint.who,
+    async complete({ system, input, jsonSchema, maxTokens }, signal) {
+      const request = {
+        model,
+        messages: [
+          { role: "system", content: system },
+          { role: "user", content: input },
+        ],
+        response_format: { type: "json_schema", json_schema: { name: "reply", schema: jsonSchema } },
+      };
+      const { choices, usage } = await endpoint
+        .post({ ...request, max_tokens: maxTokens, temperature: 0 }, replySchema, signal)
+        .catch((error: unknown) => {
+          // Reasoning models have another name for the limit, and take no temperature.
+          if (!(error instanceof Refusal && error.said.includes("max_completion_tokens"))) throw error;
+          return endpoint.post({ ...request, max_completion_tokens: maxTokens }, replySchema, signal);
+        });
+      const text = choices[0]?.message.content ?? "";
+      return { text, tokensIn: usage?.prompt_tokens, tokensOut: usage?.completion_tokens };
+    },
+  };
+}
