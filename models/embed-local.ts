@@ -1,30 +1,21 @@
-import { availableParallelism } from "node:os";
 import type { LlamaEmbeddingContext, LlamaModel } from "node-llama-cpp";
 import type { Environment } from "../notes/paths.js";
 import type { Embedding } from "./embedder.js";
-import { firstTokens } from "./llama.js";
+import { contextSizeOf, firstTokens, isOnGpu, spreadOverCores } from "./llama.js";
 import { Pool } from "./pool.js";
 import { RightOfWay } from "./right-of-way.js";
 import { unitVector } from "./vector.js";
 
-const MOST_TOKENS = 1024;
 /** The marks at both ends, and the one place that node-llama-cpp keeps free. */
 const RESERVED_TOKENS = 3;
-const IDLE_MS = 10_000;
 
 /** Embeds with a loaded model: one context kept for queries, and a pool for passages. */
 export async function localEmbedding(model: LlamaModel, env: Environment): Promise<Embedding> {
-  const onGpu = model.gpuLayers > 0 && model.llama.gpu !== false;
-  const contextSize = Math.min(model.trainContextSize, MOST_TOKENS);
-  const makeContext = (threads: number) => (): Promise<LlamaEmbeddingContext> =>
-    // An encoder must see all of its input in one batch.
+  const contextSize = contextSizeOf(model);
+  const makeContext = (threads: number): Promise<LlamaEmbeddingContext> =>
     model.createEmbeddingContext({ contextSize, batchSize: contextSize, threads });
-
-  // A working context holds one of libuv's threads. One is left for queries, and one for files.
-  const cores = Math.min(availableParallelism(), model.llama.cpuMathCores + 1);
-  const lanes = onGpu ? 1 : Math.max(1, Math.min(cores, (Number(env.UV_THREADPOOL_SIZE) || 4) - 2));
-  const queries = new Pool(1, makeContext(1));
-  const passages = new Pool(lanes, makeContext(Math.floor(cores / lanes)), onGpu ? undefined : IDLE_MS);
+  const queries = new Pool(1, () => makeContext(1));
+  const passages = spreadOverCores(model, env, makeContext);
   const way = new RightOfWay();
 
   async function embed(context: LlamaEmbeddingContext, text: string): Promise<Float32Array> {
@@ -52,6 +43,6 @@ export async function localEmbedding(model: LlamaModel, env: Environment): Promi
   };
   // A GPU that is short of memory must fail now, while the CPU can still take over.
   await queries.use((context) => embed(context, "ready"));
-  if (onGpu) await embedding.embedPassages(["ready"]);
+  if (isOnGpu(model)) await embedding.embedPassages(["ready"]);
   return embedding;
 }

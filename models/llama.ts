@@ -1,10 +1,16 @@
+import { availableParallelism } from "node:os";
 import type { Llama, LlamaModel, Token } from "node-llama-cpp";
 import { StillroomError } from "../notes/errors.js";
+import type { Environment } from "../notes/paths.js";
 import { sliceWhole } from "../notes/text.js";
 import { reasonOf, unavailable } from "./errors.js";
+import { type Disposable, Pool } from "./pool.js";
 
 /** No token of ordinary text is longer on average, so a long text need not be tokenized whole. */
 const MOST_CHARS_PER_TOKEN = 16;
+
+const MOST_TOKENS = 1024;
+const IDLE_MS = 10_000;
 
 const runtimes = new Map<boolean, Promise<Llama>>();
 
@@ -50,4 +56,27 @@ export async function startModel<T>(path: string, gpu: boolean, start: (model: L
 /** The text's first tokens. Anything in it that looks like a control token stays text. */
 export function firstTokens(model: LlamaModel, text: string, most: number): Token[] {
   return model.tokenize(sliceWhole(text, most * MOST_CHARS_PER_TOKEN)).slice(0, most);
+}
+
+/** Use it as the batch size too: an encoder must see all of its input at once. */
+export function contextSizeOf(model: LlamaModel): number {
+  return Math.min(model.trainContextSize, MOST_TOKENS);
+}
+
+export function isOnGpu(model: LlamaModel): boolean {
+  return model.llama.gpu !== false && model.gpuLayers > 0;
+}
+
+/** Contexts that together fill the cores and are freed when idle; on a GPU, one that keeps its memory. */
+export function spreadOverCores<Context extends Disposable>(
+  model: LlamaModel,
+  env: Environment,
+  make: (threads: number) => Promise<Context>,
+): Pool<Context> {
+  if (isOnGpu(model)) return new Pool(1, () => make(1));
+  const cores = availableParallelism();
+  // A working context holds one of libuv's threads. One is left for queries, and one for files.
+  const size = Math.max(1, Math.min(cores, (Number(env.UV_THREADPOOL_SIZE) || 4) - 2));
+  const threads = Math.max(1, Math.floor(Math.min(cores, model.llama.cpuMathCores) / size));
+  return new Pool(size, () => make(threads), IDLE_MS);
 }

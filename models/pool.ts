@@ -1,4 +1,4 @@
-interface Disposable {
+export interface Disposable {
   dispose(): Promise<void>;
 }
 
@@ -11,7 +11,7 @@ export class Pool<Context extends Disposable> {
 
   /** With `idleMs`, the contexts are disposed after so long unused. */
   constructor(
-    readonly size: number,
+    private readonly size: number,
     private readonly make: () => Promise<Context>,
     private readonly idleMs?: number,
   ) {}

@@ -1,18 +1,18 @@
+import { fork } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
 import { messageOf } from "../../notes/errors.js";
 import { tryLock } from "../../notes/lock.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { TEMPORARY_NAME } from "../../notes/write.js";
 import { unavailable } from "../errors.js";
+import type { FetchMessage, FetchOrder } from "./child.js";
 import type { Progress } from "./hub.js";
 import { locateModel } from "./source.js";
-import type { FetchOrder } from "./worker.js";
 
 export interface OpenOptions {
   onProgress?: (progress: Progress) => void;
@@ -48,13 +48,14 @@ export async function modelFile(settings: Settings, name: string, options: OpenO
 async function fetchAlone(order: FetchOrder, folder: string, { onProgress, signal }: OpenOptions): Promise<void> {
   if (existsSync(order.path)) return;
   for (const name of await readdir(folder)) if (TEMPORARY_NAME.test(name)) await rm(join(folder, name));
-  const script = createRequire(import.meta.url).resolve("#dist/models/fetch/worker.js");
-  const worker = new Worker(script, { workerData: order, execArgv: [] });
-  if (onProgress) worker.on("message", onProgress);
-  try {
-    const [code] = await once(worker, "exit", { signal });
-    if (code !== 0) throw new Error("the download ended early. Try again.");
-  } finally {
-    await worker.terminate();
-  }
+  const script = createRequire(import.meta.url).resolve("#dist/models/fetch/child.js");
+  const child = fork(script, { execArgv: [], stdio: ["ignore", "ignore", "ignore", "ipc"], signal });
+  let failure = "the download ended early, perhaps for lack of memory. Try again.";
+  child.on("message", (message: FetchMessage) => {
+    if ("failure" in message) failure = message.failure;
+    else onProgress?.(message.progress);
+  });
+  child.send(order);
+  await once(child, "close");
+  if (!existsSync(order.path)) throw new Error(failure);
 }
