@@ -1,0 +1,195 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { codeOf } from "../notes/errors.js";
+import type { JournalCursor } from "../notes/journal.js";
+import type { Paths } from "../notes/paths.js";
+import type { Copy, Manifest, Version } from "./manifest.js";
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS manifests (name TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS versions (seq INTEGER PRIMARY KEY, file TEXT NOT NULL, time TEXT NOT NULL, sha TEXT, actor TEXT);
+  CREATE INDEX IF NOT EXISTS versions_by_file ON versions (file);
+  CREATE TABLE IF NOT EXISTS latest (file TEXT PRIMARY KEY, time TEXT NOT NULL, sha TEXT) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS copies (at TEXT PRIMARY KEY, file TEXT NOT NULL, sha TEXT NOT NULL, size INTEGER NOT NULL);
+  CREATE INDEX IF NOT EXISTS copies_by_file ON copies (file);
+  CREATE INDEX IF NOT EXISTS copies_by_sha ON copies (sha);
+  CREATE TABLE IF NOT EXISTS seen (file TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, value TEXT NOT NULL);`;
+
+interface Facts {
+  /** The archive that the manifests came from. */
+  root: string;
+  /** When the newest manifest was written. */
+  updated: string;
+  journalled: string;
+  cursor: JournalCursor;
+  /** Device and inode of each mirrored folder, when it last held files. */
+  folders: Record<string, string>;
+  verified: { time: string; problems: number };
+}
+
+/**
+ * The manifests, folded into tables on the local disk, and what this machine's files looked like when they were last
+ * archived. It spares a run the manifests, and lets services answer without touching the share.
+ */
+export class Catalog {
+  readonly #db: Database.Database;
+  readonly #statements = new Map<string, Database.Statement>();
+
+  /** In memory, unless given a file. */
+  constructor(path = ":memory:") {
+    this.#db = new Database(path);
+    this.#db.pragma("journal_mode = WAL");
+    this.#db.exec(SCHEMA);
+  }
+
+  /** Folds in the next manifest of the chain. */
+  add(name: string, bytes: Buffer, manifest: Manifest): void {
+    this.#db.transaction(() => {
+      this.#sql("INSERT INTO manifests VALUES (?, ?)").run(name, bytes);
+      for (const { file } of manifest.purged) {
+        for (const table of ["versions", "latest", "copies", "seen"]) {
+          this.#sql(`DELETE FROM ${table} WHERE file = ?`).run(file);
+        }
+      }
+      for (const { at, file, sha, size, displacedTo } of manifest.stored) {
+        if (displacedTo) this.#sql("UPDATE OR REPLACE copies SET at = ? WHERE at = ?").run(displacedTo, at);
+        this.#sql("REPLACE INTO copies VALUES (?, ?, ?, ?)").run(at, file, sha, size);
+      }
+      for (const { file, time, sha, actor } of manifest.versions) {
+        this.#sql("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?)").run(file, time, sha, actor);
+        this.#sql("REPLACE INTO latest VALUES (?, ?, ?)").run(file, time, sha);
+        this.#sql("UPDATE seen SET stamp = '' WHERE file = ?").run(file);
+      }
+      if (manifest.journalled) this.set("journalled", manifest.journalled);
+      this.set("updated", manifest.time);
+    })();
+  }
+
+  /** Forgets the archive, to follow another. */
+  reset(root: string): void {
+    this.#db.transaction(() => {
+      this.#db.exec(`DELETE FROM manifests; DELETE FROM versions; DELETE FROM latest; DELETE FROM copies;
+        UPDATE seen SET stamp = ''; DELETE FROM facts WHERE key IN ('updated', 'journalled', 'verified')`);
+      this.set("root", root);
+    })();
+  }
+
+  manifestNames(): string[] {
+    return this.#sql<string>("SELECT name FROM manifests ORDER BY name").pluck().all();
+  }
+
+  manifestBytes(name: string): Buffer | undefined {
+    return this.#sql<Buffer>("SELECT bytes FROM manifests WHERE name = ?").pluck().get(name);
+  }
+
+  latest(file: string): Version | undefined {
+    return this.#sql<Version>("SELECT * FROM latest WHERE file = ?").get(file);
+  }
+
+  /** Oldest first. */
+  versionsOf(file: string): Version[] {
+    const rows = this.#sql<Version>("SELECT file, time, sha, actor FROM versions WHERE file = ? ORDER BY seq").all(
+      file,
+    );
+    return rows.map((row) => ({ ...row, actor: row.actor ?? undefined }));
+  }
+
+  /** Each file's version at that time. */
+  stateAt(time: Date = new Date("9999")): Version[] {
+    const last = "SELECT file, time, sha, max(seq) FROM versions WHERE time <= ? GROUP BY file";
+    return this.#sql<Version>(`SELECT file, time, sha FROM (${last})`).all(time.toISOString());
+  }
+
+  /** Each file's last bytes, whether or not it is gone now. */
+  lastContents(): (Version & { sha: string })[] {
+    const last = "SELECT file, time, sha, max(seq) FROM versions WHERE sha NOTNULL GROUP BY file";
+    return this.#sql<Version & { sha: string }>(`SELECT file, time, sha FROM (${last})`).all();
+  }
+
+  copies(): Copy[] {
+    return this.#sql<Copy>("SELECT * FROM copies ORDER BY at").all();
+  }
+
+  copiesWith(key: "at" | "file" | "sha", value: string): Copy[] {
+    return this.#sql<Copy>(`SELECT * FROM copies WHERE ${key} = ?`).all(value);
+  }
+
+  totals(): { files: number; versions: number; bytes: number } {
+    const query = "SELECT count(DISTINCT file) AS files, count(*) AS versions, total(size) AS bytes FROM copies";
+    const row = this.#sql<{ files: number; versions: number; bytes: number }>(query).get();
+    return row ?? { files: 0, versions: 0, bytes: 0 };
+  }
+
+  /** The files that were on this machine at the last run, each with its size, times and inode then. */
+  seen(): Map<string, string> {
+    return new Map(this.#sql<[string, string]>("SELECT file, stamp FROM seen").raw().all());
+  }
+
+  /** An undefined stamp says that the file is gone. */
+  see(stamps: Iterable<readonly [string, string | undefined]>): void {
+    this.#db.transaction(() => {
+      for (const [file, stamp] of stamps) {
+        if (stamp === undefined) this.#sql("DELETE FROM seen WHERE file = ?").run(file);
+        else this.#sql("REPLACE INTO seen VALUES (?, ?)").run(file, stamp);
+      }
+    })();
+  }
+
+  get<K extends keyof Facts>(key: K): Facts[K] | undefined {
+    const value = this.#sql<string>("SELECT value FROM facts WHERE key = ?").pluck().get(key);
+    return value && JSON.parse(value);
+  }
+
+  set<K extends keyof Facts>(key: K, value: Facts[K]): void {
+    this.#sql("REPLACE INTO facts VALUES (?, ?)").run(key, JSON.stringify(value));
+  }
+
+  /** From here on, nothing is kept. */
+  rehearse(): void {
+    this.#db.exec("BEGIN");
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #sql<Row>(source: string): Database.Statement<unknown[], Row> {
+    if (!this.#statements.has(source)) this.#statements.set(source, this.#db.prepare(source));
+    return this.#statements.get(source) as Database.Statement<unknown[], Row>;
+  }
+}
+
+const catalogPath = (paths: Paths): string => join(paths.state, "catalog.sqlite");
+
+/** Runs `action` on this machine's catalog. Unless `keep` is set, it changes nothing on disk. */
+export async function withCatalog<T>(
+  paths: Paths,
+  { keep }: { keep: boolean },
+  action: (catalog: Catalog) => T | Promise<T>,
+): Promise<T> {
+  const path = catalogPath(paths);
+  if (keep && !existsSync(path)) {
+    mkdirSync(paths.state, { recursive: true, mode: 0o700 });
+    writeFileSync(path, "", { flag: "a", mode: 0o600 });
+  }
+  let catalog: Catalog | undefined;
+  try {
+    catalog = new Catalog(existsSync(path) ? path : undefined);
+    if (!keep) catalog.rehearse();
+    return await action(catalog);
+  } catch (error) {
+    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "")) throw error;
+  } finally {
+    catalog?.close();
+  }
+  // It was damaged. The manifests rebuild it.
+  if (keep) for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
+  const fresh = new Catalog(keep ? path : undefined);
+  try {
+    return await action(fresh);
+  } finally {
+    fresh.close();
+  }
+}

@@ -1,0 +1,138 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { isHiddenName } from "../notes/collections.js";
+import { codeOf, messageOf, StillroomError } from "../notes/errors.js";
+import { withLock } from "../notes/lock.js";
+import { pathWithin } from "../notes/paths.js";
+import type { Settings } from "../notes/settings/load.js";
+import { makeFolder, syncFolder, writeDurably } from "../notes/write.js";
+import { type Catalog, withCatalog } from "./catalog.js";
+import { checkStateFormat, FORMAT, recordStateFormat } from "./format.js";
+import { type Manifest, manifestNumber, parseManifest, renderManifest } from "./manifest.js";
+import { whyUnmounted } from "./mount.js";
+import { mirroredFolders } from "./names.js";
+import { readPatiently } from "./patient-read.js";
+import { listManifests, MARKER, readMarker, refuseIfGone, renderMarker, shelve, sweep, writeMarker } from "./share.js";
+
+/** The archive, held by this process alone, and this machine's catalog of it. */
+export interface Archive {
+  settings: Settings;
+  root: string;
+  catalog: Catalog;
+  /** Whether the folder holds an archive yet. */
+  exists: boolean;
+}
+
+/** Runs `action` once the archive's folder has answered, and is known not to be a bare mount point. */
+export async function withArchive<T>(
+  settings: Settings,
+  { keep = true, startOver = false }: { keep?: boolean; startOver?: boolean },
+  action: (archive: Archive) => Promise<T>,
+): Promise<T> {
+  const { paths } = settings;
+  const root = paths.archive;
+  checkStateFormat(paths);
+  refuseIfMirrored(settings);
+  if (settings.archive.path) await readPatiently(settings, [join(root, MARKER)]);
+  async function open(catalog: Catalog): Promise<T> {
+    const exists = (await readMarker(root)) !== undefined || (await listManifests(root)).length > 0;
+    const isKnown = catalog.get("root") === root;
+    if (!exists && !startOver) await refuseIfUnmounted(settings, isKnown);
+    if (exists && !isKnown) catalog.reset(root);
+    return action({ settings, root, catalog, exists });
+  }
+  try {
+    return await withLock(paths, "archive-folder", () => withCatalog(paths, { keep }, open));
+  } catch (error) {
+    if (!["ENOSPC", "EDQUOT", "ESTALE", "EIO", "EROFS", "ENOTCONN"].includes(codeOf(error) ?? "")) throw error;
+    const advice = "Nothing was lost. Make room or mount it again, and the next run finishes the work.";
+    throw new StillroomError("unavailable", `The archive at ${root} failed: ${messageOf(error)}. ${advice}`, {
+      cause: error,
+    });
+  }
+}
+
+function refuseIfMirrored({ paths }: Settings): void {
+  for (const folder of mirroredFolders(paths).values()) {
+    if (pathWithin(folder, paths.archive)?.split("/").some(isHiddenName) !== false) continue;
+    throw new StillroomError("invalid_settings", `archive.path lies inside ${folder}, which it mirrors. Move it.`);
+  }
+}
+
+async function refuseIfUnmounted({ paths, archive }: Settings, isKnown: boolean): Promise<void> {
+  let reason: string | undefined;
+  if (isKnown) reason = "it held one before";
+  else if (archive.path && !existsSync(paths.archive)) reason = "there is no such folder";
+  else if (archive.path && !existsSync(join(paths.archive, "current"))) reason = await whyUnmounted(paths.archive);
+  if (!reason) return;
+  const advice = "Mount it and try again, or start a new one there with `stillroom archive init`.";
+  throw new StillroomError("archive_missing", `No archive at ${paths.archive}: ${reason}. ${advice}`);
+}
+
+/** Readies the archive for a new manifest: starts it if it is new, and finishes what an interrupted run left. */
+export async function prepare(archive: Archive): Promise<void> {
+  const { root, catalog } = archive;
+  await recordStateFormat(archive.settings.paths);
+  if (!archive.exists) {
+    await makeFolder(root);
+    await writeMarker(root, null);
+    catalog.reset(root);
+  }
+  const { head, isShelved } = await catchUp(archive);
+  const bytes = head && !isShelved ? catalog.manifestBytes(head) : undefined;
+  const manifest = head && bytes && parseManifest(head, bytes);
+  if (manifest) {
+    await shelve(root, manifest);
+    await writeMarker(root, head);
+  }
+  await sweep(root);
+}
+
+/** Reads into the catalog the manifests that it lacks, which is usually none. */
+export async function catchUp({ root, catalog }: Archive): Promise<{ head: string | null; isShelved: boolean }> {
+  const names = await listManifests(root);
+  const known = catalog.manifestNames();
+  const refuse = (what: string): never => {
+    throw new StillroomError("archive_damaged", `${join(root, what)}. Run \`stillroom archive repair\`.`);
+  };
+  for (const [index, name] of known.entries()) if (names[index] !== name) refuse(`manifests/${name} is missing`);
+  for (const [index, name] of names.entries()) {
+    if (index < known.length) continue;
+    const bytes = await readFile(join(root, "manifests", name));
+    const manifest = parseManifest(name, bytes) ?? refuse(`manifests/${name} is altered`);
+    if (manifest.previous !== (names[index - 1] ?? null)) refuse(`manifests/${manifest.previous} is missing`);
+    catalog.add(name, bytes, manifest);
+  }
+  const head = names.at(-1) ?? null;
+  const marker = await readMarker(root);
+  const isShelved = marker === renderMarker(head);
+  if (!isShelved && marker !== renderMarker(names.at(-2) ?? null)) refuse(`${MARKER} does not name the last manifest`);
+  return { head, isShelved };
+}
+
+/** Writes the next manifest, which commits the run, and then moves its staged copies into place. */
+export async function commit({ root, catalog }: Archive, now: Date, content: Partial<Manifest>): Promise<void> {
+  const previous = catalog.manifestNames().at(-1) ?? null;
+  const empty = { versions: [], stored: [], purged: [] };
+  const manifest: Manifest = { format: FORMAT, time: now.toISOString(), previous, ...empty, ...content };
+  const { name, bytes } = renderManifest(manifest);
+  refuseIfGone(root);
+  await syncFolder(join(root, "incoming"));
+  const mayCommit = async (): Promise<boolean> => (await listManifests(root)).length === manifestNumber(previous);
+  if (!(await writeDurably(join(root, "manifests", name), bytes, { mayCommit }))) {
+    throw new StillroomError("conflict", `Another machine is writing to ${root}. Give each an archive of its own.`);
+  }
+  catalog.add(name, bytes, manifest);
+  await shelve(root, manifest);
+  refuseIfGone(root);
+  await writeMarker(root, name);
+}
+
+/** Takes the folder as the archive although it looks unmounted. Returns false if it holds one already. */
+export function initArchive(settings: Settings): Promise<boolean> {
+  return withArchive(settings, { startOver: true }, async (archive) => {
+    if (!archive.exists) await prepare(archive);
+    return !archive.exists;
+  });
+}

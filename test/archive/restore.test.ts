@@ -1,0 +1,87 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { restoreArchive } from "../../archive/restore.js";
+import { verifyArchive } from "../../archive/verify.js";
+import { readVersion } from "../../archive/versions.js";
+import { appendJournal, readJournal } from "../../notes/journal.js";
+import { sha256 } from "../../notes/text.js";
+import { snapshot } from "../support/home.js";
+import { makeArchivedHome, makeShare, noon } from "./support.js";
+
+test("restores at three past times match copies taken then", async () => {
+  const name = fc.constantFrom(
+    "a.md",
+    "A.md",
+    "x/#4 R&D [50%].md",
+    "🦉.md",
+    "_journal/j.md",
+    ".expired/2029-01-01/a.md",
+  );
+  const content = fc.option(fc.oneof(fc.constantFrom("", "same"), fc.uint8Array()), { freq: 3 });
+  const days = fc.array(fc.array(fc.tuple(name, content), { minLength: 2 }), { minLength: 3, maxLength: 3 });
+  const property = fc.asyncProperty(days, async (edits) => {
+    const home = makeArchivedHome();
+    const { notes } = home.settings.paths;
+    home.note("kept.md", "kept");
+    const copies = [];
+    for (const [day, changes] of edits.entries()) {
+      for (const [file, bytes] of changes) {
+        if (bytes === null) rmSync(join(notes, file), { force: true });
+        else home.note(file, bytes);
+      }
+      await home.run(day + 1);
+      copies.push(snapshot(notes));
+    }
+    for (const [day, copy] of copies.entries()) {
+      const to = makeShare();
+      await restoreArchive(home.settings, { to, at: noon(day + 1) });
+      expect(snapshot(join(to, "memory"))).toEqual(copy);
+    }
+    expect((await verifyArchive(home.settings)).damage).toEqual([]);
+  });
+  await fc.assert(property, { numRuns: process.env.CI ? 100 : 8 });
+});
+
+test("overwrites nothing unasked, and keeps a live note that it is asked to overwrite", async () => {
+  const home = makeArchivedHome();
+  home.note("a.md", "archived");
+  await home.run(1);
+  const path = home.note("a.md", "newer");
+  expect(await restoreArchive(home.settings, {})).toMatchObject({ restored: 0, conflicts: [path] });
+  expect(await restoreArchive(home.settings, { overwrite: true })).toMatchObject({ restored: 1, conflicts: [] });
+  expect(snapshot(home.settings.paths.notes)).toEqual({ "a.md": "archived" });
+  expect(String(await readVersion(home.settings, sha256("newer")))).toBe("newer");
+});
+
+test("damage costs only the damaged file", async () => {
+  const home = makeArchivedHome();
+  for (const name of ["a.md", "b.md"]) home.note(name, name);
+  await home.run(1);
+  writeFileSync(join(home.root, "current/a.md"), "rot!");
+  const to = makeShare();
+  expect((await restoreArchive(home.settings, { to })).damage).toEqual(["memory/a.md has no intact copy"]);
+  expect(snapshot(to)).toEqual({ "memory/b.md": "b.md" });
+});
+
+test("a new machine recovers notes, digests and journal from the archive alone, also after a run of its own", async () => {
+  const old = makeArchivedHome(makeShare());
+  old.note("shared/a.md", "note");
+  old.write(join(old.settings.paths.digests, "p/d.md"), "digest");
+  await appendJournal(old.settings.paths, [{ event: "forget", actor: "old" }]);
+  await old.run(1);
+
+  const fresh = makeArchivedHome(old.root);
+  const { paths } = fresh.settings;
+  mkdirSync(paths.notes, { recursive: true });
+  await appendJournal(paths, [{ event: "use", actor: "fresh" }]);
+  expect(await fresh.run(2)).toMatchObject({ counts: { removed: 0 }, problems: [] });
+  expect(await restoreArchive(fresh.settings, {})).toMatchObject({ restored: 3, conflicts: [], damage: [] });
+  expect([snapshot(paths.notes), snapshot(paths.digests)]).toEqual([{ "shared/a.md": "note" }, { "p/d.md": "digest" }]);
+  const actors = [...readJournal(paths)].flatMap(({ entries }) => entries.map(({ actor }) => actor));
+  expect(actors.sort()).toEqual(["fresh", "old"]);
+
+  rmSync(join(paths.notes, "shared/a.md"));
+  expect((await fresh.run(3)).counts.removed).toBe(1);
+});
