@@ -1,3 +1,4 @@
+import type { Settings } from "../settings/load.js";
 import { type Secret, scanByRules } from "./rules.js";
 import { loadSecretlint } from "./secretlint.js";
 
@@ -7,16 +8,19 @@ export interface Redacted {
   kinds: string[];
 }
 
+/** The owner's own patterns and exceptions: `settings.redact`. */
+type Options = Settings["redact"];
+
 export type Redactor = (text: string) => Redacted;
 
 /** Replaces each secret with `[redacted:KIND]`. Redact before shortening: a cut secret may no longer be recognised. */
-export async function redact(text: string): Promise<Redacted> {
-  return (await loadRedactor())(text);
+export async function redact(text: string, options?: Options): Promise<Redacted> {
+  return (await loadRedactor(options))(text);
 }
 
 /** `redact` for callers with many texts, which then need not wait for each. */
-export async function loadRedactor(): Promise<Redactor> {
-  const scan = await loadScanner();
+export async function loadRedactor(options?: Options): Promise<Redactor> {
+  const scan = await loadScanner(options);
   return (text) => {
     const secrets = scan(text);
     const masked = secrets.map(
@@ -27,19 +31,27 @@ export async function loadRedactor(): Promise<Redactor> {
 }
 
 /** Where a text holds secrets, by line from 1 and kind. The result never quotes one, so it is safe to print. */
-export async function findSecrets(text: string): Promise<{ line: number; kind: string }[]> {
+export async function findSecrets(text: string, options?: Options): Promise<{ line: number; kind: string }[]> {
   let line = 1;
   let counted = 0;
-  return (await loadScanner())(text).map(({ kind, start }) => {
+  return (await loadScanner(options))(text).map(({ kind, start }) => {
     line += text.slice(counted, start).split("\n").length - 1;
     counted = start;
     return { line, kind };
   });
 }
 
-async function loadScanner(): Promise<(text: string) => Secret[]> {
+async function loadScanner(
+  { patterns, allow }: Options = { patterns: [], allow: [] },
+): Promise<(text: string) => Secret[]> {
   const secretlint = await loadSecretlint();
-  return (text) => merged([...scanByRules(text), ...secretlint(text)]);
+  const custom = patterns.map((source) => new RegExp(source, "g"));
+  return (text) => {
+    const matches = custom.flatMap((pattern) => [...text.matchAll(pattern)]).filter(([value]) => value !== "");
+    const owners = matches.map(({ 0: value, index }) => ({ kind: "custom", start: index, end: index + value.length }));
+    const found = [...scanByRules(text), ...secretlint(text), ...owners];
+    return merged(found.filter(({ start, end }) => !allow.includes(text.slice(start, end))));
+  };
 }
 
 /** In order, with overlapping finds joined under the first one's kind. */

@@ -40,7 +40,13 @@ export interface Digest {
   source: string;
   sessionId: string;
   project?: string;
+  /** The same for every clone of the project, on any machine. */
+  projectKey?: string;
   branch?: string;
+  /** No person was there: a script, a timer or another agent wrote the prompts. */
+  unattended?: boolean;
+  /** From 2, for the turns that came after an earlier digest of the session was edited, forgotten or removed. */
+  part?: number;
   /** The first and last turns, as ISO instants. */
   created: string;
   ended: string;
@@ -65,8 +71,8 @@ const MARKER = /^<!-- turn (\d+)(?: of subagent (\d+))?(?: on (\d{4}-\d\d-\d\d))
 const LABEL = new RegExp(`^(User|Agent)(?: \\((correction|decision)(?: on ${CODE_SPAN})?\\))?: `);
 
 /** The digest's identity as a note. It stays the same wherever the file is moved. */
-export function digestId({ source, sessionId }: Pick<Digest, "source" | "sessionId">): string {
-  return `${source}-${sessionId}`;
+export function digestId({ source, sessionId, part }: Pick<Digest, "source" | "sessionId" | "part">): string {
+  return `${source}-${sessionId}${part ? `-part-${part}` : ""}`;
 }
 
 /** Every statement is one list item on one line, so nothing that it quotes can pose as a heading, marker or fence. */
@@ -88,7 +94,14 @@ export function renderDigest(digest: Digest): string {
   }
   const { source, project, branch, created, ended, expires, transcript } = digest;
   const fields = { id: digestId(digest), tier: "session", category: "session-summary", source, project, branch };
-  const origin = { session_id: digest.sessionId, transcript, subagents: subagents.length > 0 ? subagents : undefined };
+  const origin = {
+    project_key: digest.projectKey,
+    session_id: digest.sessionId,
+    part: digest.part,
+    unattended: digest.unattended || undefined,
+    transcript,
+    subagents: subagents.length > 0 ? subagents : undefined,
+  };
   return renderNote({ ...fields, created, ended, expires, ...origin }, lines.join("\n"));
 }
 
@@ -135,7 +148,10 @@ export function parseDigest(text: string): ParsedDigest | undefined {
     source: textOf(fields.source) ?? "",
     sessionId,
     project: textOf(fields.project),
+    projectKey: textOf(fields.project_key),
     branch: textOf(fields.branch),
+    unattended: textOf(fields.unattended) === "true",
+    part: Number(textOf(fields.part)) || undefined,
     created,
     ended: textOf(fields.ended) ?? created,
     expires: textOf(fields.expires) ?? "never",

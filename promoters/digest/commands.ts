@@ -1,0 +1,44 @@
+const LOOKS_ONLY =
+  /^(?:ls|ll|cat|head|tail|less|grep|rg|find|fd|which|type|command|pwd|echo|printf|wc|stat|file|tree|test|\[|diff|sed -n|awk|sort|uniq|nl|jq|cd|sleep|true|ps|pgrep|lsof|du|df|date|git (?:status|diff|log|show|branch|ls-files|rev-parse|remote|blame))(?: |$)/;
+
+/** The simple commands of a shell line, without the quoted text that could hide a separator. */
+function partsOf(command: string): string[] {
+  const bare = command.replace(/"[^"]*"|'[^']*'/g, "''").replace(/\d?>&\d/g, "");
+  return bare.split(/[;&|()]+/).flatMap((part) => part.trim() || []);
+}
+
+/** Whether it only looks around. That such a command failed is an answer, and no lesson. */
+export function onlyLooks(command: string): boolean {
+  return partsOf(command).every((part) => LOOKS_ONLY.test(part) && !/(?<!\d)>/.test(part));
+}
+
+/** The words that say what is run, without the change of folder before them or the trimming of output after. */
+function wordsOf(command: string): string[] {
+  const core = command.replace(/ 2>&1| ?\| ?(?:head|tail|grep|tee|cat)\b.*/g, "").replace(/^cd \S+ && /, "");
+  return core.split(/[\s()]+/).flatMap((word) => word.replace(/^\.\//, "") || []);
+}
+
+export function isSameCommand(one: string, other: string): boolean {
+  return wordsOf(one).join(" ") === wordsOf(other).join(" ");
+}
+
+/** Whether `later` tries again what `failed` tried: wrapped, with other options, or with another program. */
+export function isRetry(failed: string, error: string, later: string): boolean {
+  const [was, now] = [wordsOf(failed), wordsOf(later)];
+  const [program = "", ...rest] = was;
+  const operands = (words: string[]): string => words.filter((word) => !word.startsWith("-")).join(" ");
+  if (operands(was) === operands(now)) return true;
+  if (was.every((word) => now.includes(word))) {
+    // More operands alone make it a narrower run. A program that is only an operand is being installed, not run.
+    const before = now.slice(0, now.indexOf(program));
+    if (before.length === 0) return now.some((word) => word.startsWith("-") && !was.includes(word));
+    return !/^(?:install|add|i|chmod|rm|mv|cp|\+x)$/.test(before.findLast((word) => !word.startsWith("-")) ?? "");
+  }
+  const other = now[0] ?? "";
+  const keepsArguments = now.slice(now.length - rest.length).join(" ") === rest.join(" ");
+  const isKin = other.includes(program) || program.includes(other);
+  if (other !== program) return keepsArguments && (isKin || (rest.length > 0 && error.includes(program)));
+  // The same program, with only the word that the error names changed.
+  const dropped = was.filter((word) => !now.includes(word));
+  return dropped.length === 1 && was.length > 2 && dropped.every((word) => error.includes(word.replace(/^-+/, "")));
+}

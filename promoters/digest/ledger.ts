@@ -1,0 +1,82 @@
+import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { codeOf, StillroomError } from "../../notes/errors.js";
+import type { Paths } from "../../notes/paths.js";
+import { makeFolder } from "../../notes/write.js";
+
+const VERSION = 1;
+
+/** The last turn of the session's own transcript (under "") and of each subagent's. */
+export type Turns = Record<string, number>;
+
+/** A session's current digest. */
+export interface Filing {
+  /** Below the digests folder. Unset until this part has been written. */
+  file?: string;
+  part: number;
+  /** Turns up to these belong to earlier parts. */
+  after: Turns;
+  through: Turns;
+}
+
+interface Shelves {
+  /** By session: the transcript as it was when last read. */
+  stamp: string;
+  /** By prompt id: the session whose digest has it. */
+  prompt: string;
+  /** By path: what a search asked to have remembered. */
+  fact: string;
+  filing: Filing;
+  /** By note: why it must not be written again. */
+  tombstone: "forget" | "purge" | null;
+  cursor: Record<string, number>;
+}
+
+/** What the digest job remembers between runs. It holds no text from any transcript. */
+export interface Ledger {
+  get<Shelf extends keyof Shelves>(shelf: Shelf, key: string): Shelves[Shelf] | undefined;
+  set<Shelf extends keyof Shelves>(shelf: Shelf, key: string, value: Shelves[Shelf]): void;
+  /** Makes several changes as one. */
+  together(changes: () => void): void;
+  close(): void;
+}
+
+/** A dry run works on a copy in memory. */
+export async function openLedger(paths: Paths, dryRun: boolean): Promise<Ledger> {
+  const path = join(paths.state, "digest.sqlite");
+  if (!dryRun) {
+    await makeFolder(paths.state);
+    if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
+  }
+  const copy = dryRun && existsSync(path) ? readFileSync(path) : undefined;
+  const database = new Database(dryRun ? (copy?.length ? copy : ":memory:") : path);
+  try {
+    prepare(database, path);
+  } catch (error) {
+    database.close();
+    if (!/^SQLITE_(?:NOTADB|CORRUPT)/.test(codeOf(error) ?? "")) throw error;
+    throw new StillroomError("unavailable", `${path} is damaged. Delete it, and transcripts are read again.`, {
+      cause: error,
+    });
+  }
+  const select = database
+    .prepare<[string, string], string>("SELECT value FROM ledger WHERE shelf = ? AND key = ?")
+    .pluck();
+  const insert = database.prepare("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?)");
+  return {
+    get: (shelf, key) => JSON.parse(select.get(shelf, key) ?? "null") ?? undefined,
+    set: (shelf, key, value) => void insert.run(shelf, key, JSON.stringify(value)),
+    together: (changes) => database.transaction(changes).immediate(),
+    close: () => void database.close(),
+  };
+}
+
+function prepare(database: Database.Database, path: string): void {
+  const version = Number(database.pragma("user_version", { simple: true }));
+  if (version > VERSION)
+    throw new StillroomError("newer_state", `${path} is from a newer Stillroom. Upgrade this one.`);
+  if (version === VERSION) return;
+  database.exec(`CREATE TABLE IF NOT EXISTS ledger (shelf TEXT, key TEXT, value TEXT, PRIMARY KEY (shelf, key)) WITHOUT ROWID;
+    PRAGMA user_version = ${VERSION}`);
+}

@@ -1,0 +1,91 @@
+import picomatch from "picomatch";
+import { addDays, dayOf } from "../../notes/dates.js";
+import { realFolder } from "../../notes/git.js";
+import { expandPath, pathWithin } from "../../notes/paths.js";
+import { projectOf } from "../../notes/project.js";
+import { loadRedactor } from "../../notes/redact/redact.js";
+import type { Run } from "../../notes/run.js";
+import type { Settings } from "../../notes/settings/load.js";
+import { sha256, slugify } from "../../notes/text.js";
+import type { Transcript } from "../transcripts/events.js";
+import type { Digest } from "./format.js";
+import { handOver, isEmpty } from "./handover.js";
+import { readSession, type Session } from "./session.js";
+
+export interface Made {
+  /** The redacted digest, or why there is none. */
+  result: Digest | "nothing to digest" | "excluded" | "out of scope";
+  /** The session as it was read, and then its subagents. */
+  sessions: [Session, ...Session[]];
+}
+
+const AGENT_NAMES: Record<string, string> = {
+  "claude-code": "Claude Code",
+  codex: "Codex",
+  openclaw: "OpenClaw",
+  hermes: "Hermes",
+};
+
+/** Reads one session and makes its digest. Stores no digest, and nothing in it depends on when it is made. */
+export async function makeDigest(
+  settings: Settings,
+  transcript: Transcript,
+  run: Run,
+  isCopy: (promptId: string) => boolean,
+): Promise<Made> {
+  const redactor = await loadRedactor(settings.redact);
+  const reading = { redactor, isCopy, signal: run.signal };
+  const session = await readSession(transcript, reading);
+  const { cwd, branch, title, unattended, delegated } = session.facts;
+  const none = (result: Made["result"]): Made => ({ result, sessions: [session] });
+  // Stillroom runs its own model calls in its state folder.
+  const isOwn = cwd && pathWithin(realFolder(settings.paths.state), realFolder(cwd)) !== undefined;
+  if (isOwn || isEmpty(session)) return none("nothing to digest");
+
+  const project = cwd ? await projectOf(settings.paths, cwd, { branch, dryRun: run.dryRun }) : undefined;
+  if (cwd && project && isExcluded(settings, project.name, [cwd, project.root])) return none("excluded");
+  if (run.scope?.project && run.scope.project !== project?.name) return none("out of scope");
+
+  const subagents: Session[] = [];
+  for (const subagent of transcript.subagents) subagents.push(await readSession(subagent, reading));
+  const times = session.steps.flatMap(({ time }) => time ?? []);
+  const created = times[0] ?? new Date(transcript.modifiedMs);
+  const ended = times.at(-1) ?? created;
+  const { keepDays } = settings.digest;
+  const where = project ? ` in ${project.name}` : "";
+  const digest: Digest = {
+    // Never the first prompt: forgetting mutes lines, and the title would go on repeating one.
+    title: title || `${AGENT_NAMES[transcript.source] ?? "Agent"} session${where}, ${dayOf(created)}`,
+    source: transcript.source,
+    sessionId: safeId(transcript.sessionId),
+    project: project?.name,
+    projectKey: project?.key,
+    branch: branch || undefined,
+    unattended: unattended || delegated,
+    created: created.toISOString(),
+    ended: ended.toISOString(),
+    expires: keepDays ? addDays(dayOf(ended), keepDays) : "never",
+    transcript: transcript.path,
+    statements: handOver(session, subagents, dayOf(created)),
+  };
+  return { result: digest, sessions: [session, ...subagents] };
+}
+
+/** An id as it is where it can be part of a file's name; otherwise one that can, and is still its own. */
+function safeId(id: string): string {
+  return /^[a-z0-9][a-z0-9_-]{0,79}$/.test(id) ? id : `${slugify(id, 40) || "session"}-${sha256(id).slice(0, 8)}`;
+}
+
+function isExcluded({ digest, paths }: Settings, name: string, folders: string[]): boolean {
+  return digest.exclude.filter(Boolean).some((rule) => {
+    if (!/^~|[/\\]/.test(rule)) {
+      const names = [name, ...folders.map((folder) => folder.split(/[/\\]/).at(-1) ?? "")];
+      return names.some((one) => one !== "" && picomatch.isMatch(one, rule, { nocase: true, dot: true }));
+    }
+    const place = rule.startsWith("*") ? rule : expandPath(paths.home, rule);
+    const isInside = (folder: string): boolean => pathWithin(realFolder(place), realFolder(folder)) !== undefined;
+    return folders.some(
+      (folder) => isInside(folder) || picomatch.isMatch(folder, [place, `${place}/**`], { dot: true }),
+    );
+  });
+}

@@ -1,0 +1,113 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Redactor } from "../../notes/redact/redact.js";
+import { oneLine, shorten } from "../../notes/text.js";
+import type { Action, Happening } from "../transcripts/events.js";
+import { withoutWrapped } from "../transcripts/injected.js";
+import { errorLine, landmarksOf, showsFailure } from "./output.js";
+import { closingQuestion, gist, ownProse, quotedDialogueAt } from "./prose.js";
+
+/** What is kept of something that happened. All its text is redacted and short. */
+export type Deed =
+  | { kind: "prompt"; lines: string[]; quotesDialogue: boolean }
+  | { kind: "reply"; gist: string; question?: string; isSilent: boolean }
+  /** The person stopped the agent. With `lines`, they said why at once. */
+  | { kind: "stop"; about?: string; lines: string[] }
+  | { kind: "answer"; question: string; answer: string }
+  | { kind: "plan"; gist: string }
+  | { kind: "todos"; open: string[] }
+  | { kind: "command"; command: string; error?: string }
+  | { kind: "edit"; files: string[] }
+  | { kind: "landmark"; text: string }
+  /** Any other use of a tool. */
+  | { kind: "tool" };
+
+export type Step = Deed & { turn: number; time?: Date };
+
+/** No more of one text is read than this. It is cut between words, so that no secret is left too short to recognise. */
+const MAX_READ_CHARS = 200_000;
+
+/** The only way from a transcript's text to a digest's: each field is redacted first, and shortened after. */
+export class Condenser {
+  secrets = 0;
+  readonly #redactor: Redactor;
+
+  constructor(redactor: Redactor) {
+    this.#redactor = redactor;
+  }
+
+  #clean(text: string, maxChars = MAX_READ_CHARS): string {
+    const head = text.length > maxChars ? text.slice(0, maxChars + 1).replace(/(?<!\S)\S*$/, "") : text;
+    const redacted = this.#redactor(stripVTControlCharacters(head).replace(/[^\P{Cc}\t\n\r]|[\u200B\uFEFF]/gu, ""));
+    this.secrets += redacted.kinds.length;
+    return redacted.text;
+  }
+
+  line(text: string, maxChars = 200): string {
+    return detached(shorten(oneLine(this.#clean(text, maxChars + 4000)), maxChars));
+  }
+
+  #prose(text: string): string[] {
+    return ownProse(this.#clean(text)).map(detached);
+  }
+
+  prompt(text: string): Deed {
+    const quotesDialogue = quotedDialogueAt(text.slice(0, MAX_READ_CHARS)) !== undefined;
+    return { kind: "prompt", lines: this.#prose(text), quotesDialogue };
+  }
+
+  reply(text: string): Deed {
+    const clean = this.#clean(withoutWrapped(text), 20_000);
+    const question = closingQuestion(clean);
+    const isSilent = /^(?:HEARTBEAT_OK|NO_REPLY|\[SILENT\])$/.test(clean.trim());
+    return { kind: "reply", gist: detached(gist(clean, 360)), question: question && detached(question), isSilent };
+  }
+
+  /** A call is held until its result comes, so it is made small now. */
+  action(action: Action): Action {
+    switch (action.type) {
+      case "command": {
+        const [first = "", ...more] = this.#clean(action.command, 8000)
+          .replace(/\\\r?\n/g, " ")
+          .trim()
+          .split("\n");
+        return { ...action, command: detached(shorten(oneLine(first) + (more.length > 0 ? " …" : ""), 240)) };
+      }
+      case "edit":
+        return { ...action, files: action.files.slice(0, 100).map((file) => this.line(file, 400)) };
+      case "plan":
+        return { ...action, text: detached(gist(this.#clean(action.text, 20_000), 500)) };
+      case "todos":
+        return { ...action, open: action.open.slice(0, 20).map((todo) => this.line(todo)) };
+      default:
+        return action;
+    }
+  }
+
+  refusal(action: Action | undefined, words: string): Deed {
+    const about = action?.type === "command" ? action.command : action?.type === "edit" ? action.files[0] : undefined;
+    return { kind: "stop", about, lines: this.#prose(words) };
+  }
+
+  result(action: Action, { output, failed }: Extract<Happening, { kind: "result" }>): Deed[] {
+    if (action.type === "command") {
+      const { command } = action;
+      const statusIsHidden = failed === undefined || /\| ?(?:head|tail|tee|grep)\b/.test(command);
+      if (failed || (statusIsHidden && showsFailure(output))) {
+        return [{ kind: "command", command, error: detached(errorLine(this.#clean(output))) }];
+      }
+      const landmarks = /\b(?:git|gh|glab) /.test(command) ? landmarksOf(command, this.#clean(output, 20_000)) : [];
+      return [
+        { kind: "command", command },
+        ...landmarks.map((text): Deed => ({ kind: "landmark", text: detached(text) })),
+      ];
+    }
+    if (failed || action.type === "other") return [{ kind: "tool" }];
+    if (action.type === "edit") return [{ kind: "edit", files: action.files }];
+    return [action.type === "plan" ? { kind: "plan", gist: action.text } : { kind: "todos", open: action.open }];
+  }
+}
+
+/** A copy, since V8 keeps all of a long text alive for the sake of a slice. Lone surrogates become U+FFFD. */
+function detached(text: string): string {
+  return Buffer.from(text).toString();
+}

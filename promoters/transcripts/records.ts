@@ -1,0 +1,64 @@
+import { createReadStream } from "node:fs";
+import { LIMITS } from "../../notes/limits.js";
+import type { Happening, TranscriptEvent } from "./events.js";
+import { type Json, objectOf, parseJson, timeOf } from "./json.js";
+
+/** Turns one record into what happened in it. It may keep what it has seen, so each reading makes its own. */
+export type Interpreter = (record: Json, turn: number) => Happening[];
+
+const NEWLINE = 0x0a;
+
+/** Streams a JSONL file, compressed if its name ends in `.zst`. Holds one line at a time, and none past the limit. */
+export async function* readJsonLines(path: string, interpret: Interpreter): AsyncGenerator<TranscriptEvent> {
+  let pieces: Uint8Array[] = [];
+  let size = 0;
+  let turn = 1;
+  const finishLine = (): TranscriptEvent[] => {
+    if (size > LIMITS.transcriptLineBytes) return [{ kind: "skipped", reason: "too long", turn }];
+    return eventsOf(Buffer.concat(pieces).toString(), turn, interpret);
+  };
+  const chunks: AsyncIterable<Buffer> = path.endsWith(".zst") ? decompress(path) : createReadStream(path);
+  for await (const chunk of chunks) {
+    for (let from = 0; from < chunk.length; ) {
+      const newline = chunk.indexOf(NEWLINE, from);
+      const end = newline < 0 ? chunk.length : newline;
+      size += end - from;
+      if (size > LIMITS.transcriptLineBytes) pieces = [];
+      else pieces.push(chunk.subarray(from, end));
+      if (newline < 0) break;
+      for (const event of finishLine()) yield event;
+      [pieces, size, turn, from] = [[], 0, turn + 1, end + 1];
+    }
+  }
+  // A last line that does not parse is still being written.
+  yield* finishLine().filter((event) => event.kind !== "skipped" || event.reason !== "broken");
+}
+
+/** The events of one record given as JSON text. */
+export function eventsOf(line: string, turn: number, interpret: Interpreter): TranscriptEvent[] {
+  // Trimming also drops a BOM.
+  const json = line.trim();
+  if (json === "") return [];
+  const parsed = json.startsWith("{") ? parseJson(json) : undefined;
+  if (!parsed) return [{ kind: "skipped", reason: "broken", turn }];
+  const record = objectOf(parsed);
+  const time = timeOf(record.timestamp);
+  return interpret(record, turn).map((happening) => ({ ...happening, turn, time }));
+}
+
+async function* decompress(path: string): AsyncGenerator<Buffer> {
+  const { Decompress } = await import("fzstd");
+  const ready: Buffer[] = [];
+  const stream = new Decompress((data) => void ready.push(Buffer.from(data)));
+  // Four bytes can stand for 128 KB, so the input is taken in small pieces.
+  for await (const chunk of createReadStream(path, { highWaterMark: 2048 })) {
+    try {
+      stream.push(chunk);
+    } catch {
+      // What came before the damage stands, and the rest counts as one broken line.
+      yield* [...ready, Buffer.from("?\n")];
+      return;
+    }
+    yield* ready.splice(0);
+  }
+}
