@@ -1,6 +1,7 @@
 import type { LlamaEmbeddingContext, LlamaModel } from "node-llama-cpp";
 import type { Environment } from "../notes/paths.js";
 import type { Embedding } from "./embedder.js";
+import { reasonOf, unavailable } from "./errors.js";
 import { contextSizeOf, firstTokens, isOnGpu, spreadOverCores } from "./llama.js";
 import { Pool } from "./pool.js";
 import { RightOfWay } from "./right-of-way.js";
@@ -8,12 +9,17 @@ import { unitVector } from "./vector.js";
 
 /** The marks at both ends, and the one place that node-llama-cpp keeps free. */
 const RESERVED_TOKENS = 3;
+const RANK_POOLING: number = 4;
 
 /** Embeds with a loaded model: one context kept for queries, and a pool for passages. */
 export async function localEmbedding(model: LlamaModel, env: Environment): Promise<Embedding> {
+  if (model.fileInfo.architectureMetadata.pooling_type === RANK_POOLING) {
+    throw unavailable(`${model.filename} ranks and does not embed. Name it in reranker.model, not embedding.model.`);
+  }
   const contextSize = contextSizeOf(model);
   const makeContext = (threads: number): Promise<LlamaEmbeddingContext> =>
     model.createEmbeddingContext({ contextSize, batchSize: contextSize, threads });
+  // One thread: two are a third quicker on an idle machine, and spin for ten times as long on a busy one.
   const queries = new Pool(1, () => makeContext(1));
   const passages = spreadOverCores(model, env, makeContext);
   const way = new RightOfWay();
@@ -27,22 +33,26 @@ export async function localEmbedding(model: LlamaModel, env: Environment): Promi
     return unitVector(vector);
   }
 
-  const embedding: Embedding = {
-    embedQuery: (text) => way.take(() => queries.use((context) => embed(context, text))),
-    embedPassages: (texts, signal) =>
-      Promise.all(
-        texts.map((text) =>
-          passages.use(async (context) => {
-            signal?.throwIfAborted();
-            await way.giveWay();
-            return embed(context, text);
-          }),
-        ),
-      ),
+  function fail(error: unknown): never {
+    throw unavailable(`${model.filename} stopped working: ${reasonOf(error)}. Restart Stillroom.`, error);
+  }
+
+  // A GPU that is short of memory must fail now, while the CPU can still take over.
+  for (const pool of isOnGpu(model) ? [queries, passages] : [queries]) await pool.use((each) => embed(each, "ready"));
+  return {
+    embedQuery: (text) => way.take(() => queries.use((context) => embed(context, text))).catch(fail),
+    embedPassages(texts, signal) {
+      const embedPassage = (text: string): Promise<Float32Array> =>
+        passages.use(async (context) => {
+          signal?.throwIfAborted();
+          await way.giveWay();
+          return embed(context, text);
+        });
+      return Promise.all(texts.map(embedPassage)).catch((error: unknown) => {
+        signal?.throwIfAborted();
+        return fail(error);
+      });
+    },
     close: () => model.dispose(),
   };
-  // A GPU that is short of memory must fail now, while the CPU can still take over.
-  await queries.use((context) => embed(context, "ready"));
-  if (isOnGpu(model)) await embedding.embedPassages(["ready"]);
-  return embedding;
 }

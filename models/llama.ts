@@ -10,6 +10,7 @@ import { type Disposable, Pool } from "./pool.js";
 const MOST_CHARS_PER_TOKEN = 16;
 
 const MOST_TOKENS = 1024;
+const MOST_THREADS = 4;
 const IDLE_MS = 10_000;
 
 const runtimes = new Map<boolean, Promise<Llama>>();
@@ -77,6 +78,8 @@ export function spreadOverCores<Context extends Disposable>(
   const cores = availableParallelism();
   // A working context holds one of libuv's threads. One is left for queries, and one for files.
   const size = Math.max(1, Math.min(cores, (Number(env.UV_THREADPOOL_SIZE) || 4) - 2));
-  const threads = Math.max(1, Math.floor(Math.min(cores, model.llama.cpuMathCores) / size));
+  // A context's threads spin while they wait for each other, so they must never have to share a core.
+  const spare = Math.min(cores, model.llama.cpuMathCores) - 2;
+  const threads = Math.max(1, Math.min(MOST_THREADS, Math.floor(spare / size)));
   return new Pool(size, () => make(threads), IDLE_MS);
 }

@@ -53,7 +53,9 @@ export function describeVocabulary(tokenizer: Tokenizer, size: number): Metadata
       model: field.text("t5"),
       scores: field.list("FLOAT32", scores),
       // Signed, because @huggingface/gguf cannot write a list of UINT8. The bytes are the same.
-      precompiled_charsmap: field.list("INT8", [...new Int8Array(Buffer.from(steps.precompiled_charsmap ?? "", "base64"))]),
+      precompiled_charsmap: field.list("INT8", [
+        ...new Int8Array(Buffer.from(steps.precompiled_charsmap ?? "", "base64")),
+      ]),
       add_space_prefix: field.flag(true),
       remove_extra_whitespaces: field.flag(true),
       add_bos_token: field.flag(true),

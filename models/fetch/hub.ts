@@ -11,8 +11,8 @@ export interface Progress {
   total: number;
 }
 
-const CONNECT_MS = 10_000;
-const STALL_MS = 60_000;
+/** For a server that has gone silent. `fetch` gives up on one that cannot be reached after 10 seconds at most. */
+const STALL_SECONDS = 30;
 
 class MissingFile extends Error {}
 
@@ -46,16 +46,14 @@ export class Hub {
   async *stream(file: string): AsyncGenerator<Uint8Array> {
     const stop = new AbortController();
     const giveUp = (): void => stop.abort(new Error("it stopped answering"));
-    let timer = setTimeout(giveUp, CONNECT_MS);
+    const timer = setTimeout(giveUp, (Number(this.env.HF_HUB_DOWNLOAD_TIMEOUT) || STALL_SECONDS) * 1000);
     try {
       const response = await this.request(file, stop.signal);
-      clearTimeout(timer);
-      timer = setTimeout(giveUp, STALL_MS);
       const label = `Downloading ${this.origin.repository}/${file}`;
       const total = response.headers.has("content-encoding") ? 0 : Number(response.headers.get("content-length"));
       const hash = createHash("sha256");
       let done = 0;
-      for await (const chunk of response.body ?? []) {
+      for await (const chunk of bodyOf(response)) {
         timer.refresh();
         hash.update(chunk);
         done += chunk.length;
@@ -88,5 +86,13 @@ export class Hub {
     if (response.status === 404) throw new MissingFile(`${answer} Check the model's name.`);
     const isRefused = response.status === 401 || response.status === 403;
     throw new Error(`${answer} ${isRefused ? "Check the name, and set HF_TOKEN if it is gated." : "Try again later."}`);
+  }
+}
+
+async function* bodyOf(response: Response): AsyncGenerator<Uint8Array> {
+  try {
+    yield* response.body ?? [];
+  } catch (error) {
+    throw new Error(`the download broke off (${reasonOf(error)}). Try again.`);
   }
 }

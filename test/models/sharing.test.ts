@@ -1,0 +1,39 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { Pool } from "../../models/pool.js";
+import { RightOfWay } from "../../models/right-of-way.js";
+
+afterEach(() => vi.useRealTimers());
+
+test("a pool makes contexts on demand, lends each to one task, and frees them when idle", async () => {
+  vi.useFakeTimers();
+  const make = vi.fn(async () => ({ busy: false, dispose: vi.fn(async () => {}) }));
+  const pool = new Pool(2, make, 1000);
+  const task = async (context: Awaited<ReturnType<typeof make>>) => {
+    expect(context.busy).toBe(false);
+    context.busy = true;
+    await Promise.resolve();
+    context.busy = false;
+    return context;
+  };
+  const used = new Set(await Promise.all(Array.from({ length: 9 }, () => pool.use(task))));
+  expect(used.size).toBe(2);
+  vi.advanceTimersByTime(1000);
+  for (const context of used) expect(context.dispose).toHaveBeenCalledOnce();
+  expect(used).not.toContain(await pool.use(task));
+});
+
+test("a context that cannot be made costs the pool no place", async () => {
+  const make = vi.fn(async () => ({ dispose: async () => {} })).mockRejectedValueOnce(new Error("no memory"));
+  const pool = new Pool(1, make);
+  const results = await Promise.allSettled([1, 2].map((n) => pool.use(async () => n)));
+  expect(results).toMatchObject([{ status: "rejected" }, { value: 2 }]);
+});
+
+test("background work waits for a query, but not for ever", async () => {
+  const way = new RightOfWay();
+  const events: string[] = [];
+  void way.take(() => new Promise(() => {}));
+  setTimeout(() => events.push("query still running"), 100);
+  await way.giveWay();
+  expect(events).toEqual(["query still running"]);
+});
