@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -76,6 +76,13 @@ export function expandPath(home: string, path: string): string {
 
 /** The path below `root` with forward slashes, or undefined if it lies elsewhere. */
 export function pathWithin(root: string, path: string): string | undefined {
-  const inner = relative(root, path);
-  return inner === ".." || inner.startsWith(`..${sep}`) || isAbsolute(inner) ? undefined : inner.replaceAll(sep, "/");
+  const [outer, inner] = [tidy(root), tidy(path)];
+  if (inner === outer) return "";
+  const prefix = outer.endsWith(sep) ? outer : outer + sep;
+  return inner.startsWith(prefix) ? inner.slice(prefix.length).replaceAll(sep, "/") : undefined;
+}
+
+/** A scan asks about every note, and nearly every path is tidy already. */
+function tidy(path: string): string {
+  return /^[^/]|\/\.\.?(?:\/|$)|\/\/|\/$/.test(path) ? resolve(path) : path;
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
+import { type FileHandle, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
 /** What a write that was killed leaves behind. Such a file is never a note, and may be deleted. */
@@ -15,14 +15,14 @@ export interface WriteOptions {
 /** Replaces a file so that a crash at any instant leaves the old content or the new. False if it was abandoned. */
 export async function writeDurably(
   path: string,
-  content: string | Uint8Array,
+  content: string | Uint8Array | AsyncIterable<Uint8Array>,
   options: WriteOptions = {},
 ): Promise<boolean> {
   const folder = dirname(path);
   const temporary = join(folder, `.stillroom-${randomBytes(8).toString("hex")}.tmp`);
   await makeFolder(folder);
   try {
-    await synced(open(temporary, "wx", options.mode ?? 0o600), (file) => file.writeFile(content));
+    await synced(open(temporary, "wx", options.mode ?? 0o600), (file) => writeFile(file, content));
     if (options.mayCommit && !(await options.mayCommit())) {
       await rm(temporary);
       return false;

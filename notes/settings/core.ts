@@ -32,7 +32,11 @@ export const coreSettings = {
     .prefault({}),
   scan: z
     .strictObject({
-      everySeconds: z.number().min(0.1).default(60).describe("The least pause between full scans of the notes."),
+      everySeconds: z
+        .number()
+        .min(0.1)
+        .default(3)
+        .describe("The least pause between scans of a collection. A large one waits longer."),
       watch: z.boolean().default(true).describe("Also watch the folders, to see a change at once."),
     })
     .prefault({}),

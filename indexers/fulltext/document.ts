@@ -1,0 +1,44 @@
+import { basename } from "node:path";
+import { listOf } from "../../notes/note.js";
+import type { Passage } from "../../notes/passages.js";
+import type { FileRecord } from "../metadata/record.js";
+import { termsOf } from "./terms.js";
+
+/** One section of a note, as terms with a space on each side. */
+export interface TermDocument {
+  /** The title, aliases, tags and file name. */
+  name: string;
+  /** The rest of what a person wrote in the frontmatter. */
+  about: string;
+  /** One line for each passage. */
+  body: string;
+}
+
+/** How much more a term counts in a note's name than in its text. */
+export const NAME_WEIGHT = 3;
+
+/** Bookkeeping, whose values would match queries that they have nothing to do with. */
+const UNSEARCHED_KEYS = new Set(
+  `title aliases alias tags tag tier category kind created date updated expires expires_unused_days promoted_from promoted
+  supersedes scope pinned importance confidence score signals transcript source`.split(/\s+/),
+);
+
+export function documentOf(record: FileRecord, passages: readonly Passage[]): TermDocument {
+  const fileName = basename(record.path).replace(/\.[a-z]+$/i, "");
+  const about = Object.entries(record.fields).flatMap(([key, value]) =>
+    UNSEARCHED_KEYS.has(key) ? [] : listOf(value),
+  );
+  // A passage that opens with its own heading does not need it twice.
+  const inherited = ({ headings, text }: Passage): string[] =>
+    headings.filter((heading) => heading !== record.title && !text.includes(heading));
+  return {
+    name: spaced([...new Set([record.title, fileName, ...record.aliases, ...record.tags])]),
+    about: spaced(about),
+    body: passages.map((passage) => spaced([passage.text, ...inherited(passage)])).join("\n"),
+  };
+}
+
+function spaced(texts: readonly string[]): string {
+  const { words, extras } = termsOf(texts.join("\n"));
+  return ` ${words.concat(extras).join(" ")} `;
+}

@@ -1,0 +1,184 @@
+import type { Client } from "@opensearch-project/opensearch";
+import { messageOf, StillroomError } from "../../notes/errors.js";
+import { installationId } from "../../notes/installation.js";
+import { withLock } from "../../notes/lock.js";
+import type { Settings } from "../../notes/settings/load.js";
+import type { Cursor, FeedItem } from "../metadata/metadata-index.js";
+import { PASSAGES_PER_SECTION, sectionId } from "../metadata/sections.js";
+import type { Selection } from "../metadata/selection.js";
+import { documentOf } from "./document.js";
+import type { FulltextEngine, TermQuery } from "./engine.js";
+import type { Fts5Index } from "./fts5.js";
+import { connectToCluster } from "./opensearch-client.js";
+import { filterFields, indexDefinition, searchQuery } from "./opensearch-dsl.js";
+
+/** One filling of the cluster. It takes over the alias once it has caught up, and the one before is then deleted. */
+interface Generation extends Cursor {
+  index: string;
+  isLive: boolean;
+  /** Its shard and replica counts, so that changing them starts another. */
+  shape: string;
+}
+
+const BATCH_NOTES = 300;
+const SEARCH_TIMEOUT_MS = 1000;
+/** After a failure, searches go straight to FTS5 for this long, so that a hung cluster slows only one of them. */
+const PAUSE_MS = 3000;
+
+/** Full text on a cluster. Its cursor is kept in the FTS5 file, so that any process can tell how far behind it is. */
+export class OpenSearchIndex implements FulltextEngine {
+  readonly #client: Client;
+  #failure: { error: StillroomError; at: number } | undefined;
+
+  constructor(
+    readonly settings: Settings,
+    readonly local: Fts5Index,
+  ) {
+    this.#client = connectToCluster(settings);
+  }
+
+  /** The installation's id keeps apart those that share a cluster. */
+  async alias(): Promise<string> {
+    return `${this.settings.opensearch.index}-${await installationId(this.settings.paths)}`;
+  }
+
+  /** Why the last sync failed, in whichever process ran it. */
+  get problem(): string | undefined {
+    return this.local.db.state("opensearch problem");
+  }
+
+  /** False until it has been filled in this epoch. */
+  get isLive(): boolean {
+    return this.#generation()?.isLive === true;
+  }
+
+  lag(): number {
+    return this.local.metadata.lag(this.#generation());
+  }
+
+  async find(query: TermQuery, selection: Selection, limit: number): Promise<number[]> {
+    if (this.#failure && Date.now() - this.#failure.at < PAUSE_MS) throw this.#failure.error;
+    if (query.any.length === 0) return [];
+    try {
+      const body = {
+        query: searchQuery(query, selection.condition),
+        size: limit,
+        _source: false,
+        track_total_hits: false,
+      };
+      const request = { index: await this.alias(), body, allow_partial_search_results: false };
+      const reply = await this.#client.search(request, { requestTimeout: SEARCH_TIMEOUT_MS });
+      return reply.body.hits.hits.map((hit) => Number(hit._id));
+    } catch (cause) {
+      this.#failure = { error: this.#unavailable(cause), at: Date.now() };
+      throw this.#failure.error;
+    }
+  }
+
+  /** Also compares the cluster with the notes, and fills a new generation if it has lost or kept any that it should not. */
+  catchUp(): Promise<void> {
+    return withLock(this.settings.paths, "opensearch", async () => {
+      try {
+        if (!(await this.#follow(this.#generation() ?? (await this.#create()))))
+          await this.#follow(await this.#create());
+        this.local.db.setState("opensearch problem", undefined);
+        this.#failure = undefined;
+      } catch (cause) {
+        const error = this.#unavailable(cause);
+        this.local.db.setState("opensearch problem", error.message);
+        throw error;
+      }
+    });
+  }
+
+  /** Makes the next sync fill a new generation, and so delete every segment of this one. */
+  startOver(): void {
+    this.local.db.setState("opensearch", undefined);
+  }
+
+  close(): Promise<void> {
+    return this.#client.close();
+  }
+
+  #shape(): string {
+    return JSON.stringify([this.settings.opensearch.index, indexDefinition(this.settings.opensearch)]);
+  }
+
+  #generation(): Generation | undefined {
+    const generation = this.local.db.state<Generation>("opensearch");
+    return generation?.epoch === this.local.metadata.head().epoch && generation.shape === this.#shape()
+      ? generation
+      : undefined;
+  }
+
+  async #create(): Promise<Generation> {
+    const index = `${await this.alias()}.${Date.now()}`;
+    // Writes go through an alias, which the cluster never creates by itself as it would a missing index.
+    const body = { ...indexDefinition(this.settings.opensearch), aliases: { [`${index}.write`]: {} } };
+    await this.#client.indices.create({ index, body });
+    const generation = { index, epoch: this.local.metadata.head().epoch, seq: 0, isLive: false, shape: this.#shape() };
+    this.local.db.setState("opensearch", generation);
+    return generation;
+  }
+
+  /** False if the generation turns out to be gone or wrong. */
+  async #follow(generation: Generation): Promise<boolean> {
+    const { metadata, db } = this.local;
+    const { index } = generation;
+    if (!(await this.#client.indices.exists({ index })).body) return false;
+    const wasIdle = metadata.lag(generation) === 0;
+    for (let isFull = true; isFull; ) {
+      const changes = metadata.changesSince(generation.seq, BATCH_NOTES);
+      isFull = changes.length === BATCH_NOTES;
+      await this.#send(index, changes, generation.isLive || !isFull);
+      generation.seq = changes.at(-1)?.seq ?? generation.seq;
+      db.setState("opensearch", generation);
+    }
+    if (!generation.isLive) await this.#goLive(generation);
+    if (!wasIdle) return true;
+    const { count, _shards } = (await this.#client.count({ index })).body;
+    const isComparable = _shards.successful === _shards.total && metadata.lag(generation) === 0;
+    return !isComparable || count === metadata.db.value("SELECT count(*) FROM sections");
+  }
+
+  async #send(index: string, changes: readonly FeedItem[], refresh: boolean): Promise<void> {
+    if (changes.length === 0) return;
+    const { metadata } = this.local;
+    const ids = changes.map(({ note }) => String(sectionId(note)));
+    const before = await this.#client.mget({ index, body: { ids }, _source: ["sections"] });
+    const body = changes.flatMap(({ note: row }, place) => {
+      const former = before.body.docs[place];
+      if (!former || "error" in former) throw new Error("a shard did not answer");
+      const note = metadata.byRow(row);
+      const sections = note ? metadata.sections(row) : [];
+      const fields = note && { ...filterFields(note), facets: metadata.facetsOf(row), sections: sections.length };
+      const surplus = Array.from({ length: Number(former._source?.sections ?? 0) - sections.length }, (_, nth) => ({
+        delete: { _id: String(sectionId(row, (sections.length + nth) * PASSAGES_PER_SECTION)) },
+      }));
+      const writes = sections.flatMap(({ id, passages }) =>
+        note ? [{ index: { _id: String(id) } }, { ...fields, ...documentOf(note, passages) }] : [],
+      );
+      return [...surplus, ...writes];
+    });
+    if (body.length === 0) return;
+    const reply = await this.#client.bulk({ index: `${index}.write`, require_alias: true, refresh, body });
+    const failed = reply.body.items.flatMap(Object.values).find((item) => item.error);
+    if (failed) throw new Error(`it refused a note (${failed.error.type})`);
+  }
+
+  async #goLive(generation: Generation): Promise<void> {
+    const { index } = generation;
+    const alias = await this.alias();
+    await this.#client.indices.refresh({ index });
+    const ours = Object.keys((await this.#client.indices.getAlias({ index: `${alias}.*` })).body);
+    const older = ours.filter((name) => name !== index).map((name) => ({ remove_index: { index: name } }));
+    await this.#client.indices.updateAliases({ body: { actions: [{ add: { index, alias } }, ...older] } });
+    this.local.db.setState("opensearch", { ...generation, isLive: true });
+  }
+
+  #unavailable(cause: unknown): StillroomError {
+    const hosts = this.settings.opensearch.url?.map((url) => new URL(url).host).join(", ");
+    const message = `OpenSearch at ${hosts} failed: ${messageOf(cause)}. FTS5 answers until it is back, and it then catches up.`;
+    return new StillroomError("unavailable", message, { cause });
+  }
+}

@@ -1,0 +1,103 @@
+import { stemmer } from "stemmer";
+
+/**
+ * Text as the terms that both full-text engines index. They only split on spaces, so a note matches the same query
+ * in either.
+ */
+export interface Terms {
+  /** In reading order, so that a phrase is a run of them. */
+  words: string[];
+  /** Further ways in: the parts of `camelCase` words, flags such as `--force`, and operators such as `=>`. */
+  extras: string[];
+}
+
+/** Scripts written without spaces, or with particles joined on. Each character is a term, and a word is a phrase. */
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー`;
+const LETTER = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])`;
+const WORD = new RegExp(
+  String.raw`[${UNSPACED}]|${LETTER}{1,200}(?:'${LETTER}{1,20})?(?:(?:\+\+|#)(?![\p{L}]))?|(?![\0-\x7f])[\p{S}§¶]`,
+  "gu",
+);
+const ASCII_WORD = /[A-Za-z0-9]{1,200}(?:'[A-Za-z0-9]{1,20})?(?:(?:\+\+|#)(?![A-Za-z]))?/g;
+const OPERATOR = /(?<![\w-])--?[A-Za-z]{1,30}|[-!$%&*+./:<=>?@\\^|~]{2,}/g;
+const NOT_AN_OPERATOR = /^(?:\*\*+|-{3,}|\.{3,}|:\/\/|[.:!?]\*+|\*+[.:!?]|\W{5,})$/;
+const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{3})(?=\d+$)/u;
+const PLAIN_LETTERS: Record<string, string> = {
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ð: "d",
+  ı: "i",
+  ς: "σ",
+};
+
+export const UNSPACED_CHARACTER = new RegExp(`^[${UNSPACED}]$`, "u");
+
+const isAscii = (text: string): boolean => !/[^\t-~]/.test(text);
+
+/** Without accents, ligatures, wide forms or curly apostrophes. Letter case is kept. */
+export function fold(text: string): string {
+  if (isAscii(text)) return text;
+  return text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]|[\ufe00-\ufe0f]|[\u00ad\u200b]/g, "")
+    .normalize("NFC")
+    .replace(/[’‘ʼ]/g, "'")
+    .replace(/[ßæœøłđðıς]/gi, (letter) => PLAIN_LETTERS[letter.toLowerCase()] ?? letter);
+}
+
+/** The words of folded text, as written. */
+export function wordsOf(folded: string): string[] {
+  return folded.match(isAscii(folded) ? ASCII_WORD : WORD) ?? [];
+}
+
+export function termsOf(text: string): Terms {
+  const folded = fold(text);
+  const terms: Terms = { words: [], extras: [] };
+  for (const word of wordsOf(folded)) {
+    const [term, ...parts] = formsOf(word);
+    if (term) terms.words.push(term);
+    if (parts.length > 0) terms.extras.push(...parts);
+  }
+  for (const operator of folded.match(OPERATOR) ?? [])
+    if (!NOT_AN_OPERATOR.test(operator)) terms.extras.push(operator.toLowerCase());
+  return terms;
+}
+
+/** One word's term: in lower case, and stemmed if it could be English. */
+export function termOf(word: string): string {
+  const plain = word.toLowerCase().replace(/'s$|'|^v(?=\d+$)/g, "");
+  return /^[a-z]{3,40}$/.test(plain) ? stemmer(IRREGULAR.get(plain) ?? plain) : plain;
+}
+
+const known = new Map<string, string[]>();
+
+/** A word's term, then its parts' terms. Remembered, since stemming is most of the cost of indexing. */
+function formsOf(word: string): string[] {
+  let forms = known.get(word);
+  if (!forms) {
+    const parts = word.length <= 60 ? word.split(HUMP) : [];
+    forms = [word, ...(parts.length > 1 ? parts : [])].map(termOf);
+    if (known.size > 50_000) known.clear();
+    // A match is a slice that would keep its whole note in memory.
+    known.set(Buffer.from(word).toString(), forms);
+  }
+  return forms;
+}
+
+/** Common English forms that a suffix stemmer cannot join. Those that are also other words (left, saw) are not here. */
+const IRREGULAR = new Map(
+  `become became|begin began begun|break broke broken|bring brought|build built|buy bought|catch caught|child children
+  |choose chose chosen|come came|draw drew drawn|drink drank|drive drove driven|eat ate eaten|fall fell fallen|feel felt
+  |find found|fly flew flown|forget forgot forgotten|freeze froze frozen|get got gotten|give gave given|go went gone goes
+  |grow grew grown|hear heard|hide hid hidden|hold held|index indices|keep kept|know knew known|lose lost|make made
+  |mean meant|meet met|pay paid|ride rode|run ran|say said|see seen|sell sold|send sent|sing sang sung|sleep slept
+  |speak spoke spoken|spend spent|swim swam|take took taken|teach taught|tell told|think thought|throw threw thrown
+  |win won|woman women|write wrote written`
+    .split("|")
+    .map((group) => group.trim().split(" "))
+    .flatMap(([base = "", ...forms]) => forms.map((form): [string, string] => [form, base])),
+);

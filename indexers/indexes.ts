@@ -1,0 +1,143 @@
+import type { Settings } from "../notes/settings/load.js";
+import { type Database, isCorruption } from "./database.js";
+import { Fts5Index } from "./fulltext/fts5.js";
+import type { OpenSearchIndex } from "./fulltext/opensearch.js";
+import { MetadataIndex } from "./metadata/metadata-index.js";
+import { type ScanOptions, type ScanTally, scan } from "./metadata/scan.js";
+import { SemanticIndex } from "./semantic/semantic-index.js";
+
+interface Parts {
+  settings: Settings;
+  metadata: MetadataIndex;
+  fulltext: Fts5Index;
+  semantic: SemanticIndex;
+  cluster?: Promise<OpenSearchIndex>;
+}
+
+/** Time for a request that is using the old files to finish with them. */
+const CLOSE_DELAY_MS = 30_000;
+
+/** The three indexes, and the settings that they were opened with: what every operation is given. */
+export class Indexes {
+  #parts: Parts;
+
+  constructor(settings: Settings) {
+    this.#parts = openParts(settings);
+  }
+
+  get settings(): Settings {
+    return this.#parts.settings;
+  }
+
+  get metadata(): MetadataIndex {
+    return this.#parts.metadata;
+  }
+
+  get fulltext(): Fts5Index {
+    return this.#parts.fulltext;
+  }
+
+  get semantic(): SemanticIndex {
+    return this.#parts.semantic;
+  }
+
+  /** OpenSearch, if settings name it. Its client is slow to load, so only those who use it pay for that. */
+  async cluster(): Promise<OpenSearchIndex | undefined> {
+    const parts = this.#parts;
+    if (!parts.settings.opensearch.url?.length) return undefined;
+    parts.cluster ??= import("./fulltext/opensearch.js").then(
+      ({ OpenSearchIndex }) => new OpenSearchIndex(parts.settings, parts.fulltext),
+    );
+    return parts.cluster;
+  }
+
+  /**
+   * Brings metadata and FTS5 up to date with the journal, and with these files or folders or else all notes.
+   * Call it after writing a note; with `[]`, after writing only to the journal.
+   */
+  async refresh(paths?: readonly string[], options: Omit<ScanOptions, "paths"> = {}): Promise<ScanTally> {
+    const { metadata, fulltext, settings } = this.#parts;
+    const onBatch = (done: number, total: number): void => {
+      fulltext.step();
+      options.onBatch?.(done, total);
+    };
+    const tally = await scan(metadata, settings, { ...options, paths, onBatch });
+    await fulltext.catchUp();
+    return tally;
+  }
+
+  /**
+   * Runs an action on sound indexes. Files that were deleted meanwhile are opened anew. If the action meets a corrupt
+   * one, that is set aside and rebuilt, and the action runs again.
+   */
+  async guarded<T>(action: () => Promise<T> | T): Promise<T> {
+    if (this.#databases().some((database) => database.isDetached)) this.reopen();
+    try {
+      return await action();
+    } catch (error) {
+      if (!isCorruption(error)) throw error;
+      this.setAsideCorrupt();
+      await this.refresh();
+      return action();
+    }
+  }
+
+  /** Checks every file in full, and returns the paths of those that were set aside. */
+  setAsideCorrupt(): string[] {
+    const corrupt = this.#databases().filter((database) => !database.isDetached && !database.isSound());
+    for (const database of corrupt) database.setAside();
+    if (this.#databases().some((database) => database.isDetached)) this.reopen();
+    return corrupt.map(({ path }) => path);
+  }
+
+  /** Opens the files again, with new settings if given. */
+  reopen(settings: Settings = this.settings): void {
+    const former = this.#parts;
+    this.#parts = openParts(settings);
+    setTimeout(() => void closeParts(former), CLOSE_DELAY_MS).unref();
+  }
+
+  /** Leaves no trace of removed notes in any index: not in free pages, the WAL, older files or the cluster. */
+  async scrub(): Promise<void> {
+    await this.fulltext.catchUp();
+    this.metadata.db.scrub();
+    this.fulltext.scrub();
+    this.semantic.store.scrub();
+    const cluster = await this.cluster();
+    cluster?.startOver();
+    await cluster?.catchUp();
+  }
+
+  close(): Promise<void> {
+    return closeParts(this.#parts);
+  }
+
+  #databases(): Database[] {
+    return [this.metadata.db, this.fulltext.db, this.semantic.store.db];
+  }
+}
+
+export function openIndexes(settings: Settings): Indexes {
+  return new Indexes(settings);
+}
+
+/** Opens the indexes for one action, and closes them after it. */
+export async function withIndexes<T>(settings: Settings, action: (indexes: Indexes) => Promise<T> | T): Promise<T> {
+  const indexes = openIndexes(settings);
+  try {
+    return await indexes.guarded(() => action(indexes));
+  } finally {
+    await indexes.close();
+  }
+}
+
+function openParts(settings: Settings): Parts {
+  const metadata = new MetadataIndex(settings.paths.index);
+  const fulltext = new Fts5Index(settings.paths.index, metadata);
+  return { settings, metadata, fulltext, semantic: new SemanticIndex(settings, metadata) };
+}
+
+async function closeParts({ metadata, fulltext, semantic, cluster }: Parts): Promise<void> {
+  for (const { db } of [metadata, fulltext]) db.sqlite.close();
+  await Promise.all([semantic.close(), cluster?.then((index) => index.close())]);
+}

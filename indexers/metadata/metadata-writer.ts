@@ -1,0 +1,131 @@
+import { type JournalCursor, type JournalEntry, readJournal } from "../../notes/journal.js";
+import type { Paths } from "../../notes/paths.js";
+import { ownerKey } from "../../notes/scope.js";
+import type { MetadataIndex, Problem } from "./metadata-index.js";
+import type { Reading } from "./record.js";
+import { chooseTarget, nameOf, namesOf, referencesOf } from "./references.js";
+import { PASSAGES_PER_SECTION, sectionId, sectionRange } from "./sections.js";
+import { REREAD_EVENTS, standingAfter } from "./standing.js";
+
+/** Adds or replaces a note. Call it, and `removeNote`, inside a transaction. */
+export function putNote(index: MetadataIndex, { record, passages, facets }: Reading, stamp: string): void {
+  const { db } = index;
+  const known = db.value<number>("SELECT row FROM notes WHERE path = ?", record.path);
+  const formerNames = known === undefined ? [] : clearNote(index, known);
+  const expires = record.expires === "never" ? undefined : record.expires;
+  const row = Number(
+    db.value(
+      `INSERT OR REPLACE INTO notes (row, path, key, owner, stamp, edition, created, day, time, expires, expires_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING row`,
+      ...[known, record.path, record.key, ownerKey(record.scope), stamp, record.edition],
+      ...[record.created, record.day, record.time, expires, record.expiresAt],
+    ),
+  );
+  db.run("INSERT INTO records VALUES (?, ?)", row, JSON.stringify(record));
+  for (const facet of facets) db.run("INSERT OR IGNORE INTO facets VALUES (?, ?)", facet, row);
+  for (let position = 0; position < passages.length; position += PASSAGES_PER_SECTION) {
+    const section = passages.slice(position, position + PASSAGES_PER_SECTION);
+    db.run("INSERT INTO sections VALUES (?, ?)", sectionId(row, position), JSON.stringify(section));
+  }
+  for (const { relation, reference } of referencesOf(record)) {
+    const target = chooseTarget(reference, index.namesakes(reference), record)?.row;
+    db.run("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", row, relation, reference, nameOf(reference), target);
+    if (relation === "supersedes") updateRetirement(index, target);
+  }
+  relink(index, [...formerNames, ...namesOf(record)]);
+  if (known !== undefined) updateRetirement(index, row);
+  setProblem(index, record.path, "malformed", record.problems.join("; "));
+  announce(index, row);
+}
+
+export function removeNote(index: MetadataIndex, path: string): void {
+  const row = index.db.value<number>("SELECT row FROM notes WHERE path = ?", path);
+  index.db.run("DELETE FROM problems WHERE path = ?", path);
+  if (row === undefined) return;
+  const names = clearNote(index, row);
+  index.db.run("DELETE FROM notes WHERE row = ?", row);
+  relink(index, names);
+  announce(index, row);
+}
+
+/** An empty message clears the problem. */
+export function setProblem(index: MetadataIndex, path: string, kind: Problem["kind"], message: string): void {
+  if (message) index.db.run("INSERT OR REPLACE INTO problems VALUES (?, ?, ?)", path, kind, message);
+  else index.db.run("DELETE FROM problems WHERE path = ? AND kind = ?", path, kind);
+}
+
+/** Drops what was derived from a note, and returns the names that it had. */
+function clearNote(index: MetadataIndex, row: number): string[] {
+  const { db } = index;
+  const former = index.byRow(row);
+  const superseded = index.targets(row, "supersedes");
+  db.run("DELETE FROM records WHERE note = ?", row);
+  db.run("DELETE FROM facets WHERE note = ?", row);
+  db.run("DELETE FROM sections WHERE id BETWEEN ? AND ?", ...sectionRange(row));
+  db.run("DELETE FROM edges WHERE source = ?", row);
+  for (const older of superseded) updateRetirement(index, older.row);
+  return former ? namesOf(former) : [];
+}
+
+/** A note came or went under these names, so references to them may now mean another note, or none. */
+function relink(index: MetadataIndex, names: readonly string[]): void {
+  type Edge = { rowid: number; source: number; relation: string; reference: string; target: number | null };
+  for (const name of new Set(names)) {
+    const edges = index.db.all<Edge>("SELECT rowid, * FROM edges WHERE name = ?", name);
+    const namesakes = edges[0] ? index.namesakes(edges[0].reference) : [];
+    for (const edge of edges) {
+      const target = chooseTarget(edge.reference, namesakes, index.byRow(edge.source))?.row ?? null;
+      if (target === edge.target) continue;
+      index.db.run("UPDATE edges SET target = ? WHERE rowid = ?", target, edge.rowid);
+      if (edge.relation === "supersedes") for (const row of [edge.target, target]) updateRetirement(index, row);
+    }
+  }
+}
+
+/** A note is retired from the day of the first note that supersedes it. */
+function updateRetirement(index: MetadataIndex, row: number | null | undefined): void {
+  if (typeof row !== "number") return;
+  const newer = index.db.get<{ row: number; day: string }>(
+    `SELECT row, day FROM edges JOIN notes ON row = source WHERE target = ? AND relation = 'supersedes'
+     ORDER BY time, path LIMIT 1`,
+    row,
+  );
+  index.db.run("UPDATE notes SET retired = ?, superseded_by = ? WHERE row = ?", newer?.day, newer?.row, row);
+  announce(index, row);
+}
+
+function announce(index: MetadataIndex, row: number): void {
+  index.db.run("INSERT OR REPLACE INTO feed (note) VALUES (?)", row);
+}
+
+/** Folds new journal entries into the index, and returns the paths of the notes that must be read again. */
+export function followJournal(index: MetadataIndex, paths: Paths, lastFiles?: number): string[] {
+  const { db } = index;
+  const cursorNow = (): JournalCursor => db.state("journal") ?? {};
+  const stale = new Set<string>();
+  const start = cursorNow();
+  for (const { file, offset, entries } of readJournal(paths, start, lastFiles)) {
+    db.write(() => {
+      for (const entry of entries) {
+        // Another process may have folded it meanwhile.
+        const sql = "INSERT OR IGNORE INTO events (id, event, note, run, entry) VALUES (?, ?, ?, ?, ?) RETURNING seq";
+        if (!db.value(sql, entry.id, entry.event, entry.note, entry.run, JSON.stringify(entry))) continue;
+        updateStanding(index, entry);
+        if (!REREAD_EVENTS.includes(entry.event)) continue;
+        // With no stamp, the next scan reads the note even if this process dies first.
+        const unstamp = "UPDATE notes SET stamp = '' WHERE key = ? RETURNING path";
+        for (const path of db.column<string>(unstamp, entry.note)) stale.add(path);
+      }
+      const cursor = cursorNow();
+      db.setState("journal", { ...cursor, [file]: Math.max(offset, cursor[file] ?? 0) });
+    });
+  }
+  return [...stale];
+}
+
+function updateStanding(index: MetadataIndex, entry: JournalEntry): void {
+  if (entry.note === undefined) return;
+  const standing =
+    entry.event === "rename" ? index.standing(String(entry.from)) : standingAfter(index.standing(entry.note), entry);
+  if (standing) index.db.run("INSERT OR REPLACE INTO standings VALUES (?, ?)", entry.note, JSON.stringify(standing));
+}

@@ -1,0 +1,136 @@
+import type { Stats } from "node:fs";
+import { collectionOf, filesOf, type Tier, tierOfFolder } from "../../notes/collections.js";
+import { type Day, dayOf } from "../../notes/dates.js";
+import { type NoteFacts, parseNote, textOf } from "../../notes/note.js";
+import type { Passage } from "../../notes/passages.js";
+import type { Settings } from "../../notes/settings/load.js";
+import { decodeText, fingerprint, sha256 } from "../../notes/text.js";
+import { type Facet, FORGOTTEN, facet, RULE, UNSCOPED } from "../filter.js";
+import { namesOf } from "./references.js";
+import type { Standing } from "./standing.js";
+
+/** What is known of a note from its file alone. */
+export interface FileRecord extends NoteFacts {
+  path: string;
+  /** `collection/path`, in the first collection that holds it; `files` has one for each. */
+  file: string;
+  files: string[];
+  /** Its identity: its `id`, else `file`. */
+  key: string;
+  /** Set when it lies in one of Stillroom's own folders. `tier` is the stated one, else this. */
+  folderTier?: Tier;
+  sha: string;
+  /** Changes whenever the indexed text does. */
+  edition: string;
+  /** Equal for hard links to one file. */
+  inode: string;
+  bodySize: number;
+  passageCount: number;
+  modifiedAt: string;
+  indexedAt: string;
+  /** When it was created, else last saved. */
+  day: Day;
+  time: string;
+}
+
+/** A note as the metadata index knows it: everything but its text. */
+export interface NoteRecord extends FileRecord {
+  /** Its number in this epoch of the index. Not an identity: a rebuild may change it. */
+  row: number;
+  standing: Standing;
+  /** The row of the note that supersedes it, and the day from which it does. */
+  supersededBy?: number;
+  retired?: Day;
+}
+
+export interface Reading {
+  record: FileRecord;
+  passages: Passage[];
+  facets: Facet[];
+}
+
+/** A note that states no category is listed under this one. Only a stated category makes a note expire. */
+export const DEFAULT_CATEGORY = "transient-finding";
+
+/** Everything that is indexed of one file. Lines that the journal has muted or forgotten are left out. */
+export function readingOf(
+  settings: Settings,
+  source: { path: string; bytes: Buffer; stats: Stats },
+  standingOf: (key: string) => Standing,
+): Reading {
+  const { path, bytes, stats } = source;
+  const text = decodeText(bytes);
+  const files = filesOf(settings.collections, path);
+  const file = files[0] ?? path;
+  const whole = parseNote(text, path);
+  const key = whole.id ?? file.normalize("NFC");
+  const { forgotten, muted } = standingOf(key);
+  const { body, passages, ...facts } = muted.length > 0 ? parseNote(withoutLines(text, muted), path) : whole;
+  // A note with no text is still found by its name.
+  const indexed = forgotten ? [] : passages.length > 0 ? passages : [{ line: 1, headings: [], text: "" }];
+  const folderTier = tierOfFolder(settings.paths, path);
+  const sha = sha256(bytes);
+  const day = facts.created ?? dayOf(stats.mtime);
+  const isSavedThatDay = day === dayOf(stats.mtime);
+  const record: FileRecord = {
+    ...facts,
+    path,
+    file,
+    files,
+    key,
+    folderTier,
+    tier: facts.tier ?? folderTier,
+    sha,
+    edition: sha256(`${sha} ${forgotten} ${muted}`).slice(0, 16),
+    inode: `${stats.dev}:${stats.ino}`,
+    bodySize: Buffer.byteLength(whole.body),
+    passageCount: indexed.length,
+    modifiedAt: stats.mtime.toISOString(),
+    indexedAt: new Date().toISOString(),
+    day,
+    time: facts.createdAt ?? (isSavedThatDay ? stats.mtime : new Date(`${day}T00:00`)).toISOString(),
+  };
+  return { record, passages: indexed, facets: [...facetsOf(record), ...(forgotten ? [FORGOTTEN] : [])] };
+}
+
+function withoutLines(text: string, fingerprints: readonly string[]): string {
+  const muted = new Set(fingerprints);
+  return text.replace(/^.+$/gm, (line) => (muted.has(fingerprint(line)) ? "" : line));
+}
+
+/** Frontmatter keys whose value can be asked for exactly, as `facet(key, value)`. */
+const EXACT_KEYS = ["external_id", "subject", "session_id"];
+
+function facetsOf(record: FileRecord): Facet[] {
+  const { scope, fields } = record;
+  const single = {
+    tier: record.tier,
+    folder: record.folderTier,
+    category: record.category ?? DEFAULT_CATEGORY,
+    kind: record.kind,
+    source: record.source,
+    owner_agent: record.ownerAgent,
+    docid: record.sha.slice(0, 6),
+    ...scope,
+    ...Object.fromEntries(EXACT_KEYS.map((key) => [key, typeof fields[key] === "string" ? fields[key] : undefined])),
+  };
+  const metadata = typeof fields.metadata === "object" ? Object.entries(fields.metadata ?? {}) : [];
+  const isStanding = record.kind === "instruction" || record.kind === "preference";
+  const isPinned = /^(?:true|yes)$/i.test(textOf(fields.pinned) ?? "");
+  return [
+    ...Object.entries(single).flatMap(([name, value]) => (value === undefined ? [] : facet(name, value))),
+    ...record.files.map((file) => facet("collection", collectionOf(file))),
+    ...record.tags.map((tag) => facet("tag", tag)),
+    ...namesOf(record).map((name) => facet("name", name)),
+    ...Object.keys(scope).map((part) => facet("has", part)),
+    ...Object.keys(fields).map((key) => facet("field", key)),
+    ...metadata.flatMap(([key, value]) => (typeof value === "object" ? [] : metadataFacet(key, value))),
+    ...(Object.keys(scope).length === 0 ? [UNSCOPED] : []),
+    ...(isPinned || (isStanding && record.folderTier && record.tier !== "session") ? [RULE] : []),
+  ];
+}
+
+/** The note's `metadata` has this value, of this type, under this key. */
+export function metadataFacet(key: string, value: string | number | boolean): Facet {
+  return facet("metadata", JSON.stringify([key, value]));
+}

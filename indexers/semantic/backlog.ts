@@ -1,0 +1,85 @@
+import { basename } from "node:path";
+import { setImmediate as yieldThread } from "node:timers/promises";
+import type { Embedder } from "../../models/embedder.js";
+import type { Passage } from "../../notes/passages.js";
+import { oneLine, sha256 } from "../../notes/text.js";
+import type { FileRecord } from "../metadata/record.js";
+import type { VectorStore } from "./vector-store.js";
+
+/** About a megabyte of a note is embedded. Keywords find the rest. */
+const SECTIONS_EMBEDDED = 64;
+/** A note saved during a backlog waits for at most one step. */
+const PASSAGES_PER_STEP = 24;
+const NOTES_PER_STEP = 100;
+
+export interface BacklogOptions {
+  signal?: AbortSignal;
+  onStep?(notesLeft: number): void;
+}
+
+/**
+ * Embeds every waiting note, newest first, and returns how many passages that took. Each step is saved, so it
+ * resumes where it was stopped. The model is asked for only when there is something new to embed.
+ */
+export async function embedBacklog(
+  store: VectorStore,
+  embedder: () => Promise<Embedder>,
+  { signal, onStep }: BacklogOptions = {},
+): Promise<number> {
+  let embedded = 0;
+  while (!signal?.aborted) {
+    while (store.followFeed()) await yieldThread();
+    const { notes, missing } = nextStep(store);
+    if (notes.length === 0) break;
+    const vectors = missing.size > 0 ? await (await embedder()).embedPassages([...missing.values()], signal) : [];
+    const hashes = [...missing.keys()];
+    store.db.write(() => {
+      for (const [place, vector] of vectors.entries()) store.keep(hashes[place] ?? "", vector);
+      for (const note of notes)
+        if (note.hashes.every((hash) => store.has(hash))) store.place(note.row, note.edition, note.hashes);
+    });
+    embedded += vectors.length;
+    onStep?.(store.lag());
+    await yieldThread();
+  }
+  if (embedded > 0 && !signal?.aborted) {
+    store.db.removeSiblings();
+    if (store.isDueForPruning) store.prune();
+  }
+  return embedded;
+}
+
+interface Step {
+  notes: { row: number; edition: string; hashes: string[] }[];
+  /** Texts by hash. */
+  missing: Map<string, string>;
+}
+
+function nextStep(store: VectorStore): Step {
+  const step: Step = { notes: [], missing: new Map() };
+  for (const row of store.pending(NOTES_PER_STEP)) {
+    const record = store.metadata.byRow(row);
+    const passages = store.metadata.sections(row, SECTIONS_EMBEDDED).flatMap((section) => section.passages);
+    const hashes = (record ? passages.map((passage) => embeddedText(record, passage)) : []).map((text) => {
+      const hash = sha256(text).slice(0, 20);
+      if (step.missing.size < PASSAGES_PER_STEP && !store.has(hash)) step.missing.set(hash, text);
+      return hash;
+    });
+    step.notes.push({ row, edition: record?.edition ?? "", hashes });
+    if (step.missing.size >= PASSAGES_PER_STEP) break;
+  }
+  return step;
+}
+
+/** A passage under its title and headings, less markup and addresses, which cost tokens and carry no meaning. */
+export function embeddedText(record: FileRecord, { headings, text }: Passage): string {
+  // A title that is only the file's name is left out, so that a rename embeds nothing.
+  const title = text && basename(record.path).startsWith(record.title) ? [] : [record.title];
+  const description =
+    typeof record.fields.description === "string" && text.length < 300 ? [record.fields.description] : [];
+  const above = [...new Set([...title, ...description, ...headings])].filter((heading) => !text.includes(heading));
+  const plain = text
+    .replace(/\]\([^()\s]*\)|<!--.{0,200}?-->|https?:\/\/\S+/g, " ")
+    .replace(/[`*[\]]+|^#+ |([^\p{L}\p{N}\s])\1{2,}/gmu, "");
+  return oneLine([...above.map((heading) => `${heading}.`), plain].join(" "));
+}

@@ -1,0 +1,93 @@
+import type { Embedder, OpenOptions } from "../../models/embedder.js";
+import { embedderId, openEmbedder } from "../../models/embedder.js";
+import { messageOf, StillroomError } from "../../notes/errors.js";
+import { withLock } from "../../notes/lock.js";
+import type { Settings } from "../../notes/settings/load.js";
+import type { MetadataIndex } from "../metadata/metadata-index.js";
+import { type BacklogOptions, embedBacklog } from "./backlog.js";
+import type { Matrix } from "./matrix.js";
+import { VectorStore } from "./vector-store.js";
+
+/** A query's vector, and the matrix to compare it with. */
+export interface Meaning {
+  vector: Float32Array;
+  matrix: Matrix;
+}
+
+/** After the model fails to load, queries go without it for this long before one tries again. */
+const RETRY_MS = 10_000;
+
+/** The stored vectors and the model that makes them. Neither is loaded until something needs it. */
+export class SemanticIndex {
+  readonly store: VectorStore;
+  #matrix: Promise<Matrix> | undefined;
+  #embedder: Promise<Embedder> | undefined;
+  #failure: { error: unknown; at: number } | undefined;
+
+  constructor(
+    readonly settings: Settings,
+    metadata: MetadataIndex,
+  ) {
+    this.store = new VectorStore(settings.paths.index, embedderId(settings), metadata);
+  }
+
+  /** Why the last attempt to embed notes failed, in whichever process made it. */
+  get problem(): string | undefined {
+    return this.store.db.state("problem");
+  }
+
+  /** Undefined while no note has vectors. Never starts a download; throws `model_unavailable` instead. */
+  async meaningOf(query: string): Promise<Meaning | undefined> {
+    if (this.store.isEmpty) return undefined;
+    if (this.#failure && Date.now() - this.#failure.at < RETRY_MS) throw this.#failure.error;
+    const embedding = this.#open({ download: false }).then((embedder) => embedder.embedQuery(query));
+    const [vector, matrix] = await Promise.all([embedding, this.matrix()]);
+    return { vector, matrix };
+  }
+
+  async matrix(): Promise<Matrix> {
+    this.#matrix ??= import("./matrix.js").then(({ Matrix }) => new Matrix(this.store));
+    const matrix = await this.#matrix;
+    await matrix.catchUp();
+    return matrix;
+  }
+
+  /** Embeds every waiting note, fetching the model if need be. One process does so at a time; `waitMs` is for its turn. */
+  async catchUp(options: BacklogOptions & Pick<OpenOptions, "onProgress"> & { waitMs?: number } = {}): Promise<number> {
+    const { db } = this.store;
+    const embedder = (): Promise<Embedder> => this.#open({ download: true, onProgress: options.onProgress });
+    const work = async (): Promise<number> => {
+      try {
+        const embedded = await embedBacklog(this.store, embedder, options);
+        db.setState("problem", undefined);
+        return embedded;
+      } catch (error) {
+        if (options.signal?.aborted) return 0;
+        if (error instanceof StillroomError) db.setState("problem", messageOf(error));
+        throw error;
+      }
+    };
+    return withLock(this.settings.paths, "embed", work, options.waitMs ?? Number.POSITIVE_INFINITY);
+  }
+
+  async close(): Promise<void> {
+    this.store.db.sqlite.close();
+    await (await this.#embedder?.catch(() => undefined))?.close();
+  }
+
+  #open(options: OpenOptions): Promise<Embedder> {
+    const opening = this.#embedder ?? openEmbedder(this.settings, options);
+    this.#embedder = opening;
+    return opening.then(
+      (embedder) => {
+        this.#failure = undefined;
+        return embedder;
+      },
+      (error: unknown) => {
+        if (this.#embedder === opening) this.#embedder = undefined;
+        this.#failure = { error, at: Date.now() };
+        throw error;
+      },
+    );
+  }
+}
