@@ -102,10 +102,11 @@ export class Catalog {
     return this.#sql<Version>(`SELECT file, time, sha FROM (${last})`).all(time.toISOString());
   }
 
-  /** Each file's last bytes, whether or not it is gone now. */
-  lastContents(): (Version & { sha: string })[] {
-    const last = "SELECT file, time, sha, max(seq) FROM versions WHERE sha NOTNULL GROUP BY file";
-    return this.#sql<Version & { sha: string }>(`SELECT file, time, sha FROM (${last})`).all();
+  /** Every version that has bytes, oldest first. */
+  contents(): { file: string; sha: string }[] {
+    return this.#sql<{ file: string; sha: string }>(
+      "SELECT file, sha FROM versions WHERE sha NOTNULL ORDER BY seq",
+    ).all();
   }
 
   copies(): Copy[] {

@@ -32,6 +32,16 @@ export function scanLive(settings: Settings): Live {
   return live;
 }
 
+/** The path of each note under an `.expired` folder, by its name in the archive. */
+export function scanExpired(settings: Settings): Map<string, string> {
+  const collections = [...mirroredFolders(settings.paths)].flatMap(([name, root]) =>
+    collectionsIn(settings, name, root),
+  );
+  const expired = collections.filter(({ path }) => path.endsWith(".expired"));
+  const notes = expired.flatMap((collection) => [...walk(collection, [])]).filter(({ kind }) => kind === "note");
+  return new Map(notes.map(({ path }) => [archiveName(settings, path), path]));
+}
+
 /** Every markdown file counts, also one that the index ignores, and so does whatever else a collection here matches. */
 function collectionsIn({ collections }: Settings, name: string, folder: string): Collection[] {
   const others = collections.filter(({ path }) => path === folder).map(({ pattern }) => pattern);

@@ -50,7 +50,10 @@ export function shelfPath(name: string): string {
   return innerOf(name).replace(RESERVED, "_$&");
 }
 
-export function nameOfShelfPath(path: string): string {
+/** The name of the file whose copy lies at this path below the archive's folder. Undefined if that is on no shelf. */
+export function nameOfPlace(at: string): string | undefined {
+  const path = /^(?:current|changes\/\d{4}-\d\d-\d\d(?:\/_\d+)?)\/(.+)$/s.exec(at)?.[1];
+  if (!path) return undefined;
   if (!RESERVED.test(path)) return `memory/${path}`;
   return path.startsWith("__") ? `memory/${path.slice(1)}` : path.slice(1);
 }

@@ -12,10 +12,12 @@ export interface Unarchived {
   lastEntry?: string;
 }
 
-export function readUnarchived(settings: Settings, catalog: Catalog, from = catalog.get("cursor")): Unarchived {
+/** With no catalog, all that Stillroom ever wrote. */
+export function readUnarchived(settings: Settings, catalog?: Catalog): Unarchived {
+  const from = catalog?.get("cursor");
   const unread = [...readJournal(settings.paths, from)];
   const writes = unread.flatMap(({ entries }) => entries.filter(({ event }) => /^(?:write|back-off)$/.test(event)));
-  const journalled = catalog.get("journalled");
+  const journalled = catalog?.get("journalled");
   const versions = new Map<string, Version[]>();
   // The cursor lags if a run was killed just after its manifest.
   for (const entry of writes.slice(writes.findIndex(({ id }) => id === journalled) + 1)) {

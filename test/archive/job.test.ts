@@ -6,7 +6,7 @@ import { applyChanges } from "../../archive/editor.js";
 import { checkStateFormat } from "../../archive/format.js";
 import { archiveHealth } from "../../archive/health.js";
 import { absentMount } from "../../archive/mount.js";
-import { nameOfShelfPath, shelfPath } from "../../archive/names.js";
+import { nameOfPlace, shelfPath } from "../../archive/names.js";
 import { initArchive } from "../../archive/open.js";
 import { restoreArchive } from "../../archive/restore.js";
 import { verifyArchive } from "../../archive/verify.js";
@@ -166,6 +166,9 @@ test("no two files share a place on the shelves", () => {
   const part = fc.constantFrom("a.md", "journal", "_journal", "__journal", "_other", "_session-digests", "_x");
   const name = fc.tuple(fc.constantFrom("memory", "journal", "other"), fc.array(part, { minLength: 1 }));
   fc.assert(
-    fc.property(name, (parts) => nameOfShelfPath(shelfPath(parts.flat().join("/"))) === parts.flat().join("/")),
+    fc.property(
+      name,
+      (parts) => nameOfPlace(`current/${shelfPath(parts.flat().join("/"))}`) === parts.flat().join("/"),
+    ),
   );
 });

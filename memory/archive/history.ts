@@ -1,0 +1,74 @@
+import { readFile } from "node:fs/promises";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { versionsOf } from "../../archive/history.js";
+import { withoutRepeats } from "../../archive/unarchived.js";
+import { readVersions } from "../../archive/versions.js";
+import type { Indexes } from "../../indexers/indexes.js";
+import type { FileRecord } from "../../indexers/metadata/record.js";
+import { StillroomError, unlessMissing } from "../../notes/errors.js";
+import { decodeText, sha256 } from "../../notes/text.js";
+import { namesOf } from "./locate.js";
+
+export interface NoteVersion {
+  /** When Stillroom wrote it, or first saw it. */
+  time: string;
+  /** Null: the note was gone. */
+  sha: string | null;
+  /** Who wrote it, if that was through Stillroom. */
+  actor?: string;
+  /** From the version before, as a unified diff. */
+  diff?: string;
+}
+
+export interface NoteHistory {
+  path: string;
+  file: string;
+  /** Oldest first. */
+  versions: NoteVersion[];
+  degraded: string[];
+}
+
+const DIFF_TIMEOUT_MS = 500;
+
+/** The list comes from local state. Only differences need the archive's mount, and they give up on a hung one. */
+export async function noteHistory(
+  indexes: Indexes,
+  note: FileRecord,
+  { diffs = true }: { diffs?: boolean } = {},
+): Promise<NoteHistory> {
+  const { path, file } = note;
+  const byName = await versionsOf(indexes.settings, namesOf(indexes, note));
+  // A former name ends when the note is renamed, which is no change to the note.
+  const known = byName.flatMap((list, index) => list.filter(({ sha }) => sha || index === byName.length - 1));
+  const live = await unlessMissing(readFile(path));
+  const present = live ? { file, time: note.modifiedAt, sha: sha256(live) } : undefined;
+  const last = present ? [present] : [{ file, time: new Date().toISOString(), sha: null }];
+  const versions = withoutRepeats([...known, ...last]).map(({ time, sha, actor }) => ({ time, sha, actor }));
+  const history: NoteHistory = { path, file, versions, degraded: [] };
+  return diffs ? withDiffs(indexes, history, live) : history;
+}
+
+async function withDiffs({ settings }: Indexes, history: NoteHistory, live?: Buffer): Promise<NoteHistory> {
+  const degraded: string[] = [];
+  const shas = history.versions.flatMap(({ sha }) => sha ?? []);
+  const contents = await readVersions(settings, shas).catch((error) => {
+    if (!(error instanceof StillroomError)) throw error;
+    degraded.push(error.message);
+    return new Map<string, Buffer>();
+  });
+  if (live) contents.set(sha256(live), live);
+  const unread = shas.filter((sha) => !contents.has(sha)).length;
+  if (unread > 0) degraded.push(`${unread} of its versions could not be read. Is the archive mounted?`);
+
+  let before = { label: "nothing", text: "" };
+  const versions = history.versions.map((version) => {
+    const bytes = version.sha && contents.get(version.sha);
+    if (!bytes) return version;
+    const after = { label: version.sha?.slice(0, 8) ?? "", text: decodeText(bytes) };
+    const options = { context: 2, timeout: DIFF_TIMEOUT_MS, headerOptions: FILE_HEADERS_ONLY };
+    const diff = createTwoFilesPatch(before.label, after.label, before.text, after.text, undefined, undefined, options);
+    before = after;
+    return { ...version, diff: diff ?? "The two versions differ too much to compare.\n" };
+  });
+  return { ...history, versions, degraded };
+}

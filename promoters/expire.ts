@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { moveNotes } from "../archive/editor.js";
+import { type Condition, facet, withinScope } from "../indexers/filter.js";
+import type { Indexes } from "../indexers/indexes.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { addDays, DAY_MS, type Day, dayOf, parseDate } from "../notes/dates.js";
+import type { JournalEntry } from "../notes/journal.js";
+import { textOf } from "../notes/note.js";
+import { type Paths, pathWithin } from "../notes/paths.js";
+import type { Run, Tally } from "../notes/run.js";
+
+/** How long a note that states one of these categories stays in its tier. Any other stays for ever. */
+const CATEGORY_DAYS = new Map([
+  ["session-summary", 30],
+  ["transient-finding", 90],
+]);
+
+/** Moves the notes that say that their time is up to `.expired/DAY/<same path>`, out of every index. */
+export async function expire({ settings, metadata }: Indexes, run: Run): Promise<Tally> {
+  const where = { all: [mayBeDue(run.now), withinScope(run.scope ?? {})] };
+  const candidates = metadata.list({ where, includeSuperseded: true, includeForgotten: true }, { order: "oldest" });
+  const moves = candidates.flatMap((note) => {
+    if (!note.folderTier || note.path === settings.paths.coreContext) return [];
+    const reason = whyExpired(note, metadata.events({ note: note.key }), run.now);
+    if (!reason) return [];
+    run.explain(`${note.file}: ${reason}`);
+    const to = expiredPath(settings.paths, note, dayOf(run.now));
+    return [{ from: note.path, to, before: note.sha, note: note.key, scope: note.scope, reason }];
+  });
+  run.signal?.throwIfAborted();
+  const outcomes = run.dryRun ? [] : await moveNotes(settings, moves, { actor: "expire", run: run.id, now: run.now });
+  const edited = outcomes.filter((outcome) => outcome === "changed-meanwhile").length;
+  return { counts: { expired: moves.length - edited, "edited meanwhile": edited }, problems: [] };
+}
+
+/** Lets the index pass over the notes that cannot be due. */
+function mayBeDue(now: Date): Condition {
+  const today = dayOf(now);
+  const byCategory = [...CATEGORY_DAYS].map(
+    ([category, days]): Condition => ({
+      all: [facet("category", category), { field: "day", to: addDays(today, -days) }],
+    }),
+  );
+  return {
+    any: [
+      { field: "expires", to: today },
+      facet("field", "expires_unused_days"),
+      { all: [facet("field", "category"), { not: facet("field", "expires") }, { any: byCategory }] },
+    ],
+  };
+}
+
+/** Why the note's time is up, if it is. `events` are the journal's entries about it. */
+export function whyExpired(note: NoteRecord, events: readonly JournalEntry[], now: Date): string | undefined {
+  if (hasLapsed(note, now)) return `it expired on ${note.expiresAt ?? note.expires}`;
+  if (/^(?:true|yes)$/i.test(textOf(note.fields.pinned) ?? "")) return undefined;
+
+  const unusedDays = Number(textOf(note.fields.expires_unused_days));
+  const lastTouched = Math.max(...[note.time, note.modifiedAt, note.standing.lastUsed ?? note.time].map(Date.parse));
+  if (unusedDays > 0 && now.getTime() >= lastTouched + unusedDays * DAY_MS) return `unused for ${unusedDays} days`;
+
+  const days = CATEGORY_DAYS.get(note.category ?? "");
+  const isLasting = note.folderTier === "distilled" || note.tier === "distilled" || note.tier === "durable";
+  // An `expires` or `created` that cannot be read may have meant any day.
+  const isUndated = textOf(note.fields.created ?? note.fields.date) !== undefined && !note.created;
+  if (!days || isLasting || isUndated || "expires" in note.fields) return undefined;
+  const start = startOf(note, events);
+  return dayOf(now) > addDays(start, days) ? `a ${note.category} is kept for ${days} days, from ${start}` : undefined;
+}
+
+/** Whether the note's own `expires` has passed. One with no time of day lasts to that day's end. */
+export function hasLapsed({ expires, expiresAt }: Pick<NoteRecord, "expires" | "expiresAt">, now: Date): boolean {
+  if (expiresAt) return Date.parse(expiresAt) <= now.getTime();
+  return expires !== undefined && expires !== "never" && expires < dayOf(now);
+}
+
+/** The latest of its creation, its promotion, its last upward feedback and its return from the archive. */
+function startOf(note: NoteRecord, events: readonly JournalEntry[]): Day {
+  const promoted = parseDate(textOf(note.fields.promoted) ?? "");
+  const renewals = events.filter(
+    ({ event, value, actor, before }) =>
+      (event === "feedback" && value === "up") ||
+      event === "bring-back" ||
+      (event === "write" && actor === "promote" && before === null),
+  );
+  const days = [...("day" in promoted ? [promoted.day] : []), ...renewals.map(({ time }) => dayOf(new Date(time)))];
+  return [note.day, ...days].sort().at(-1) ?? note.day;
+}
+
+/** Each tier's own folder has an `.expired`, so the move is one rename on one disk. */
+function expiredPath(paths: Paths, note: NoteRecord, day: Day): string {
+  const root = note.folderTier === "session" ? paths.digests : paths.notes;
+  for (let count = 1; ; count++) {
+    const path = join(root, ".expired", day, count > 1 ? `_${count}` : "", pathWithin(root, note.path) ?? "");
+    if (!existsSync(path)) return path;
+  }
+}
