@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { basename } from "node:path";
-import type { GbnfJsonSchema } from "node-llama-cpp";
+import type { GbnfJsonSchema, LlamaContextSequence } from "node-llama-cpp";
 import type { Settings } from "../../notes/settings/load.js";
 import { unavailable } from "../errors.js";
 import { startModel } from "../llama.js";
@@ -8,6 +8,8 @@ import type { Backend } from "./backend.js";
 
 /** Room for what the chat template puts around the messages. */
 const TEMPLATE_TOKENS = 64;
+/** Work can be stopped only between batches. */
+const BATCH_TOKENS = 128;
 const GRAMMAR_FORMATS = new Set<unknown>(["date", "time", "date-time"]);
 
 /** A chat GGUF, held to the reply's schema by a grammar. */
@@ -18,28 +20,32 @@ export function localBackend(path: string, { writer }: Settings): Promise<Backen
       throw unavailable(`${who} is an encoder, which cannot write. Name a chat model in writer.model.`);
     }
     const { LlamaChatSession } = await import("node-llama-cpp");
-    const context = await model.createContext({
-      contextSize: Math.min(writer.contextTokens, model.trainContextSize),
-      // An abort is noticed only between batches.
-      batchSize: 128,
-      // A core is left for searches.
-      threads: Math.max(1, Math.min(availableParallelism() - 1, model.llama.cpuMathCores)),
-    });
-    const contextSequence = context.getSequence();
+    const contextSize = Math.min(writer.contextTokens, model.trainContextSize);
+    // A core is left for searches.
+    const threads = Math.max(1, Math.min(availableParallelism() - 1, model.llama.cpuMathCores));
+    const newSequence = async (): Promise<LlamaContextSequence> =>
+      (await model.createContext({ contextSize, threads, batchSize: BATCH_TOKENS })).getSequence();
+    let contextSequence = await newSequence();
     return {
       who,
       async complete({ system, input, jsonSchema, maxTokens }, signal) {
         const tokensIn = model.tokenize(system + input).length;
         // Left to itself, the session would drop the start of the evidence.
-        if (tokensIn + maxTokens + TEMPLATE_TOKENS > context.contextSize) {
+        if (tokensIn + maxTokens + TEMPLATE_TOKENS > contextSize) {
           throw unavailable(`${who} has no room for a prompt of ${tokensIn} tokens. Raise writer.contextTokens.`);
         }
         const grammar = await model.llama.createGrammarForJsonSchema<GbnfJsonSchema>(forGrammar(jsonSchema));
+        if (contextSequence.disposed) contextSequence = await newSequence();
+        const { context } = contextSequence;
+        // The session does not heed its signal while it reads the prompt, which can take minutes.
+        const stop = (): void => void context.dispose();
+        signal.addEventListener("abort", stop);
         const session = new LlamaChatSession({ contextSequence, systemPrompt: system, autoDisposeSequence: false });
         try {
           const text = await session.prompt(input, { grammar, maxTokens, signal, temperature: 0 });
           return { text, tokensIn, tokensOut: model.tokenize(text).length };
         } finally {
+          signal.removeEventListener("abort", stop);
           session.dispose();
         }
       },

@@ -3,6 +3,8 @@ import type { Settings } from "../../notes/settings/load.js";
 import { Endpoint, Refusal } from "../endpoint.js";
 import type { Backend } from "./backend.js";
 
+const MOST_REPETITIONS = 1000;
+
 const count = z.int().positive().optional().catch(undefined);
 const replySchema = z.object({
   choices: z.array(z.object({ message: z.object({ content: z.string().nullish() }) })).min(1),
@@ -22,7 +24,7 @@ export function remoteBackend(url: string, settings: Settings): Backend {
           { role: "system", content: system },
           { role: "user", content: input },
         ],
-        response_format: { type: "json_schema", json_schema: { name: "reply", schema: jsonSchema } },
+        response_format: { type: "json_schema", json_schema: { name: "reply", schema: withoutHighLimits(jsonSchema) } },
       };
       const { choices, usage } = await endpoint
         .post({ ...request, max_tokens: maxTokens, temperature: 0 }, replySchema, signal)
@@ -35,4 +37,11 @@ export function remoteBackend(url: string, settings: Settings): Backend {
       return { text, tokensIn: usage?.prompt_tokens, tokensOut: usage?.completion_tokens };
     },
   };
+}
+
+/** llama-server drops the whole grammar if a limit needs too many repetitions. The reply is checked against it anyway. */
+function withoutHighLimits(jsonSchema: object): unknown {
+  return JSON.parse(JSON.stringify(jsonSchema), (key, value) =>
+    (key === "maxLength" || key === "maxItems") && value > MOST_REPETITIONS ? undefined : value,
+  );
 }

@@ -68,6 +68,13 @@ describe("a chat server", () => {
     expect((await writer.ask(question)).value).toEqual(value);
   });
 
+  test("is spared limits too high for a grammar, which still hold", async () => {
+    const chat = await mockChat({ json: "x".repeat(3001) });
+    const writer = await open({ url: chat.url });
+    await expect(writer.ask({ ...question, schema: z.string().max(3000) })).rejects.toThrow(/wrong shape/);
+    expect(chat.questions[0]?.body.response_format.json_schema.schema).toEqual({ type: "string" });
+  });
+
   test("that refuses max_tokens is asked by the newer name", async () => {
     const chat = await mockChat(({ body }) =>
       body.max_tokens ? { status: 400, error: "Use max_completion_tokens" } : { json: value },
@@ -141,6 +148,15 @@ describe("a local model", () => {
     const writer = await open({ model, contextTokens: 512 });
     expect((await writer.ask(question)).value).toHaveProperty("lasting");
     await expect(writer.ask({ ...question, input: "word ".repeat(600) })).rejects.toMatchObject(unavailable(/no room/));
+    await writer.close();
+  });
+
+  test.skipIf(!model)("is stopped while it reads a long prompt, and answers the next", async () => {
+    const writer = await open({ model });
+    await writer.ask(question);
+    const long = { ...question, input: "word ".repeat(7000), signal: AbortSignal.timeout(500) };
+    await expect(writer.ask(long)).rejects.toMatchObject({ name: "TimeoutError" });
+    expect((await writer.ask(question)).value).toHaveProperty("lasting");
     await writer.close();
   });
 });
