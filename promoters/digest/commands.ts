@@ -12,14 +12,42 @@ export function onlyLooks(command: string): boolean {
   return partsOf(command).every((part) => LOOKS_ONLY.test(part) && !/(?<!\d)>/.test(part));
 }
 
-/** The words that say what is run, without the change of folder before them or the trimming of output after. */
+/** What is run, without the change of folder before it or the trimming of output after. */
+export function coreOf(command: string): string {
+  return command.replace(/ 2>(?:&1|\/dev\/null)| ?\| ?(?:head|tail|grep|tee|cat)\b.*/g, "").replace(/^cd \S+ && /, "");
+}
+
 function wordsOf(command: string): string[] {
-  const core = command.replace(/ 2>&1| ?\| ?(?:head|tail|grep|tee|cat)\b.*/g, "").replace(/^cd \S+ && /, "");
-  return core.split(/[\s()]+/).flatMap((word) => word.replace(/^\.\//, "") || []);
+  return coreOf(command)
+    .split(/[\s()]+/)
+    .flatMap((word) => word.replace(/^\.\//, "") || []);
+}
+
+/** More than looking around, asking for help or keeping house: how the project is built, tested or deployed. */
+export function doesWork(command: string): boolean {
+  return !onlyLooks(command) && !/^git (?:add|commit)\b|(?:--help|--version|…)$/.test(coreOf(command));
 }
 
 export function isSameCommand(one: string, other: string): boolean {
   return wordsOf(one).join(" ") === wordsOf(other).join(" ");
+}
+
+/** Whether a longer line runs all that the shorter one does. */
+function isAmong(shorter: string, longer: string): boolean {
+  return (
+    longer.includes(coreOf(shorter).replace(/[()]/g, "")) &&
+    partsOf(coreOf(shorter)).every((part) => partsOf(longer).includes(part))
+  );
+}
+
+/** Whether it runs the same tool another way, as when one test is tried before the whole suite. */
+export function isProbe(failed: string, later: string): boolean {
+  const opening = (command: string): string =>
+    wordsOf(command)
+      .filter((word) => !word.startsWith("-"))
+      .slice(0, 3)
+      .join(" ");
+  return opening(later).startsWith(opening(failed));
 }
 
 /** Whether `later` tries again what `failed` tried: wrapped, with other options, or with another program. */
@@ -27,7 +55,8 @@ export function isRetry(failed: string, error: string, later: string): boolean {
   const [was, now] = [wordsOf(failed), wordsOf(later)];
   const [program = "", ...rest] = was;
   const operands = (words: string[]): string => words.filter((word) => !word.startsWith("-")).join(" ");
-  if (operands(was) === operands(now)) return true;
+  if (now.some((word) => /^--(?:help|version)$/.test(word) && !was.includes(word))) return false;
+  if (operands(was) === operands(now) || isAmong(failed, later)) return true;
   if (was.every((word) => now.includes(word))) {
     // More operands alone make it a narrower run. A program that is only an operand is being installed, not run.
     const before = now.slice(0, now.indexOf(program));

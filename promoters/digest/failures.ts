@@ -1,4 +1,4 @@
-import { isRetry, isSameCommand, onlyLooks } from "./commands.js";
+import { doesWork, isProbe, isRetry, isSameCommand, onlyLooks } from "./commands.js";
 import type { Step } from "./steps.js";
 import type { Failure } from "./wording.js";
 
@@ -17,6 +17,9 @@ export function findFailures(steps: readonly Step[]): FoundFailure[] {
   let open: (FoundFailure & { age: number })[] = [];
   for (const step of steps) {
     if (step.kind === "edit") for (const { failure } of open) failure.edited.push(...step.files);
+    // A fix may take one more prompt, such as "please fix these", but not a change of subject.
+    if (step.kind === "prompt") for (const one of open) one.age += REACH / 2;
+    open = open.filter(({ age }) => age < REACH);
     if (step.kind !== "command" || onlyLooks(step.command)) continue;
     const { command, error } = step;
     const retried = open.filter(({ failure }) => isRetry(failure.command, failure.error, command));
@@ -28,13 +31,13 @@ export function findFailures(steps: readonly Step[]): FoundFailure[] {
             ? failure.command
             : command;
       open = open.filter((one) => !retried.includes(one));
-      for (const { failure } of open) failure.ran.push(command);
+      for (const { failure } of open)
+        if (doesWork(command) && !isProbe(failure.command, command)) failure.ran.push(command);
     } else if (retried.length === 0) {
       const fresh = { failure: { command, error, edited: [], ran: [] }, step, age: 0 };
       found.push(fresh);
       open.push(fresh);
     }
-    open = open.filter(({ age }) => age < REACH);
   }
   return found.flatMap(({ failure, step }) => {
     const tidied = {

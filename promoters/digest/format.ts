@@ -59,7 +59,7 @@ export interface Digest {
 export interface ParsedStatement extends Statement {
   /** Counted from 1, in the digest's file. */
   line: number;
-  /** In `failed`: what failed, and what fixed it if anything did. */
+  /** In `failed` and `open`: what failed, and what fixed it if anything did. */
   failure?: Failure;
 }
 
@@ -170,7 +170,12 @@ function parseItem(
 ): Pick<ParsedStatement, "speaker" | "text" | "mark" | "about" | "failure"> {
   const label = LABEL.exec(item);
   const text = restored(item.slice(label?.[0].length));
-  if (!label) return { speaker: "tool", text, failure: section === "failed" ? parseFailure(text) : undefined };
+  if (!label)
+    return {
+      speaker: "tool",
+      text,
+      failure: section === "failed" || section === "open" ? parseFailure(text) : undefined,
+    };
   const about = spanText(label);
   const mark = label[2] as Statement["mark"];
   return { speaker: label[1] === "User" ? "user" : "agent", text, mark, about: about && restored(about) };

@@ -1,6 +1,6 @@
 import { type Day, dayOf } from "../../notes/dates.js";
 import { shorten } from "../../notes/text.js";
-import { onlyLooks } from "./commands.js";
+import { coreOf, doesWork } from "./commands.js";
 import { findFailures } from "./failures.js";
 import type { Statement } from "./format.js";
 import type { Session } from "./session.js";
@@ -89,7 +89,8 @@ function tellWords(exchanges: readonly Exchange[], speaker: Statement["speaker"]
       // A short answer to the agent's question, which the agent then acts on, settles it.
       const settles =
         question && rest.length === 0 && first.length <= 160 && !first.includes("?") && exchange.some(isWork);
-      for (const text of step.lines) {
+      // Another agent's brief is long, and its start says enough.
+      for (const text of step.lines.slice(0, speaker === "agent" ? 3 : undefined)) {
         const about = text === first && stopped?.about ? shorten(stopped.about, 160) : undefined;
         if (stopped) say(step, { section: "asked", speaker, mark: "correction", about, text });
         else if (settles) say(step, { section: "decided", speaker, mark: "decision", about: question, text });
@@ -103,9 +104,7 @@ function tellWords(exchanges: readonly Exchange[], speaker: Statement["speaker"]
 function tellWork(exchanges: readonly Exchange[], local: (file: string) => string, say: Say): void {
   const steps = exchanges.flat();
   const files = steps.flatMap((step) => (step.kind === "edit" ? step.files.map(local) : []));
-  const ran = steps.flatMap((step) =>
-    step.kind === "command" && !step.error && isWorthRepeating(step.command) ? step.command : [],
-  );
+  const ran = usualCommands(steps);
   const [edit, command] = [lastOf(steps, "edit"), lastOf(steps, "command")];
   if (edit && files.length > 0)
     say(edit, { section: "changed", speaker: "tool", text: `Edited ${listed(files, 30)}.` });
@@ -113,6 +112,7 @@ function tellWork(exchanges: readonly Exchange[], local: (file: string) => strin
   const landmarks = new Map(steps.flatMap((step) => (step.kind === "landmark" ? [[step.text, step]] : [])));
   for (const [text, step] of landmarks) say(step, { section: "changed", speaker: "tool", text });
 
+  tellReplacements(steps, say);
   const closing = new Set(exchanges.at(-1));
   for (const { failure, step } of findFailures(steps).slice(-MAX_FAILURES)) {
     const section = !failure.worked && closing.has(step) ? "open" : "failed";
@@ -120,9 +120,30 @@ function tellWork(exchanges: readonly Exchange[], local: (file: string) => strin
   }
 }
 
-/** Short, and more than looking around or keeping house: how the project is built, tested or deployed. */
-function isWorthRepeating(command: string): boolean {
-  return command.length <= 80 && !onlyLooks(command) && !/^(?:git (?:add|commit)|mkdir|rm|touch)\b|…$/.test(command);
+/** The commands that worked most often, which are those that the next person will want. */
+function usualCommands(steps: readonly Step[]): string[] {
+  const uses = new Map<string, number>();
+  for (const step of steps) {
+    const core = step.kind === "command" && !step.error && doesWork(step.command) ? coreOf(step.command) : "";
+    if (core && core.length <= 80 && !/^(?:mkdir|rm|touch)\b/.test(core)) uses.set(core, (uses.get(core) ?? 0) + 1);
+  }
+  return [...uses]
+    .sort(([, one], [, other]) => other - one)
+    .slice(0, 5)
+    .map(([core]) => core);
+}
+
+/** Where the person stopped a command and said why, the next one that worked is what they wanted. */
+function tellReplacements(steps: readonly Step[], say: Say): void {
+  let stopped: string | undefined;
+  for (const step of steps) {
+    if (step.kind === "stop" && step.wasCommand) stopped = step.about;
+    if (step.kind === "reply") stopped = undefined;
+    if (!stopped || step.kind !== "command" || step.error || !doesWork(step.command)) continue;
+    const text = `The user stopped ${codeSpan(shorten(stopped, 160))}. Next, this worked: ${codeSpan(step.command)}.`;
+    if (step.command !== stopped) say(step, { section: "decided", speaker: "tool", text });
+    stopped = undefined;
+  }
 }
 
 function listed(items: readonly string[], most: number): string {

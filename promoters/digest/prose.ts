@@ -1,9 +1,8 @@
-import { oneLine, shorten } from "../../notes/text.js";
-import { codeSpan } from "./wording.js";
+import { shorten } from "../../notes/text.js";
+import { type Paragraph, paragraphsOf } from "./paragraphs.js";
 
 const MAX_PROMPT_CHARS = 12_000;
 const MAX_LINE_CHARS = 700;
-const ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
 const SENTENCE_END = /(?<=[.!?])(?<!\b(?:[A-Z]|e\.g|i\.e|vs|Dr|Mrs?|Ms|St)\.)\s+(?=[^a-z\s])|(?<=[。！？])/;
 const SPEAKER = /^\W{0,3}(?:(user|human)|assistant|agent|ai|claude)\W{0,3}:/gim;
 
@@ -20,7 +19,7 @@ export function ownProse(prompt: string): string[] {
     .slice(0, quotedDialogueAt(prompt))
     .replace(/\\$/gm, "")
     .replace(/\[Image #\d+\]/g, "");
-  const paragraphs = withoutPastedPage(paragraphsOf(typed));
+  const paragraphs = withListsJoined(withoutPastedPage(paragraphsOf(typed)));
   let room = MAX_PROMPT_CHARS;
   return paragraphs.flatMap(inLines).filter((line, place, lines) => {
     room -= line.length;
@@ -29,18 +28,22 @@ export function ownProse(prompt: string): string[] {
   });
 }
 
-/** The agent's reply in at most `maxChars`: its own first sentences, without code, tables or exclamations. */
+/** An exclamation, or words that only announce what follows. */
+const FILLER = /^(?:\S+ ){0,3}\S+!$|^(?:Here(?:'s| is| are)|Let me|Now I have|I now have)\b[^`\d]{0,60}[.:]$/;
+
+/** The agent's reply in at most `maxChars`: its own first sentences, without code, tables or filler. */
 export function gist(reply: string, maxChars: number): string {
-  const sentences = sentencesOf(reply).filter((sentence) => !/^(?:\S+ ){0,3}\S+!$/.test(sentence));
-  let text = "";
-  for (const sentence of sentences) {
-    if (text.length + sentence.length > maxChars && text.length > maxChars / 2) break;
-    text = text === "" ? sentence : `${text}${/[.!?:;,。]$/.test(text) ? "" : ";"} ${sentence}`;
+  const kept: string[] = [];
+  let length = 0;
+  for (const sentence of sentencesOf(reply).filter((one) => !FILLER.test(one))) {
+    if (length + sentence.length > maxChars && length > maxChars / 2) break;
+    kept.push(sentence);
+    length += sentence.length + 2;
   }
   // An introduction to something that was left out.
-  return shorten(text, maxChars)
-    .replace(/(?<=[.!?;]) [^.!?;]{0,120}:$|:$/, "")
-    .replace(/;$/, ".");
+  while (kept.length > 1 && kept.at(-1)?.endsWith(":")) kept.pop();
+  const text = kept.map((sentence) => (/[.!?:;,。！？]["”]?$/.test(sentence) ? sentence : `${sentence};`)).join(" ");
+  return shorten(text.replace(/[;:,]$/, "."), maxChars);
 }
 
 /** The question on which a reply ends, if it does. */
@@ -56,83 +59,37 @@ function sentencesOf(reply: string): string[] {
     .replace(/^#{1,6} .*|^[ \t]*\|.*/gm, "")
     .replace(/\*\*|\p{Emoji_Presentation}|\p{Extended_Pictographic}\uFE0F|[✓✗]/gu, "")
     .replace(/\[([^[\]\n]{1,200})\]\((?!http)[^()\n]{1,300}\)/g, "$1");
-  return paragraphsOf(plain).flatMap((paragraph) => paragraph.split(SENTENCE_END));
+  return paragraphsOf(plain).flatMap(({ text }) => text.split(SENTENCE_END));
 }
 
-function paragraphsOf(text: string): string[] {
-  const lines = withoutFences(text).split("\n");
-  const code = lines.map(isCode);
-  const paragraphs: string[] = [];
-  let isOpen = false;
-  for (const [place, line] of lines.entries()) {
-    // A short line amid code is code too, such as a selector or an exception's message.
-    const isAmidCode = code[place - 1] && (code[place + 1] || /^\s/.test(line)) && !isSentence(line);
-    // One odd line among prose is more likely a command or an error that the person means.
-    const isAlone =
-      !code[place - 1] && !code[place + 1] && line.length < 200 && /\p{L}/u.test(line) && !/^\s*>/.test(line);
-    const words = oneLine(line.replace(ITEM, "").replace(/^#{1,6} /, ""));
-    if (!/[\p{L}\p{N}]/u.test(words) || isAmidCode || (code[place] && !isAlone)) isOpen = false;
-    else if (isOpen && /^[\p{Ll}`]/u.test(line)) paragraphs.push(`${paragraphs.pop()} ${words}`);
-    else {
-      paragraphs.push(words);
-      isOpen = true;
-    }
-  }
-  return paragraphs;
-}
-
-/** A fenced block of one short line stays, as inline code: it is usually the command that the sentence is about. */
-function withoutFences(text: string): string {
-  const kept: string[] = [];
-  let block: { fence: string; lines: string[] } | undefined;
-  for (const line of text.split(/\r\n?|\n/)) {
-    const [, before = "", fence, after = ""] = /^([^`~]*)(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
-    if (!block) {
-      const opens =
-        fence !== undefined && !after.includes(fence) && (before.trim() === "" || /^[\w+#-]*\s*$/.test(after));
-      kept.push(opens ? before : line);
-      if (opens) block = { fence, lines: [] };
-    } else if (fence?.startsWith(block.fence) && !/^\w/.test(after)) {
-      const [only, second] = [...block.lines, before].filter((code) => code.trim());
-      while (kept.at(-1)?.trim() === "") kept.pop();
-      if (only && !second && only.length <= 160) kept.push(`${kept.pop() ?? ""} ${codeSpan(only)}`);
-      kept.push("", after);
-      block = undefined;
-    } else block.lines.push(line);
-  }
-  // A fence that is never closed may be followed by more of the person's words.
-  return [...kept, ...(block?.lines.filter(isSentence) ?? [])].join("\n");
-}
-
-function isSentence(line: string): boolean {
-  const words = line.trim().split(/\s+/);
-  const plain = words.filter((word) => /^["'“(]?[\p{L}\p{M}'’-]+["'”)]?[.,;:!?]?$/u.test(word)).length;
-  return !/^\s/.test(line) && words.length >= 4 && plain >= words.length * 0.7;
-}
-
-/** By its shape alone: indentation, a prefix as in diffs and logs, a line end as in code, or many symbols. */
-function isCode(line: string): boolean {
-  if (line.trim() === "") return false;
-  if (/^\s*>/.test(line)) return true;
-  if (ITEM.test(line) && !/^[-+]\s{2}/.test(line)) return /[{};]\s*$/.test(line) && !isSentence(line.replace(ITEM, ""));
-  if (/^(?:\t| {2}|[-+@$➜│|]|E {2}|\/\/|diff --git|index \w+\.\.|Traceback |\[?\d{4}-\d\d-\d\d[T ]\d)/.test(line))
-    return true;
-  if (isSentence(line) || line.length > 300) return (line.match(/[{}[\]<>=;"\\|]/g)?.length ?? 0) > line.length / 8;
-  return /[{}[(;]\s*$|\w\(.*\):?\s*$|^[\w.]+ [-+:]?= |^(?:import|from|def|class|const|let|function) |^\s*[<)\]}]|[=_-]{4}|^\S+:\d+/.test(
-    line,
-  );
-}
-
-/** A few words that end in a question or a colon, and then pages of text, are a request and something pasted. */
-function withoutPastedPage(paragraphs: string[]): string[] {
-  const leadIn = paragraphs.slice(0, 3).findIndex((paragraph) => /[?:？：]$/.test(paragraph));
+/**
+ * A few words that end in a question or a colon, and then a long text in which nobody speaks as "I", are a request and
+ * something pasted. A page copied from a browser or a terminal shows sooner, by its bare headings.
+ */
+function withoutPastedPage(paragraphs: Paragraph[]): Paragraph[] {
+  const leadIn = paragraphs.slice(0, 4).findLastIndex(({ text, mark }) => !mark && /[?:？：]$/.test(text));
   const rest = paragraphs.slice(leadIn + 1);
-  const restChars = rest.reduce((sum, { length }) => sum + length, 0);
-  const speaksAsSelf = rest.filter((paragraph) => /\b(?:I|[Ww]e|[Mm]y|[Oo]ur|me|[Pp]lease)\b/.test(paragraph));
-  const isPage = leadIn >= 0 && rest.length > 15 && restChars > 2500 && speaksAsSelf.length < rest.length / 10;
-  if (!isPage) return paragraphs;
-  const closing = rest.slice(-1).filter((last) => speaksAsSelf.includes(last) || last.endsWith("?"));
-  return [...paragraphs.slice(0, leadIn + 1), ...closing];
+  const own = rest.filter(({ text }) => /\b(?:I|[Mm]y|me|[Pp]lease)\b/.test(text));
+  if (leadIn < 0 || rest.length <= 15 || own.length >= rest.length / 10) return paragraphs;
+  const bare = rest.filter(({ text, mark }) => !mark && /^(?:\S+ ){0,2}\S*[^.!?:。]$/.test(text));
+  const isList = rest.filter(({ mark }) => mark).length > rest.length / 2;
+  const isLong = rest.reduce((sum, { text }) => sum + text.length, 0) > 5000;
+  if (isList || (bare.length < 6 && !isLong)) return paragraphs;
+  const closing = rest.slice(-1).filter((last) => !own.includes(last) && last.text.endsWith("?"));
+  return [...paragraphs.slice(0, leadIn + 1), ...own, ...closing];
+}
+
+/** Items that only finish the sentence before them stay with it: alone, "force-push" has lost its "never". */
+function withListsJoined(paragraphs: Paragraph[]): string[] {
+  const joined: string[] = [];
+  let separator = "";
+  for (const { text, mark } of paragraphs) {
+    const isFragment = mark === "item" && /^\p{Ll}|^\S+(?: \S+)?$/u.test(text);
+    if (separator && isFragment) joined.push(`${joined.pop()}${separator}${text}`);
+    else joined.push(text);
+    separator = text.endsWith(":") ? " " : separator && isFragment ? "; " : "";
+  }
+  return joined;
 }
 
 /** A long paragraph is divided between sentences, so that forgetting one line takes little else with it. */

@@ -11,7 +11,7 @@ export type Deed =
   | { kind: "prompt"; lines: string[]; quotesDialogue: boolean }
   | { kind: "reply"; gist: string; question?: string; isSilent: boolean }
   /** The person stopped the agent. With `lines`, they said why at once. */
-  | { kind: "stop"; about?: string; lines: string[] }
+  | { kind: "stop"; about?: string; wasCommand?: boolean; lines: string[] }
   | { kind: "answer"; question: string; answer: string }
   | { kind: "plan"; gist: string }
   | { kind: "todos"; open: string[] }
@@ -85,7 +85,7 @@ export class Condenser {
 
   refusal(action: Action | undefined, words: string): Deed {
     const about = action?.type === "command" ? action.command : action?.type === "edit" ? action.files[0] : undefined;
-    return { kind: "stop", about, lines: this.#prose(words) };
+    return { kind: "stop", about, wasCommand: action?.type === "command", lines: this.#prose(words) };
   }
 
   result(action: Action, { output, failed }: Extract<Happening, { kind: "result" }>): Deed[] {

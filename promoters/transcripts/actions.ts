@@ -17,7 +17,8 @@ export function actionOf(name: string, input: Json): Action {
   if (patched.length > 0) return { type: "edit", files: patched.map(([, file = ""]) => file) };
   if (SHELL.test(name) && command) return { type: "command", command };
   const file = stringOf(input.file_path ?? input.notebook_path ?? input.path);
-  if (isEditor && file) return { type: "edit", files: [file] };
+  // The agent's own scratch copy of a plan is no change to the project.
+  if (isEditor && file && !file.includes("/.claude/plans/")) return { type: "edit", files: [file] };
   if (name === "ExitPlanMode" || name === "exit_plan_mode") return { type: "plan", text: stringOf(input.plan) };
   const todos = input.todos ?? input.plan;
   if (!Array.isArray(todos)) return { type: "other", name };
