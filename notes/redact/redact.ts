@@ -1,6 +1,8 @@
 import type { Settings } from "../settings/load.js";
+import { scanByPrefix } from "./prefixes.js";
 import { type Secret, scanByRules } from "./rules.js";
 import { loadSecretlint } from "./secretlint.js";
+import { looksMadeUp } from "./values.js";
 
 export interface Redacted {
   text: string;
@@ -18,16 +20,36 @@ export async function redact(text: string, options?: Options): Promise<Redacted>
   return (await loadRedactor(options))(text);
 }
 
-/** `redact` for callers with many texts, which then need not wait for each. */
+/**
+ * `redact` for the many texts of one conversation. A value that it has masked once it masks wherever it comes again,
+ * also where nothing around it says what it is.
+ */
 export async function loadRedactor(options?: Options): Promise<Redactor> {
   const scan = await loadScanner(options);
+  const known = new Map<string, string>();
   return (text) => {
-    const secrets = scan(text);
+    const found = scan(text);
+    for (const { kind, start, end } of found) {
+      const value = text.slice(start, Math.min(end, start + 200));
+      if (known.size < MAX_KNOWN && value.length >= 8 && looksMadeUp(value)) known.set(value, kind);
+    }
+    const secrets = merged([...found, ...[...known].flatMap(([value, kind]) => occurrences(text, value, kind))]);
     const masked = secrets.map(
       ({ kind, start }, n) => `${text.slice(secrets[n - 1]?.end ?? 0, start)}[redacted:${kind}]`,
     );
     return { text: masked.join("") + text.slice(secrets.at(-1)?.end), kinds: secrets.map(({ kind }) => kind) };
   };
+}
+
+/** Each costs one more search of every text. */
+const MAX_KNOWN = 100;
+
+function occurrences(text: string, value: string, kind: string): Secret[] {
+  const found: Secret[] = [];
+  for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
+    found.push({ kind, start, end: start + value.length });
+  }
+  return found;
 }
 
 /** Where a text holds secrets, by line from 1 and kind. The result never quotes one, so it is safe to print. */
@@ -49,7 +71,7 @@ async function loadScanner(
   return (text) => {
     const matches = custom.flatMap((pattern) => [...text.matchAll(pattern)]).filter(([value]) => value !== "");
     const owners = matches.map(({ 0: value, index }) => ({ kind: "custom", start: index, end: index + value.length }));
-    const found = [...scanByRules(text), ...secretlint(text), ...owners];
+    const found = [...scanByPrefix(text), ...scanByRules(text), ...secretlint(text), ...owners];
     return merged(found.filter(({ start, end }) => !allow.includes(text.slice(start, end))));
   };
 }

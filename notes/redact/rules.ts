@@ -1,3 +1,5 @@
+import { isAssignedSecret, isRandom, isReal, isSpokenSecret, looksMadeUp } from "./values.js";
+
 /** Where a secret lies in a text. */
 export interface Secret {
   kind: string;
@@ -15,78 +17,11 @@ interface Rule {
 // Every pattern begins with a literal or at the start of a word, and whatever may fail after a repetition has that
 // repetition bounded. So a scan takes time in proportion to the text.
 
-/** The start of a word, also just after an escape that was never decoded, such as `\n` or `%3D`. */
-const START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-F]{2}))`;
-
-const PREFIXED: Record<string, string> = {
-  anthropic: String.raw`sk-ant-[\w-]{16,}`,
-  "api-key": String.raw`(?:sk|xai|pplx|gsk|r8|nvapi|tvly|pcsk)[-_](?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|[A-Za-z0-9]{20}[\w-]*)`,
-  github: String.raw`(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`,
-  gitlab: String.raw`gl(?:pat|rt|dt|ptt|cbt|oas)-[\w-]{16,}`,
-  aws: "(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",
-  google: String.raw`(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}|1//0[\w-]{30,})`,
-  stripe: "(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
-  slack: String.raw`(?:xox[a-z]|xapp)-\d[\w-]{10,}`,
-  tailscale: String.raw`tskey-[\w-]{16,}`,
-  npm: "npm_[A-Za-z0-9]{30,}",
-  pypi: String.raw`pypi-Ag[\w-]{30,}`,
-  huggingface: "hf_[A-Za-z0-9]{30,}",
-  vault: String.raw`hv[sbr]\.[\w-]{20,}`,
-  sendgrid: String.raw`SG\.[\w-]{16,64}\.[\w-]{16,}`,
-  digitalocean: "do[opr]_v1_[a-f0-9]{40,}",
-  twilio: "SK[a-f0-9]{32}(?![A-Za-z0-9])",
-  telegram: String.raw`(?:bot)?\d{8,12}:AA[\w-]{30,}`,
-  age: "AGE-SECRET-KEY-1[A-Z0-9]{40,}",
-  token: String.raw`(?:ATATT|dp\.(?:st|pt|sa)\.|sbp_|sb_secret_|sntry[su]_|PMAK-|pul-|sq0(?:atp|csp)-|key-(?=[a-f0-9]{32}))(?=[\w.=-]{0,30}\d)[\w=-][\w.=-]{22,}[\w=]`,
-  jwt: String.raw`(?<![_-])eyJ[\w-]{8,2000}\.[\w-]{8,}(?:\.[\w-]*)*`,
-  "password-hash": String.raw`\$(?:2[aby]|argon2i?d?|apr1|[56y])\$[\w./$=,+]{20,}`,
-};
-
 const SECRET_NAME =
   "(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|credentials?|psk|auth|" +
   "(?:api|access|secret|private|account|auth|signing|encryption|master|license|app|preshared|client|subscription)[ _-]?key(?:[_-](?:base|data))?|(?<=[A-Z]_)key)";
 /** A quoted value, whose quotes may be escaped, or a bare one. */
 const VALUE = String.raw`(?:\\?"([^"\n]{1,2000}?)\\?"|'([^'\n]{1,2000})'|\x60([^\x60\s]{1,2000})\x60|["']?((?:(?!\\[nrt"])[^\s"'\x60])+))`;
-
-/** A variable, a template, a mask or a stand-in: it names a secret without being one. */
-const STAND_IN =
-  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_0-9]+\b|\{\{|%\w+%|%[s(]|<[^>]*>|\[redacted|\{\w*\}|[*x•._…-]+$|(?:your|my|example|some)[_ -]|(?:process\.env|os\.environ|env)\b)/i;
-const CODE =
-  /^[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*[([<]|^[a-z_]+(?:\.[A-Za-z_]+)+\W*$|^(?:~|\.{0,2})\/[a-z._/-]+$/;
-
-const isReal = (value: string): boolean => !STAND_IN.test(value);
-
-/** Unlike a word, a number or a name in code: letters with digits or symbols, or many changes of case. */
-function looksMadeUp(value: string): boolean {
-  const core = value.replace(/[.,;:!?)\]}]{1,5}$/, "");
-  const changesOfCase = core.match(/[a-z][A-Z]/g)?.length ?? 0;
-  const isMixed = /\p{L}/u.test(core) && /[\d!@#$%^&*+=]/.test(core);
-  return core.length >= 6 && (isMixed || changesOfCase > Math.max(2, core.length / 6));
-}
-
-/** `DB_PASSWORD=swordfish` is a secret, `token: string` and `password = read()` are not. */
-function isAssignedSecret(value: string, match: RegExpMatchArray): boolean {
-  const [, name = "", separator = ""] = match;
-  const isBare = match.at(-1) !== undefined;
-  if (!isReal(value) || (isBare && CODE.test(value)) || /^(?:true|false|null|none|undefined)\b/i.test(value)) {
-    return false;
-  }
-  const isPassword = /^(?:pass(?:w|phrase|code)|secret|psk)/i.test(name) || name === "PASS";
-  if (!isPassword) return !/\s/.test(value) && (looksMadeUp(value) || /^[A-Za-z]{20,}$/.test(value));
-  const isSetting = separator === "=" || /[_-]/.test(match.input?.[(match.index ?? 0) - 1] ?? "");
-  if (!isBare) return value.length >= 4;
-  if (/^(?:str|string|pass(?:word)?|secret)\W*$/i.test(value)) return false;
-  return looksMadeUp(value) || (value.length >= 4 && isSetting) || /^\d{4,}|^\w+(?:-\w+){2}/.test(value);
-}
-
-/** Long, with both cases and digits in short runs, as random base64 is and as hashes, UUIDs, paths and names are not. */
-function isRandom(value: string): boolean {
-  if (value.length > 512 || /^sha\d+-/.test(value) || !/\d/.test(value)) return false;
-  const runs = value.match(/[A-Z][a-z]{2,}|[a-z]+|[A-Z]+|\d+/g) ?? [];
-  const inWords = runs.filter((run) => /[a-z]{3}/.test(run) && /[aeiouy]/i.test(run)).join("").length;
-  const changesOfCase = value.match(/[a-z][A-Z]/g)?.length ?? 0;
-  return changesOfCase >= 3 && runs.length >= value.length * 0.42 && inWords < value.length * 0.45;
-}
 
 const rule = (kind: string, source: string, accepts?: Rule["accepts"], flags = "i"): Rule => ({
   kind,
@@ -95,7 +30,6 @@ const rule = (kind: string, source: string, accepts?: Rule["accepts"], flags = "
 });
 
 const RULES: readonly Rule[] = [
-  ...Object.entries(PREFIXED).map(([kind, source]) => rule(kind, START + source, undefined, "")),
   // A key that was cut short has no END line, so the body is whatever still looks like one.
   rule(
     "private-key",
@@ -141,18 +75,27 @@ const RULES: readonly Rule[] = [
   ),
   rule(
     "password",
-    String.raw`\b(?:pass(?:word|phrase|code)|secret|token|api key|access key)(?: (?:for|of|on|to)(?: [^\s]{1,40}){1,4}?)?(?: (?:is|was|to|now)){0,2}:? ${VALUE}`,
-    (value) =>
-      isReal(value) &&
-      value.length >= 7 &&
-      looksMadeUp(value) &&
-      !CODE.test(value) &&
-      !/^[A-Za-z]+-\d+\W?$|^\d+-[a-z]+\W?$|^[a-z]+:\/\/|^[A-Z]+\d+\W?$/.test(value),
+    String.raw`\b(pass(?:word|phrase|code)|pw|secret|token|(?:api|access|license|secret) key)(?: (?:for|of|on|to)(?: \S{1,40}){1,5}?(?: (?:is|was|to)\b|(?=:)))?(?: (?:is|was|to|now|set)){0,3}:? ${VALUE}`,
+    isSpokenSecret,
   ),
-  rule("random-string", String.raw`(?<![\w+/-])(?<!(?:base64,|ssh-\w{3,7} |SHA256:))[\w+/-]{32,}={0,2}`, isRandom, ""),
+  // A name and its value as two arguments, or as two fields in the manner of Kubernetes.
+  rule(
+    "credential",
+    String.raw`(${SECRET_NAME})(["'], ?(?=["'])|["']?,?\s{1,40}"?value"?: )${VALUE}`,
+    (value) => isReal(value) && value.length >= 8 && looksMadeUp(value),
+  ),
+  // A line of .pgpass.
+  rule("password", String.raw`(?<!\S)[\w.*-]{1,100}:\d{4,5}:[a-z_*][\w-]{0,63}:[a-z_][\w-]{0,63}:(\S{4,})`),
+  // Images, public keys, fingerprints and links to shared documents look random too.
+  rule(
+    "random-string",
+    String.raw`(?<![\w+/-])(?=[\w+/-]{32})(?<!base64,|ssh-\w{3,7} |SHA256:|(?:google|figma|notion)\.)[\w+/-]{32,}={0,2}`,
+    isRandom,
+    "",
+  ),
 ];
 
-/** What secretlint misses: secrets known by their surroundings, cut keys, and more makers' prefixes. */
+/** What secretlint misses: secrets known by their surroundings, and keys that were cut short. */
 export function scanByRules(text: string): Secret[] {
   const found: Secret[] = [];
   for (const { kind, pattern, accepts } of RULES) {

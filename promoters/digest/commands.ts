@@ -1,6 +1,8 @@
 const LOOKS_ONLY =
   /^(?:ls|ll|cat|head|tail|less|grep|rg|find|fd|which|type|command|pwd|echo|printf|wc|stat|file|tree|test|\[|diff|sed -n|awk|sort|uniq|nl|jq|cd|sleep|true|ps|pgrep|lsof|du|df|date|git (?:status|diff|log|show|branch|ls-files|rev-parse|remote|blame))(?: |$)/;
 
+const MOVES_FILES = /^(?:rm|mv|cp|chmod|touch|git|open|code)$/;
+
 /** The simple commands of a shell line, without the quoted text that could hide a separator. */
 function partsOf(command: string): string[] {
   const bare = command.replace(/"[^"]*"|'[^']*'/g, "''").replace(/\d?>&\d/g, "");
@@ -66,7 +68,8 @@ export function isRetry(failed: string, error: string, later: string): boolean {
   const other = now[0] ?? "";
   const keepsArguments = now.slice(now.length - rest.length).join(" ") === rest.join(" ");
   const isKin = other.includes(program) || program.includes(other);
-  if (other !== program) return keepsArguments && (isKin || (rest.length > 0 && error.includes(program)));
+  if (other !== program)
+    return keepsArguments && (isKin || (rest.length > 0 && error.includes(program) && !MOVES_FILES.test(other)));
   // The same program, with only the word that the error names changed.
   const dropped = was.filter((word) => !now.includes(word));
   return dropped.length === 1 && was.length > 2 && dropped.every((word) => error.includes(word.replace(/^-+/, "")));

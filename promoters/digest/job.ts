@@ -96,6 +96,8 @@ async function digestOne(
     if (typeof result !== "string") for (const id of sessions[0].promptIds) ledger.set("prompt", id, key);
   });
   count(tally, outcome);
+  if (outcome === "unreadable")
+    tally.problems.push(`${transcript.path}: it is not JSONL in UTF-8, one object to a line`);
   if (path && outcome !== "unchanged") tally.paths.push(path);
   run.explain(`${outcome}: ${transcript.path}${path ? ` -> ${path}` : ""}`);
   for (const session of sessions) reportLosses(session, run, tally);

@@ -14,7 +14,7 @@ import { readSession, type Session } from "./session.js";
 
 export interface Made {
   /** The redacted digest, or why there is none. */
-  result: Digest | "nothing to digest" | "excluded" | "out of scope";
+  result: Digest | "nothing to digest" | "unreadable" | "excluded" | "out of scope";
   /** The session as it was read, and then its subagents. */
   sessions: [Session, ...Session[]];
 }
@@ -38,6 +38,7 @@ export async function makeDigest(
   const session = await readSession(transcript, reading);
   const { cwd, branch, title, unattended, delegated } = session.facts;
   const none = (result: Made["result"]): Made => ({ result, sessions: [session] });
+  if (session.brokenLines > 0 && session.steps.length === 0 && !cwd) return none("unreadable");
   // Stillroom runs its own model calls in its state folder.
   const isOwn = cwd && pathWithin(realFolder(settings.paths.state), realFolder(cwd)) !== undefined;
   if (isOwn || isEmpty(session)) return none("nothing to digest");

@@ -1,8 +1,9 @@
 import { shorten } from "../../notes/text.js";
 import { type Paragraph, paragraphsOf } from "./paragraphs.js";
 
-const MAX_PROMPT_CHARS = 12_000;
+const MAX_PROMPT_CHARS = 20_000;
 const MAX_LINE_CHARS = 700;
+const MAX_SENTENCE_CHARS = 2000;
 const SENTENCE_END = /(?<=[.!?])(?<!\b(?:[A-Z]|e\.g|i\.e|vs|Dr|Mrs?|Ms|St)\.)\s+(?=[^a-z\s])|(?<=[。！？])/;
 const SPEAKER = /^\W{0,3}(?:(user|human)|assistant|agent|ai|claude)\W{0,3}:/gim;
 
@@ -67,9 +68,9 @@ function sentencesOf(reply: string): string[] {
  * something pasted. A page copied from a browser or a terminal shows sooner, by its bare headings.
  */
 function withoutPastedPage(paragraphs: Paragraph[]): Paragraph[] {
-  const leadIn = paragraphs.slice(0, 4).findLastIndex(({ text, mark }) => !mark && /[?:？：]$/.test(text));
+  const leadIn = paragraphs.slice(0, 5).findLastIndex(({ text, mark }) => !mark && /[?:？：]$/.test(text));
   const rest = paragraphs.slice(leadIn + 1);
-  const own = rest.filter(({ text }) => /\b(?:I|[Mm]y|me|[Pp]lease)\b/.test(text));
+  const own = rest.filter(({ text }) => /(?<!\S)(?:I|[Mm]y|me|[Pp]lease)(?![\w/-])/.test(text));
   if (leadIn < 0 || rest.length <= 15 || own.length >= rest.length / 10) return paragraphs;
   const bare = rest.filter(({ text, mark }) => !mark && /^(?:\S+ ){0,2}\S*[^.!?:。]$/.test(text));
   const isList = rest.filter(({ mark }) => mark).length > rest.length / 2;
@@ -95,11 +96,19 @@ function withListsJoined(paragraphs: Paragraph[]): string[] {
 /** A long paragraph is divided between sentences, so that forgetting one line takes little else with it. */
 function inLines(paragraph: string): string[] {
   const lines: string[] = [];
-  for (const sentence of paragraph.split(SENTENCE_END)) {
+  for (const sentence of paragraph.split(SENTENCE_END).flatMap(inClauses)) {
     const last = lines.at(-1);
     if (last !== undefined && last.length + sentence.length < MAX_LINE_CHARS) {
       lines[lines.length - 1] = `${last}${/[。！？]$/.test(last) ? "" : " "}${sentence}`;
-    } else lines.push(shorten(sentence, MAX_PROMPT_CHARS / 3));
+    } else lines.push(shorten(sentence, MAX_SENTENCE_CHARS));
   }
   return lines;
+}
+
+/** A sentence that runs on for pages is divided at its commas, or failing that between words. */
+function inClauses(sentence: string): string[] {
+  if (sentence.length <= MAX_SENTENCE_CHARS) return [sentence];
+  return sentence
+    .split(/(?<=[,;]) /)
+    .flatMap((clause) => (clause.length > MAX_SENTENCE_CHARS ? clause.split(" ") : clause));
 }

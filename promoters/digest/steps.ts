@@ -56,8 +56,11 @@ export class Condenser {
   }
 
   reply(text: string): Deed {
-    const clean = this.#clean(withoutWrapped(text), 20_000);
-    const question = closingQuestion(clean);
+    // The gist comes from the start and the question from the last lines, so the middle is never looked at.
+    const whole = withoutWrapped(text).trim();
+    const clean = this.#clean(whole, 3000);
+    const ending = whole.length > 3000 ? this.#clean(whole.slice(-600).replace(/^.*/, "")) : clean;
+    const question = ending.includes("?") || ending.includes("？") ? closingQuestion(ending) : undefined;
     const isSilent = /^(?:HEARTBEAT_OK|NO_REPLY|\[SILENT\])$/.test(clean.trim());
     return { kind: "reply", gist: detached(gist(clean, 360)), question: question && detached(question), isSilent };
   }

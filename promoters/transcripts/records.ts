@@ -42,7 +42,7 @@ export function eventsOf(line: string, turn: number, interpret: Interpreter): Tr
   const parsed = json.startsWith("{") ? parseJson(json) : undefined;
   if (!parsed) return [{ kind: "skipped", reason: "broken", turn }];
   const record = objectOf(parsed);
-  const time = timeOf(record.timestamp);
+  const time = timeOf(record.timestamp ?? record.Timestamp ?? record.TIMESTAMP);
   return interpret(record, turn).map((happening) => ({ ...happening, turn, time }));
 }
 
