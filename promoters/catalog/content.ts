@@ -1,0 +1,85 @@
+import { MONTHS } from "../../notes/dates.js";
+import { type Note, textOf } from "../../notes/note.js";
+import { fingerprint, oneLine, shorten } from "../../notes/text.js";
+import { CHANGE, claimOf, claimOfRule } from "../facts/claims.js";
+import type { Assertion } from "../facts/clash.js";
+import { sentencesOf } from "../language/clauses.js";
+import { gistOf } from "../language/gist.js";
+import { lacking, termsOf } from "../language/words.js";
+import { isPromoted } from "../promote/note.js";
+
+/** One thing that a working note says, on one line. */
+export interface Point {
+  text: string;
+  /** The fingerprint of the note's line that it starts on. */
+  mark: string;
+}
+
+/** What a working note says. */
+export interface Content {
+  /** A few plain statements, as against a document. */
+  isBrief: boolean;
+  /** Each paragraph and list item of a brief note; for a document, its title and opening. */
+  points: Point[];
+  topic: string[];
+  assertions: Assertion[];
+}
+
+const BRIEF = { chars: 1000, points: 8 };
+const MAX_POINT_CHARS = 400;
+const MAX_ASSERTIONS = 40;
+const MAX_READ_CHARS = 20_000;
+const ITEM = /^\s*(?:[-*+]|\d+[.)]) +(?:\[[ x]\] )?/;
+const RULE = /^(?:always|never|use|keep|from now on|(?:i|we) (?:now )?(?:prefer|use|always))\b/i;
+/** Titles use these of any subject. */
+const TITLE_WORDS = termsOf(
+  `note notes update updated change meeting log journal daily weekly new old ${MONTHS.join(" ")}`,
+);
+
+/** Lines whose fingerprints are in `muted` are left out. */
+export function contentOf(note: Note, muted: readonly string[] = []): Content {
+  const blocks = blocksOf(note.body.slice(0, MAX_READ_CHARS));
+  // A promoted note is its first paragraph: the rest is evidence.
+  const paragraphs = (isPromoted(note) ? blocks.slice(0, 1) : blocks).filter(({ mark }) => !muted.includes(mark));
+  const isBrief =
+    isPromoted(note) ||
+    (note.body.length <= BRIEF.chars && blocks.length <= BRIEF.points && !/^\s*(?:```|~~~)/m.test(note.body));
+  const hasTitle = !isPromoted(note) && (textOf(note.fields.title) !== undefined || /^\s*# /.test(note.body));
+  const titleTerms = hasTitle ? lacking(termsOf(note.title), TITLE_WORDS).filter((term) => !/^\d{4}-/.test(term)) : [];
+
+  const points = paragraphs.slice(0, isBrief ? undefined : 1).map(({ text, mark }) => {
+    const needsTitle = hasTitle && (!isBrief || lacking(titleTerms, termsOf(text)).length > titleTerms.length / 2);
+    return { mark, text: shorten(needsTitle ? `${note.title}: ${text}` : text, MAX_POINT_CHARS) };
+  });
+  // An undated document is reference material, such as a how-to, and its numbers are examples.
+  const isComparable = (isBrief || note.created !== undefined) && note.kind !== "fix";
+  const assertions = isComparable ? paragraphs.flatMap((paragraph) => assertionsOf(paragraph, isBrief)) : [];
+  return { isBrief, points, topic: titleTerms, assertions: assertions.slice(0, MAX_ASSERTIONS) };
+}
+
+function assertionsOf({ text, mark }: Point, isBrief: boolean): Assertion[] {
+  return sentencesOf(text.replace(/\*\*|__/g, "")).flatMap((sentence) => {
+    if (sentence.length > MAX_POINT_CHARS || sentence.endsWith("?")) return [];
+    const claim = RULE.test(sentence) ? claimOfRule(sentence) : claimOf(sentence);
+    const gist = isBrief ? gistOf(sentence) : undefined;
+    return claim || gist ? [{ text: sentence, mark, claim, gist, isChange: CHANGE.test(sentence) }] : [];
+  });
+}
+
+/** Paragraphs and list items, each joined into a line. Headings, code, tables, quotations and comments are left out. */
+function blocksOf(body: string): Point[] {
+  const blocks: Point[] = [];
+  let open: Point | undefined;
+  let isCode = false;
+  for (const line of body.split("\n")) {
+    const isFence = /^\s*(?:```|~~~)/.test(line);
+    if (isFence) isCode = !isCode;
+    if (isFence || isCode || /^\s*(?:$|#+ |[|>]|<!--|[-=*_]{3,}\s*$)/.test(line)) open = undefined;
+    else if (open && !ITEM.test(line) && !/^[^:]{1,30}: /.test(line)) open.text += ` ${oneLine(line)}`;
+    else {
+      open = { text: oneLine(line.replace(ITEM, "")), mark: fingerprint(line) };
+      blocks.push(open);
+    }
+  }
+  return blocks;
+}

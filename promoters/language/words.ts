@@ -1,0 +1,47 @@
+import { stemmer } from "stemmer";
+
+/** Words that carry grammar and no subject. Negations are among them: `isNegative` reads those. */
+const FUNCTION_WORDS = new Set(
+  `a an the this that these those it its they them their he she his her him i me my mine we us our you your
+  am is are was were be been being do does did have has had will would shall should can could may might must
+  and or but so if then than as because since when whenever while where which who whom whose what how why
+  of to in on at by for from with without into onto over under about up out off per via
+  not no never nor always also just only very really actually much quite too please here there all any some each every both`.split(
+    /\s+/,
+  ),
+);
+
+const WORD = /[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}_]|[.:/@'-](?=[\p{L}\p{N}])|,(?=\d{3}\b))*[+#%]*/gu;
+
+/** Apostrophes as typed on any keyboard, made plain. The length is kept. */
+export function plainQuotes(text: string): string {
+  return text.replace(/[’‘]/g, "'");
+}
+
+/** Versions, paths and hyphenated names stay whole. */
+export function wordsOf(text: string): string[] {
+  return plainQuotes(text.normalize("NFC")).match(WORD) ?? [];
+}
+
+/** A word's stem, or undefined for a word that only carries grammar. */
+export function termOf(word: string): string | undefined {
+  const bare = word.toLowerCase().replace(/'(?:s|m|re|ve|d|ll)$/, "");
+  if (FUNCTION_WORDS.has(bare) || /n't$|^(?:cannot|dont)$/.test(bare)) return undefined;
+  return /^[a-z]+$/.test(bare) ? stemmer(bare) : bare;
+}
+
+/** The distinct stems of a text's content words, in order. */
+export function termsOf(text: string): string[] {
+  return [...new Set(wordsOf(text).flatMap((word) => termOf(word) ?? []))];
+}
+
+export function lacking(terms: readonly string[], among: readonly string[]): string[] {
+  return terms.filter((term) => !among.includes(term));
+}
+
+/** A capital first letter and a final stop. A name spelt like `iOS` or `api.yaml` is left as it is. */
+export function asSentence(text: string): string {
+  const trimmed = text.trim().replace(/[\s,;:–—\\-]+$/, "");
+  const opened = trimmed.replace(/^\p{Ll}(?=[\p{Ll}']*(?:[\s,]|$))/u, (letter) => letter.toUpperCase());
+  return /[.!?…。]["”']?$/.test(opened) ? opened : `${opened}.`;
+}

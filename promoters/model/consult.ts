@@ -1,0 +1,106 @@
+import { dayOf } from "../../notes/dates.js";
+import { appendJournal, type NewEntry } from "../../notes/journal.js";
+import type { Run } from "../../notes/run.js";
+import type { Catalog } from "../catalog/catalog.js";
+import { hasHistory, isRetired, isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
+import type { Verdict } from "../promote/plan.js";
+import { scoreOf } from "../promote/signals.js";
+import { promotion, takeSteps } from "../promote/steps.js";
+import type { Adviser } from "./adviser.js";
+import { judge, type Kept } from "./judge.js";
+import { materialId, materialOf, reflect } from "./reflect.js";
+
+export interface Consultation {
+  verdicts: Verdict[];
+  /** What the model decided, for the journal, so that it is asked once about each candidate. */
+  entries: NewEntry[];
+  /** False if a candidate is still waiting for the model. */
+  isComplete: boolean;
+}
+
+/** Puts a shelf's open candidates to the model, strongest first. Any that it does not answer keep the rules' verdict. */
+export async function consult(
+  adviser: Adviser,
+  catalog: Catalog,
+  shelf: Shelf,
+  planned: readonly Verdict[],
+  run: Run,
+): Promise<Consultation> {
+  const { minScore } = catalog.indexes.settings.promote;
+  const kept: Kept[] = catalog
+    .entries(shelf, "working")
+    .filter(({ note, data }) => data.isBrief && !isRetired(note))
+    .flatMap(({ note, data }) => data.points.slice(0, 1).map(({ text }) => ({ key: note.key, text })));
+  const result: Consultation = { verdicts: [], entries: [], isComplete: true };
+  for (const verdict of planned.toSorted((a, b) => scoreOf(b.candidate.signals) - scoreOf(a.candidate.signals))) {
+    // Only a candidate that the model could carry over the line is worth its tokens.
+    const atBest = scoreOf([...verdict.candidate.signals.filter((signal) => signal !== "dangling"), "modelKeeps"]);
+    const isOpen = "isJudged" in verdict && !verdict.isJudged && atBest >= minScore;
+    const judgement = isOpen ? await judge(adviser, verdict.candidate, kept) : undefined;
+    if (isOpen && !judgement) result.isComplete = false;
+    if (!judgement) {
+      result.verdicts.push(verdict);
+      continue;
+    }
+    const { candidate, lasts, same } = judgement;
+    const [id] = candidate.ids;
+    result.entries.push({
+      event: "judge",
+      actor: "promote",
+      run: run.id,
+      note: id,
+      scope: scopeOf(shelf),
+      lasts,
+      same,
+    });
+    const ruling = same
+      ? `it repeats ${same}`
+      : lasts === undefined
+        ? "its reply was not true to the evidence"
+        : lasts
+          ? "it lasts"
+          : "it does not last";
+    run.explain(`model on ${id}: ${ruling}`);
+    if (same) continue;
+    const isStrong = scoreOf(candidate.signals) >= minScore;
+    if (isStrong && lasts !== false) kept.push({ key: id, text: candidate.statement });
+    result.verdicts.push(
+      isStrong ? { candidate, fate: lasts === false ? "review" : "promote", isJudged: true } : verdict,
+    );
+  }
+  return result;
+}
+
+/** Has the model look across each shelf whose notes have changed. What is not wholly in their words waits for review. */
+export async function reflectOnShelves(adviser: Adviser, catalog: Catalog, run: Run): Promise<Record<string, number>> {
+  const { indexes, db } = catalog;
+  const isNew = (note: string): boolean => !hasHistory(indexes.metadata, note);
+  const chores = catalog.chores("reflect", dayOf(run.now));
+  const counts = { reflected: 0, proposed: 0 };
+  for (const shelf of chores.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
+    const material = materialOf(catalog, shelf);
+    const id = materialId(shelf, material);
+    if (material.length > 0 && isNew(id)) {
+      const proposals = await reflect(adviser, shelf, material);
+      if (!proposals) continue;
+      const fresh = [...new Map(proposals.map((one) => [one.draft.id, one])).values()].filter(({ draft }) =>
+        isNew(draft.id),
+      );
+      for (const { draft, isVerbatim } of fresh) {
+        run.explain(`${isVerbatim ? "promote" : "review"} ${draft.id} ${draft.kind}: ${draft.statement}`);
+        counts[isVerbatim ? "reflected" : "proposed"] += 1;
+        if (!isVerbatim)
+          db.run("INSERT OR REPLACE INTO proposals VALUES (?, ?, ?)", draft.id, shelf, JSON.stringify(draft));
+      }
+      const steps = fresh
+        .filter(({ isVerbatim }) => isVerbatim)
+        .map(({ draft }) => promotion(indexes.settings, draft, run.now));
+      await takeSteps(indexes, await Promise.all(steps), { actor: "promote", run: run.id, now: run.now });
+      const reflection = { event: "reflect", actor: "promote", run: run.id, note: id, scope: scopeOf(shelf) };
+      await appendJournal(indexes.settings.paths, [reflection], run.now);
+      await indexes.refresh([]);
+    }
+    chores.finish(shelf);
+  }
+  return counts;
+}

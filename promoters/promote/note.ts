@@ -1,0 +1,102 @@
+import { join } from "node:path";
+import type { Change } from "../../archive/editor.js";
+import { addDays, type Day, dayOf } from "../../notes/dates.js";
+import type { Fields } from "../../notes/frontmatter.js";
+import { renderNote } from "../../notes/frontmatter-edit.js";
+import type { NoteFacts } from "../../notes/note.js";
+import { type Scope, scopeFields } from "../../notes/scope.js";
+import type { Settings } from "../../notes/settings/load.js";
+import { oneLine, shorten, slugify } from "../../notes/text.js";
+import { asProse, folderOf, linkTo, withoutSecrets } from "../edit.js";
+import { masked, REASON } from "../language/clauses.js";
+import { asSentence, termsOf } from "../language/words.js";
+import type { Kind } from "./forms.js";
+
+export interface Evidence {
+  /** The identity of the note that it is in. */
+  note: string;
+  path: string;
+  quote: string;
+  day: Day;
+  /** The fingerprint of its line there. */
+  mark: string;
+}
+
+/** A working note that is not yet written. */
+export interface Draft {
+  id: string;
+  kind: Kind;
+  scope: Scope;
+  statement: string;
+  /** Oldest first. */
+  evidence: Evidence[];
+  score: number;
+  /** What made the score, in words. */
+  reasons: string[];
+  /** Further frontmatter. */
+  fields: Fields;
+}
+
+const SOURCE = "stillroom-promote";
+const TITLE_CHARS = 72;
+const MAX_QUOTES = 3;
+export const MAX_SOURCES = 20;
+/** A workaround is for a machine as it then was. Each repeat starts the time again. */
+const FIX_DAYS = 90;
+
+export function isPromoted(note: Pick<NoteFacts, "source">): boolean {
+  return note.source === SOURCE;
+}
+
+export function expiryOf(kind: string | undefined, now: Date): Day | undefined {
+  return kind === "fix" ? addDays(dayOf(now), FIX_DAYS) : undefined;
+}
+
+/** The statement's main part, as a heading: "I prefer tabs because…" is "Prefers tabs". */
+export function titleOf(statement: string): string {
+  const words = oneLine(statement)
+    .replace(/^(?:from now on|going forward|please),? /i, "")
+    .replace(/^(?:I|the user) (?:\w+ly )?prefers? /i, "Prefers ")
+    .replace(/^(?:I|we)(?:['’]ve| have)? (?=decided|chose|agreed|switched|opted|settled)/i, "")
+    .replace(/^chosen/, "Chose");
+  const asides = new RegExp(`,? ${REASON.source}|, which |, like |[.!] `, "gi");
+  const end = [...masked(words).matchAll(asides)].find(({ index }) => termsOf(words.slice(0, index)).length > 1)?.index;
+  const title = shorten(asSentence(words.slice(0, end)).replace(/[.!]+$/, ""), TITLE_CHARS);
+  const whole = title.replace(/(?:,? (?:an?|the|to|of|for|with|and|or|in|on|about|when|I|my))+…$/, "…");
+  return whole.split("`").length % 2 === 0 ? whole.replaceAll("`", "") : whole;
+}
+
+/** The new note: its statement first, since that is what a context shows, then its evidence. */
+export async function changeFor(draft: Draft, settings: Settings, now: Date): Promise<Change> {
+  const { id, kind, scope, evidence } = draft;
+  const statement = await withoutSecrets(settings, draft.statement);
+  const title = titleOf(statement);
+  const name = [slugify(title, 48), id.slice(-6)].filter(Boolean).join("-");
+  const path = join(settings.paths.notes, "promoted", ...folderOf(scope), `${name}.md`);
+  const sources = [...new Map(evidence.map((one) => [one.note, one])).values()];
+  const quoted = async (one: Evidence): Promise<string> =>
+    `> ${asProse(oneLine(await withoutSecrets(settings, one.quote)))} (${linkTo(one.day, path, one.path)})`;
+  const quotes = await Promise.all(sources.slice(0, MAX_QUOTES).map(quoted));
+  const fields = {
+    id,
+    tier: "working",
+    kind,
+    category: kind === "fix" ? "transient-finding" : "decision-record",
+    ...scopeFields(scope),
+    source: SOURCE,
+    created: dayOf(now),
+    promoted: dayOf(now),
+    expires: expiryOf(kind, now),
+    promoted_from: sources.slice(0, MAX_SOURCES).map(({ note }) => note),
+    ...draft.fields,
+  };
+  const body = [`# ${title}`, asProse(oneLine(statement)), ...quotes].join("\n\n");
+  return {
+    path,
+    before: null,
+    content: renderNote(fields, body),
+    note: id,
+    scope,
+    reason: `promoted with a score of ${draft.score}`,
+  };
+}

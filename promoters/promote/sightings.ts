@@ -1,0 +1,152 @@
+import type { Day } from "../../notes/dates.js";
+import { readFrontmatter } from "../../notes/frontmatter.js";
+import { type NoteFacts, textOf } from "../../notes/note.js";
+import { lineBreaks } from "../../notes/passages.js";
+import { fingerprint, shorten } from "../../notes/text.js";
+import { type ParsedDigest, type ParsedStatement, parseDigest } from "../digest/format.js";
+import { REASON } from "../language/clauses.js";
+import { asSentence } from "../language/words.js";
+import { readFix } from "./fixes.js";
+import { parseScribeDay, type ScribeItem } from "./scribe.js";
+import { signalsWhere } from "./signals.js";
+import { doubtsOf, type Reading, readSpeech } from "./speech.js";
+
+/** Where in a session something was said. */
+export interface Place {
+  /** In the session note, from 1. */
+  line: number;
+  session: string;
+  day: Day;
+  /** An ISO instant no later than the turn, where one is known. It orders the sessions of a day. */
+  time?: string;
+  transcript?: string;
+  /** A line of the transcript, or the id of a record in it. */
+  turn?: number | string;
+}
+
+/** One occasion on which something was said or happened. */
+export interface Sighting extends Reading, Place {
+  /** The fingerprint of its line in the session note. */
+  mark: string;
+  /** Names the prompt around it, if that has more in it. A scheduler sends the same one every time. */
+  prompt?: string;
+  /** What came just before, from which a model can tell what "that one" was. */
+  before?: string;
+}
+
+type Unmarked = Omit<Sighting, "mark">;
+
+const CAUSE =
+  /\b(?:because|root cause|caused by|due to|fixed by|resolved by|workaround|the fix (?:is|was)|(?:fails?|breaks?) (?:unless|without|when|if)|only works)\b/i;
+const OTHER_SPEAKER = /^(?:assistant|agent|ai|bot|system|tool|function)$/i;
+/** Saying yes to the next step decides nothing that lasts. */
+const OFFER = /\b(?:would you like|shall i|should i|want me to|ready to)\b/i;
+const LONG_TURN = { chars: 1500, paragraphs: 6 };
+const MAX_LINE_CHARS = 20_000;
+
+/** Everything in a session note that might last. It may be a digest, a day file of scribe's, or a raw event. */
+export function sightingsIn(text: string, note: NoteFacts, day: Day): Sighting[] {
+  const digest = parseDigest(text);
+  const lines = text.split("\n");
+  const found = digest?.statements.length
+    ? inDigest(digest)
+    : note.kind === "episode"
+      ? inEvent(text, note, day)
+      : inScribeDay(text, day);
+  return found.map((sighting) => ({ ...sighting, mark: fingerprint(lines[sighting.line - 1] ?? "") }));
+}
+
+function inDigest({ statements, sessionId, transcript, created }: ParsedDigest): Unmarked[] {
+  const turns = new Map<number, string[]>();
+  const spoken = statements.filter(({ speaker, subagent }) => speaker === "user" && !subagent);
+  for (const { turn, text } of spoken) if (!turns.get(turn)?.push(text)) turns.set(turn, [text]);
+  const inOrder = statements.toSorted((a, b) => a.turn - b.turn);
+
+  const read = ({ speaker, text, failure, mark, about, turn, subagent }: ParsedStatement): Reading[] => {
+    if (failure) return readFix(failure, text);
+    if (speaker !== "user" || subagent) return [];
+    const isCorrection = mark === "correction";
+    const position = {
+      isCorrection,
+      stopped: isCorrection ? about : undefined,
+      isBuried: isBuried(turns.get(turn) ?? [], text),
+    };
+    const readings = readSpeech(text.slice(0, MAX_LINE_CHARS), position);
+    if (readings.length > 0 || mark !== "decision" || !about || OFFER.test(about)) return readings;
+    const signals = signalsWhere({ decision: true, reason: REASON.test(text) });
+    return [
+      {
+        kind: "decision",
+        statement: `${about} ${asSentence(text)}`,
+        quote: text,
+        signals: [...signals, ...doubtsOf(text)],
+      },
+    ];
+  };
+  return inOrder.flatMap((statement, place) => {
+    const { line, day, turn, subagent, about } = statement;
+    const before = [inOrder[place - 1]?.text, about].filter(Boolean).join(" ");
+    const where = { line, day, turn, session: sessionId, time: created, transcript: subagent ?? transcript };
+    return read(statement).map((reading) => ({
+      ...reading,
+      ...where,
+      prompt: statement.failure ? undefined : promptOf(turns.get(turn)?.join(" ") ?? "", reading),
+      before: shorten(before, 300) || undefined,
+    }));
+  });
+}
+
+function inEvent(text: string, note: NoteFacts, day: Day): Unmarked[] {
+  const { bodyStart } = readFrontmatter(text);
+  const firstLine = lineBreaks(text.slice(0, bodyStart)) + 1;
+  const body = text.slice(bodyStart);
+  const metadata: { role?: unknown } = Object(note.fields.metadata);
+  let speaker = textOf(note.fields.role) ?? textOf(metadata.role) ?? "user";
+  let isCode = false;
+  return body.split("\n").flatMap((line, place) => {
+    const [label = "", name] =
+      /^\W{0,4}(user|human|assistant|agent|ai|bot|system|tool)\W{0,2}:\W{0,2} /i.exec(line) ?? [];
+    speaker = name ?? speaker;
+    if (/^\s*```/.test(line)) isCode = !isCode;
+    if (isCode || OTHER_SPEAKER.test(speaker) || /^(?:#+ |>)/.test(line)) return [];
+    const where = { line: firstLine + place, day, time: note.createdAt, session: note.scope.session ?? day };
+    const words = line.slice(label.length, MAX_LINE_CHARS).replace(/^[-*] /, "");
+    const readings = readSpeech(words);
+    return readings.map((reading) => ({ ...reading, ...where, prompt: promptOf(body, reading) }));
+  });
+}
+
+function inScribeDay(text: string, day: Day): Unmarked[] {
+  return parseScribeDay(text).flatMap(({ session, turn, transcript, items }) =>
+    items.flatMap((item) =>
+      readSummary(item).map((reading) => ({ ...reading, line: item.line, day, session, turn, transcript })),
+    ),
+  );
+}
+
+/** scribe's model has already sorted each line under a label. */
+function readSummary({ label, text }: ScribeItem): Reading[] {
+  const spoken = readSpeech(text.slice(0, MAX_LINE_CHARS));
+  const stated = spoken.filter(({ signals }) => signals.includes("standing") || signals.includes("preference"));
+  if (stated.length > 0) return stated;
+  const whole = { statement: asSentence(text), quote: text };
+  const isDecision =
+    /^deci/.test(label) || spoken.some(({ kind }) => kind === "decision") || /^(?:decided|chose)\b/i.test(text);
+  if (isDecision) {
+    const signals = signalsWhere({ decision: true, reason: REASON.test(text) });
+    return [{ ...whole, kind: "decision", signals: [...signals, ...doubtsOf(text)] }];
+  }
+  if (label !== "found" && !(label === "done" && CAUSE.test(text))) return spoken;
+  const signals = signalsWhere({ finding: true, cause: label === "found" && CAUSE.test(text) });
+  return [{ ...whole, kind: "fact", signals: [...signals, ...doubtsOf(text)] }];
+}
+
+function isBuried(turn: readonly string[], paragraph: string): boolean {
+  const isLong = turn.length > LONG_TURN.paragraphs && turn.join("").length > LONG_TURN.chars;
+  return isLong && turn[0] !== paragraph && turn.at(-1) !== paragraph;
+}
+
+function promptOf(turn: string, { quote }: Reading): string | undefined {
+  // The opening alone, since such prompts often end with the time.
+  return turn.length > quote.length + 60 ? fingerprint(turn.replace(/\d+/g, "").slice(0, 100)) : undefined;
+}

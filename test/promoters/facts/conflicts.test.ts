@@ -1,0 +1,145 @@
+import { rmSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { parseNote } from "../../../notes/note.js";
+import { contentOf } from "../../../promoters/catalog/content.js";
+import { clashOf, lookupKeys } from "../../../promoters/facts/clash.js";
+import { listConflicts, settleConflict } from "../../../promoters/facts/conflicts.js";
+import { makePipeline, OWNER } from "../../support/pipeline.js";
+
+function relation(older: string, newer: string) {
+  const [one, other] = [older, newer].map((text, place) => ({
+    ...contentOf(parseNote(text, "a.md")),
+    when: `2026-01-0${place + 1}`,
+  }));
+  const meet = lookupKeys(one).some((key) => lookupKeys(other).includes(key));
+  return meet ? clashOf(other, one)?.type : undefined;
+}
+
+describe("two statements", () => {
+  it.each([
+    ["The staging database listens on port 5432.", "The staging database now listens on port 5433."],
+    ["The staging database runs on port 5432.", "The staging database port is 5433."],
+    ["Backup window: 02:30", "The backup window moved to 03:15 because of the scrub."],
+    ["The launch deadline is March 5, 2026.", "We moved the launch deadline from March 5 to April 2."],
+    ["My monthly budget is $400.", "My monthly budget is $550."],
+    ["The API rate limit is 100 requests per minute.", "The API rate limit was raised to 250 requests per minute."],
+    ["I live in Leeds.", "I moved to Porto."],
+    ["Ana works at Initech.", "Ana works at Globex."],
+    ["The default branch is master.", "The default branch is main."],
+    ["The on-call lead is Ana.", "The on-call lead is Bo."],
+    ["The cache TTL is 30 seconds.", "The cache TTL is 5 minutes."],
+    ["Standup is at 9:30 on Mondays.", "Standup is at 10:00 on Mondays."],
+    ["Always keep lines under 100 characters.", "Always keep lines under 120 characters."],
+    ["We use Jenkins for CI.", "We use Woodpecker for CI."],
+    ["The project uses Node 18.", "The project uses Node 20."],
+    ["The printer supports duplex.", "The printer no longer supports duplex."],
+    [
+      "# NAS\n\nThe backup window is 02:30.",
+      "# Changes in March\n\n- The backup window is now 03:00.\n- Fans cleaned.",
+    ],
+  ])("%s is outdated by %s", (older, newer) => expect(relation(older, newer)).toBe("outdated"));
+
+  it.each([
+    ["Always deploy on Fridays.", "Never deploy on Fridays."],
+    ["I prefer tabs over spaces.", "I prefer spaces over tabs."],
+    ["Use pnpm, not npm.", "Use yarn instead of pnpm."],
+    ["The printer supports duplex.", "The printer does not support duplex."],
+  ])("%s is contradicted by %s", (older, newer) => expect(relation(older, newer)).toBe("contradiction"));
+
+  it.each([
+    ["The staging database listens on port 5432.", "The production database listens on port 5433."],
+    ["The database listens on port 5432.", "The staging database listens on port 5433."],
+    ["Server 1 has 16 GB of memory.", "Server 2 has 32 GB of memory."],
+    ["Ana's birthday is May 3.", "Bo's birthday is May 4."],
+    ["Ana has 2 cats.", "Ana has 3 dogs."],
+    ["Ana likes Python.", "Ana likes Rust."],
+    ["Ana lives in Leeds.", "Ana works at Initech."],
+    ["The request timeout is 30 seconds.", "The request timeout is 90 seconds for uploads."],
+    ["The tax rate is 5% in 2024.", "The tax rate is 7% in 2025."],
+    ["The build took 4 minutes.", "The build took 6 minutes."],
+    ["The standup is at 3 PM.", "The standup is at 15:00."],
+    ["The limit is 1,000 rows.", "The limit is 1000 rows."],
+    ["Always use tabs.", "Never use tabs in YAML."],
+    ["Always include dates when I ask about 2 things.", "Always include costs when I ask about 3 things."],
+    ["Never deploy on Fridays.", "Never deploy on Sundays."],
+    [
+      "# Billing service\n\nThe request timeout is 30 seconds.",
+      "# Search service\n\nThe request timeout is 60 seconds.",
+    ],
+    ["# Attic NAS\n\nPort: 80", "# Router\n\nPort: 8080"],
+  ])("%s stands beside %s", (older, newer) => expect(relation(older, newer)).toBeUndefined());
+});
+
+describe("facts that change", () => {
+  const port = (number: number) => `The staging database listens on port ${number}.`;
+
+  it("marks the older note without touching it, and lifts the mark when the newer goes", async () => {
+    const p = makePipeline();
+    const newer = p.note("a", { created: "2026-02-01" }, port(5433));
+    p.note("b", { created: "2026-01-01" }, port(5432));
+    const [notes] = p.state();
+    expect((await p.promote()).counts.outdated).toBe(1);
+    expect(p.indexes.metadata.standing("memory/b.md").outdatedBy).toBe("memory/a.md");
+    expect(p.state()[0]).toEqual(notes);
+    rmSync(newer);
+    await p.promote();
+    expect(p.indexes.metadata.standing("memory/b.md").outdatedBy).toBeUndefined();
+  });
+
+  it("compares nothing across owners or projects", async () => {
+    const p = makePipeline();
+    const scopes = [{}, { scope: { user: "ana" } }, { scope: { user: "bo" } }, { project: "kiln" }];
+    for (const [place, scope] of scopes.entries())
+      p.note(`n${place}`, { created: `2026-01-0${place + 1}`, ...scope }, port(place + 1));
+    await p.promote();
+    expect(await listConflicts(p.indexes)).toEqual([]);
+  });
+
+  it("sends two values of one day to review, and marks neither", async () => {
+    const p = makePipeline();
+    for (const number of [1, 2]) p.note(`n${number}`, { created: "2026-01-01" }, port(number));
+    expect((await p.promote()).counts).toMatchObject({ outdated: 0, contradictions: 1 });
+  });
+
+  it.each([
+    ["newer", ["memory/new.md"]],
+    ["older", ["memory/old.md"]],
+    ["both", ["memory/new.md", "memory/old.md"]],
+  ] as const)("settles a contradiction by keeping %s, for good", async (keep, current) => {
+    const p = makePipeline();
+    p.note("old", { created: "2026-01-01" }, "Always deploy on Fridays.");
+    p.note("new", { created: "2026-02-01" }, "Never deploy on Fridays.");
+    await p.promote();
+    const [conflict] = await listConflicts(p.indexes);
+    expect(conflict).toMatchObject({
+      older: { text: "Always deploy on Fridays." },
+      newer: { text: "Never deploy on Fridays." },
+    });
+    await expect(settleConflict(p.indexes, conflict.id, keep, OWNER, () => false)).rejects.toMatchObject({
+      code: "not_found",
+    });
+    await settleConflict(p.indexes, conflict.id, keep, OWNER);
+    await p.indexes.refresh(undefined, { rebuild: true });
+    await p.promote();
+    expect(await listConflicts(p.indexes)).toEqual([]);
+    expect(p.indexes.metadata.list().map(({ key, standing }) => standing.outdatedBy ?? key)).toEqual(current);
+  });
+
+  it("follows a person who changes their mind and changes it back", async () => {
+    const p = makePipeline();
+    const current = () =>
+      p
+        .promoted()
+        .filter(({ standing }) => !standing.outdatedBy)
+        .map(({ title }) => title);
+    for (const [one, other] of [
+      ["tabs", "spaces"],
+      ["spaces", "tabs"],
+      ["tabs", "spaces"],
+    ]) {
+      p.session([`I prefer ${one} over ${other}.`]);
+      await p.promote();
+      expect(current()).toEqual([`Prefers ${one} over ${other}`]);
+    }
+  });
+});
