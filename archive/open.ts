@@ -36,10 +36,17 @@ export async function withArchive<T>(
   refuseIfMirrored(settings);
   if (settings.archive.path) await readPatiently(settings, [join(root, MARKER)]);
   async function open(catalog: Catalog): Promise<T> {
-    const exists = (await readMarker(root)) !== undefined || (await listManifests(root)).length > 0;
+    const [first] = await listManifests(root);
+    const exists = (await readMarker(root)) !== undefined || first !== undefined;
     const isKnown = catalog.get("root") === root;
     if (!exists && !startOver) await refuseIfUnmounted(settings, isKnown);
-    if (exists && !isKnown) catalog.reset(root);
+    const [knownFirst] = isKnown ? catalog.manifestNames() : [];
+    const isAnother = knownFirst !== undefined && manifestNumber(first ?? null) === 1 && first !== knownFirst;
+    if (isAnother && !startOver) {
+      const advice = "Mount the right one, or follow this one with `stillroom archive init`.";
+      throw new StillroomError("conflict", `${root} holds another archive than it did before. ${advice}`);
+    }
+    if (exists && (!isKnown || isAnother)) catalog.reset(root);
     return action({ settings, root, catalog, exists });
   }
   try {

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { createPatch, OMIT_HEADERS } from "diff";
 import { versionsOf } from "../../archive/history.js";
 import { withoutRepeats } from "../../archive/unarchived.js";
 import { readVersions } from "../../archive/versions.js";
@@ -16,7 +16,7 @@ export interface NoteVersion {
   sha: string | null;
   /** Who wrote it, if that was through Stillroom. */
   actor?: string;
-  /** From the version before, as a unified diff. */
+  /** From the version before, as the hunks of a unified diff. Absent if either could not be read. */
   diff?: string;
 }
 
@@ -60,15 +60,19 @@ async function withDiffs({ settings }: Indexes, history: NoteHistory, live?: Buf
   const unread = shas.filter((sha) => !contents.has(sha)).length;
   if (unread > 0) degraded.push(`${unread} of its versions could not be read. Is the archive mounted?`);
 
-  let before = { label: "nothing", text: "" };
+  let before: string | undefined = "";
   const versions = history.versions.map((version) => {
-    const bytes = version.sha && contents.get(version.sha);
-    if (!bytes) return version;
-    const after = { label: version.sha?.slice(0, 8) ?? "", text: decodeText(bytes) };
-    const options = { context: 2, timeout: DIFF_TIMEOUT_MS, headerOptions: FILE_HEADERS_ONLY };
-    const diff = createTwoFilesPatch(before.label, after.label, before.text, after.text, undefined, undefined, options);
-    before = after;
-    return { ...version, diff: diff ?? "The two versions differ too much to compare.\n" };
+    if (!version.sha) return version;
+    const bytes = contents.get(version.sha);
+    const [old, text] = [before, bytes && decodeText(bytes)];
+    before = text;
+    return old === undefined || text === undefined ? version : { ...version, diff: differences(old, text) };
   });
   return { ...history, versions, degraded };
+}
+
+function differences(before: string, after: string): string {
+  const options = { context: 2, timeout: DIFF_TIMEOUT_MS, headerOptions: OMIT_HEADERS };
+  const hunks = createPatch("", before, after, undefined, undefined, options);
+  return hunks ?? "The two versions differ too much to compare.\n";
 }

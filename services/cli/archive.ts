@@ -166,7 +166,7 @@ function formatHistory({ path, versions }: NoteHistory): string {
   const blocks = versions.toReversed().map(({ time, sha, actor, diff }) => {
     const heading = `${sha?.slice(0, 8) ?? "removed "}  ${time}${actor ? `  by ${actor}` : ""}`;
     // A note's control characters would otherwise drive the terminal.
-    return diff ? `${heading}\n${diff.replace(/^---.*\n\+\+\+.*\n/, "").replace(/[^\P{Cc}\n\t]/gu, "")}` : heading;
+    return diff ? `${heading}\n${diff.replace(/[^\P{Cc}\n\t]/gu, "")}` : heading;
   });
   return [path, ...blocks].join("\n").trimEnd();
 }

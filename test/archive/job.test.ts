@@ -126,6 +126,19 @@ test("an unmounted archive is never filled", async () => {
   expect((await home.run(2)).counts.added).toBe(1);
 });
 
+test("another archive at the same path is refused until it is accepted", async () => {
+  const [home, other] = [makeArchivedHome(), makeArchivedHome()];
+  for (const one of [home, other]) {
+    one.note("a.md", one.path);
+    await one.run(1);
+  }
+  rmSync(home.root, { recursive: true });
+  renameSync(other.root, home.root);
+  await expect(home.run(2)).rejects.toMatchObject({ code: "conflict" });
+  await initArchive(home.settings);
+  expect((await home.run(2)).counts.changed).toBe(1);
+});
+
 test("on the first run, a missing folder or a mount point that fstab lists is not taken for empty", async () => {
   await expect(makeArchivedHome(join(makeShare(), "absent")).run(1)).rejects.toMatchObject({ code: "archive_missing" });
   const fstab = "# nas:/x /srv nfs\n/dev/sda1 / ext4 defaults\nnas:/export\t/srv/my\\040nas/\tnfs defaults 0 0\n";
