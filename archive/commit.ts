@@ -17,12 +17,12 @@ import { codeOf } from "../notes/errors.js";
 export function commitNew(staged: string, path: string): boolean {
   try {
     linkSync(staged, path);
-    rmSync(staged);
   } catch (error) {
     if (codeOf(error) === "EEXIST" || existsSync(path)) return false;
     // FAT and some shares have no hard links.
     renameSync(staged, path);
   }
+  rmSync(staged, { force: true });
   return true;
 }
 
