@@ -48,6 +48,10 @@ export class Fts5Index implements FulltextEngine {
     return ids.map(noteOfSection).filter((note, place, notes) => note !== notes[place - 1] && selection.has(note));
   }
 
+  frequency(phrase: Phrase, selection: Selection): number {
+    return this.holders(phrase, selection).length;
+  }
+
   document(id: number): TermDocument | undefined {
     return this.db.get("SELECT name, about, body FROM sections WHERE rowid = ?", id);
   }

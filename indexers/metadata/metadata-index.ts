@@ -1,7 +1,7 @@
 import type { JournalEntry } from "../../notes/journal.js";
 import type { Passage } from "../../notes/passages.js";
 import { Database } from "../database.js";
-import { type Condition, conditionOf, type Facet, type Filter, facet } from "../filter.js";
+import { type Condition, conditionOf, type Facet, type Filter, FORGOTTEN, facet } from "../filter.js";
 import type { NoteRecord } from "./record.js";
 import { chooseTarget, nameOf, type Relation } from "./references.js";
 import { METADATA_SCHEMA, METADATA_VERSION } from "./schema.js";
@@ -138,6 +138,13 @@ export class MetadataIndex {
   /** The notes that point at this one: its backlinks, or what was promoted from it. */
   referrers(row: number, relation: Relation): NoteRecord[] {
     return this.#select("WHERE row IN (SELECT source FROM edges WHERE target = ? AND relation = ?)", row, relation);
+  }
+
+  /** Whether a note that this one was promoted from has been superseded or forgotten. */
+  hasRetiredSource(row: number): boolean {
+    const sql = `SELECT 1 FROM edges CROSS JOIN notes ON row = target WHERE source = ? AND relation = 'promoted_from'
+      AND (retired IS NOT NULL OR EXISTS (SELECT 1 FROM facets WHERE facet = ? AND note = row)) LIMIT 1`;
+    return this.db.value(sql, row, FORGOTTEN) !== undefined;
   }
 
   section(id: number): Passage[] | undefined {

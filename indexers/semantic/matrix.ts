@@ -11,6 +11,11 @@ interface Placement {
   edition: string;
 }
 
+export interface Cosines {
+  passages: number[];
+  whole: number;
+}
+
 const LOAD_BATCH = 2000;
 /** Below this share of the notes, copying the selected vectors out beats searching all and discarding most. */
 const NARROW_SHARE = 0.15;
@@ -63,19 +68,35 @@ export class Matrix {
     return [...sections];
   }
 
-  /** The cosine of a unit-length query with a note's nth passage, unless that passage has no current vector. */
-  cosine(query: Float32Array, note: NoteRecord, position: number): number | undefined {
+  /**
+   * The cosines of a unit-length query with some of a note's passages, and with their mean direction.
+   * Undefined if those passages have no current vectors.
+   */
+  cosines(query: Float32Array, note: NoteRecord, position: number, count: number): Cosines | undefined {
     const placement = this.#placements.get(note.row);
-    if (placement?.edition !== note.edition || position >= placement.count) return undefined;
-    const cells = this.#cells;
-    const offset = (placement.start + position) * this.#dimensions;
-    let [product, square] = [0, 0];
-    for (let dimension = 0; dimension < this.#dimensions; dimension++) {
-      const cell = cells[offset + dimension] ?? 0;
-      product += cell * (query[dimension] ?? 0);
-      square += cell * cell;
+    if (placement?.edition !== note.edition || position + count > placement.count) return undefined;
+    const [cells, width] = [this.#cells, this.#dimensions];
+    const mean = new Float32Array(width);
+    const passages: number[] = [];
+    let total = 0;
+    for (let offset = (placement.start + position) * width; passages.length < count; offset += width) {
+      let product = 0;
+      let square = 0;
+      for (let dimension = 0; dimension < width; dimension++) {
+        const cell = cells[offset + dimension] ?? 0;
+        product += cell * (query[dimension] ?? 0);
+        square += cell * cell;
+      }
+      const scale = 1 / Math.sqrt(square || 1);
+      for (let dimension = 0; dimension < width; dimension++) {
+        mean[dimension] = (mean[dimension] ?? 0) + (cells[offset + dimension] ?? 0) * scale;
+      }
+      passages.push(product * scale);
+      total += product * scale;
     }
-    return product / Math.sqrt(square || 1);
+    let square = 0;
+    for (const cell of mean) square += cell * cell;
+    return { passages, whole: total / Math.sqrt(square || 1) };
   }
 
   #gather(selection: Selection): { cells: Int8Array; vectors: number[] } {

@@ -49,6 +49,11 @@ export class VectorStore {
     return this.db.value("SELECT 1 FROM vectors LIMIT 1") === undefined;
   }
 
+  get isBehind(): boolean {
+    const [cursor, head] = [this.db.state<Cursor>("cursor"), this.metadata.head()];
+    return this.pending(1).length > 0 || (head.seq > 0 && (cursor?.epoch !== head.epoch || cursor.seq < head.seq));
+  }
+
   /** About how many notes are waiting for their vectors. */
   lag(): number {
     const pending = this.db.value<number>("SELECT count(*) FROM pending") ?? 0;

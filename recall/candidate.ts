@@ -1,0 +1,54 @@
+import { documentOf, type TermDocument } from "../indexers/fulltext/document.js";
+import type { Indexes } from "../indexers/indexes.js";
+import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { chooseTarget } from "../indexers/metadata/references.js";
+import { noteOfSection, positionOfSection } from "../indexers/metadata/sections.js";
+import { linksOf } from "../notes/note.js";
+import type { Passage } from "../notes/passages.js";
+
+/** A section that might answer the query. */
+export interface Candidate {
+  note: NoteRecord;
+  /** The place in the note of its first passage. */
+  position: number;
+  terms: TermDocument;
+  /** Read on demand, since most candidates are scored on their terms alone and never shown. */
+  passages(): Passage[];
+  /** Passages that lost a line, and whose stored vector no longer speaks for them. */
+  altered?: Set<number>;
+}
+
+export function loadCandidate({ metadata, fulltext }: Indexes, section: number): Candidate | undefined {
+  const note = metadata.byRow(noteOfSection(section));
+  if (!note) return undefined;
+  let loaded: Passage[] | undefined;
+  const passages = (): Passage[] => {
+    loaded ??= metadata.section(section) ?? [];
+    return loaded;
+  };
+  const position = positionOfSection(section);
+  if (note.tier === "distilled" && metadata.hasRetiredSource(note.row)) {
+    const current = passages().map((passage) => ({
+      ...passage,
+      text: withoutRetiredLines(metadata, note, passage.text),
+    }));
+    const altered = new Set(current.flatMap(({ text }, nth) => (text === passages()[nth]?.text ? [] : nth)));
+    return { note, position, terms: documentOf(note, current), passages: () => current, altered };
+  }
+  return { note, position, terms: fulltext.document(section) ?? documentOf(note, passages()), passages };
+}
+
+/** The notes that a distilled page's line was made from: those that it links to, of the page's own sources. */
+export function sourcesOf(metadata: MetadataIndex, page: NoteRecord, line: string): NoteRecord[] {
+  if (page.tier !== "distilled" || page.promotedFrom.length === 0) return [];
+  return linksOf(line).flatMap((link) => chooseTarget(link, metadata.namesakes(link), page) ?? []);
+}
+
+/** No job edits a distilled page, so a fact that was superseded since is blanked here until the next page is made. */
+function withoutRetiredLines(metadata: MetadataIndex, page: NoteRecord, text: string): string {
+  return text.replace(/^.+$/gm, (line) => {
+    const sources = sourcesOf(metadata, page, line);
+    return sources.length > 0 && sources.every(({ retired, standing }) => retired || standing.forgotten) ? "" : line;
+  });
+}

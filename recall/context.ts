@@ -1,0 +1,144 @@
+import { z } from "zod";
+import type { Filter } from "../indexers/filter.js";
+import type { Indexes } from "../indexers/indexes.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { collectionOf } from "../notes/collections.js";
+import { type Budget, gaugeOf } from "./budget.js";
+import { RELEVANCE_THRESHOLD } from "./confidence.js";
+import { Packing, type Quotation } from "./packing.js";
+import { currentFirst, passageOf } from "./page.js";
+import { type Ranked, type Ranking, type RankOptions, rank } from "./rank.js";
+import { coreContext, standingRules } from "./rules.js";
+import { fileIn, hitSchema, NOTHING_RELEVANT, searchResultSchema, verdictOf } from "./search.js";
+import { type Excerpt, keywordWeight, snippetOf } from "./snippet.js";
+
+export const contextResultSchema = searchResultSchema.omit({ hits: true }).extend({
+  text: z.string().describe("Never longer than the budget, citations included."),
+  sources: z.array(
+    hitSchema.pick({ id: true, path: true, file: true, collection: true, title: true, line: true, date: true }).extend({
+      rule: z.boolean().describe("True for core context, a standing instruction, a preference or a pinned note."),
+    }),
+  ),
+});
+
+export type ContextResult = z.output<typeof contextResultSchema>;
+
+export interface ContextOptions extends RankOptions, Budget {
+  /** False leaves out core context and the rules. */
+  rules?: boolean;
+  /** Below this confidence nothing is recalled. Default: the nearest passages, after a line that says they are only that. */
+  minConfidence?: number;
+  /** Passages that score less than this share of the best are left out, though there be room. */
+  minShare?: number;
+}
+
+/** With a query, rules may take this much of the budget, and core context half of that. */
+const RULES_SHARE = 0.4;
+const MAX_PASSAGES = 200;
+const NEARLY_FULL = 0.97;
+
+/** Rules first, then the best passages for the query, within a budget. With no query, rules alone. */
+export async function context(indexes: Indexes, query = "", options: ContextOptions = {}): Promise<ContextResult> {
+  const { filter = {}, minConfidence = 0 } = options;
+  const [gauge, ranking] = await Promise.all([
+    gaugeOf(options),
+    query.trim() ? rank(indexes, query, options) : undefined,
+  ]);
+  const packing = new Packing(gauge);
+  const quote = (note: NoteRecord, isRule: boolean): Omit<Quotation, "excerpts"> => ({
+    note,
+    isRule,
+    file: fileIn(note, filter),
+  });
+
+  if (options.rules !== false) packRules(indexes, filter, ranking, packing, quote);
+  if (ranking && ranking.confidence >= minConfidence) {
+    if (ranking.confidence < RELEVANCE_THRESHOLD) packing.lead(NOTHING_RELEVANT);
+    const ruled = new Set(packing.quotations.map(({ note }) => note.row));
+    const least = (ranking.passages[0]?.score ?? 0) * (options.minShare ?? 0);
+    const passages = ranking.passages.filter(
+      ({ candidate, score }) => score >= least && !ruled.has(candidate.note.row),
+    );
+    for (const [nth, { ranked, excerpt }] of paragraphsByWorth(
+      currentFirst(passages.slice(0, MAX_PASSAGES)),
+      ranking,
+    ).entries()) {
+      const source = quote(ranked.candidate.note, false);
+      if (packing.used > NEARLY_FULL) break;
+      if (packing.used + gauge(excerpt.text) <= 1 && packing.add(source, excerpt)) continue;
+      // The best passage is shown in part sooner than not at all.
+      if (nth === 0) shrinkToFit(excerpt, ranking, (part) => packing.add(source, part));
+    }
+  }
+
+  const sources = packing.quotations.map(({ note, file, isRule, excerpts }) => ({
+    id: note.key,
+    path: note.path,
+    file,
+    collection: collectionOf(file),
+    title: note.title,
+    line: excerpts[0]?.line ?? 1,
+    date: note.day,
+    rule: isRule,
+  }));
+  const verdict = ranking ? verdictOf(ranking) : { confidence: sources.length > 0 ? 1 : 0, notices: [], degraded: [] };
+  return { text: packing.text, sources, ...verdict };
+}
+
+/** Where the rules do not all fit, those that bear on the query go first, then the newest. */
+function packRules(
+  indexes: Indexes,
+  filter: Filter,
+  ranking: Ranking | undefined,
+  packing: Packing,
+  quote: (note: NoteRecord, isRule: boolean) => Omit<Quotation, "excerpts">,
+): void {
+  const share = ranking ? RULES_SHARE : 1;
+  const rules = standingRules(indexes, filter);
+  const core = coreContext(indexes, filter);
+  if (core) packing.addStart(quote(core.note, true), core, rules.length > 0 ? share * 0.6 : share);
+  const scores = new Map(ranking?.passages.toReversed().map(({ candidate, score }) => [candidate.note.row, score]));
+  const scoreOf = ({ note }: { note: NoteRecord }): number => scores.get(note.row) ?? 0;
+  for (const rule of rules.sort((a, b) => scoreOf(b) - scoreOf(a))) {
+    if (packing.used + packing.gauge(rule.text) <= share) packing.add(quote(rule.note, true), rule, share);
+  }
+}
+
+/** How much of a passage's score a paragraph with none of the query's words loses beside the one with most. */
+const OFF_TOPIC_LOSS = 0.15;
+
+/** A passage's paragraphs compete apart, so that the line that answers does not bring its small talk along. */
+function paragraphsByWorth(passages: readonly Ranked[], { keywords }: Ranking): { ranked: Ranked; excerpt: Excerpt }[] {
+  const paragraphs = passages.flatMap((ranked) => {
+    const excerpts = paragraphsOf(passageOf(ranked));
+    const weights = excerpts.map(({ text }) => keywordWeight(text, keywords));
+    const best = Math.max(...weights);
+    return excerpts.map((excerpt, nth) => {
+      const share = best > 0 ? (weights[nth] ?? 0) / best : 1;
+      return { ranked, excerpt, worth: ranked.score * (1 - OFF_TOPIC_LOSS * (1 - share)) };
+    });
+  });
+  return paragraphs.sort((a, b) => b.worth - a.worth);
+}
+
+/** Paragraphs and list items. A heading stays with what follows it, and code with what introduces it. */
+function paragraphsOf({ line, text }: Excerpt): Excerpt[] {
+  const excerpts: Excerpt[] = [];
+  let [isOpen, inCode] = [false, false];
+  for (const [nth, row] of text.split("\n").entries()) {
+    const last = excerpts.at(-1);
+    const isFence = /^\s*(?:```|~~~)/.test(row);
+    const isHeld = inCode || isFence || /^\s|^$/.test(row) || /(?:^|\n)#[^\n]*\s*$|:\**\s*$/.test(last?.text ?? "");
+    if (last && (isHeld || (isOpen && !/^(?:[-*+]|\d+\.) /.test(row)))) last.text += `\n${row}`;
+    else excerpts.push({ line: line + nth, text: row });
+    if (isFence) inCode = !inCode;
+    isOpen = row.trim() !== "";
+  }
+  return excerpts;
+}
+
+function shrinkToFit(excerpt: Excerpt, { keywords }: Ranking, add: (part: Excerpt) => boolean): void {
+  for (let chars = Math.floor(excerpt.text.length * 0.8); chars >= 20; chars = Math.floor(chars * 0.8)) {
+    if (add(snippetOf({ ...excerpt, headings: [] }, keywords, chars))) return;
+  }
+}

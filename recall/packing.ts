@@ -1,0 +1,106 @@
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { lineBreaks } from "../notes/passages.js";
+import type { Gauge } from "./budget.js";
+import { type Excerpt, sentencesOf } from "./snippet.js";
+
+/** What a context quotes from one note. */
+export interface Quotation {
+  note: NoteRecord;
+  file: string;
+  isRule: boolean;
+  /** In the note's order. */
+  excerpts: Excerpt[];
+}
+
+const essence = (text: string): string => text.toLowerCase().replace(/\]\([^)]*\)|<!--.*?-->|[^\p{L}\p{N}]+/gu, "");
+/** A shorter text may be inside another by chance. */
+const SHORTEST_REPEAT = 24;
+
+/** A context being filled. Whatever is added, its text stays within the budget, citations included. */
+export class Packing {
+  readonly #quotations = new Map<string, Quotation>();
+  readonly #said: string[] = [];
+  #lead = "";
+  #used = 0;
+
+  constructor(readonly gauge: Gauge) {}
+
+  get quotations(): Quotation[] {
+    return [...this.#quotations.values()];
+  }
+
+  /** The share of the budget taken so far. */
+  get used(): number {
+    return this.#used;
+  }
+
+  get text(): string {
+    const blocks = this.quotations.map(render);
+    const [rules, recalled] = [true, false].map((isRule) =>
+      blocks.filter((_, nth) => this.quotations[nth]?.isRule === isRule),
+    );
+    return [rules?.join("\n"), this.#lead, ...(recalled ?? [])].filter(Boolean).join("\n\n");
+  }
+
+  /** A line between the rules and what was recalled, if there is room. */
+  lead(line: string): void {
+    this.#lead = line;
+    if (this.gauge(this.text) > 1) this.#lead = "";
+  }
+
+  /** Adds an excerpt whole, unless it repeats what is there or would take the context past `share` of its budget. */
+  add(source: Omit<Quotation, "excerpts">, excerpt: Excerpt, share = 1): boolean {
+    const text = this.#withoutRepeats(excerpt.text);
+    if (!essence(text)) return false;
+    const key = `${source.isRule} ${source.note.inode}`;
+    const former = this.#quotations.get(key);
+    const line = excerpt.line + lineBreaks(/^\s*/.exec(text)?.[0] ?? "");
+    const excerpts = [...(former?.excerpts ?? []), { line, text: text.replace(/^\s*\n/, "").trimEnd() }];
+    this.#quotations.set(key, { ...source, excerpts: excerpts.sort((a, b) => a.line - b.line) });
+    const used = this.gauge(this.text);
+    if (used > share) {
+      if (former) this.#quotations.set(key, former);
+      else this.#quotations.delete(key);
+      return false;
+    }
+    this.#used = used;
+    this.#said.push(
+      ...text
+        .split("\n")
+        .map(essence)
+        .filter((said) => said.length >= SHORTEST_REPEAT),
+    );
+    return true;
+  }
+
+  /** Adds as many of an excerpt's first sentences as fit, and marks the cut. */
+  addStart(source: Omit<Quotation, "excerpts">, { line, text }: Excerpt, share = 1): boolean {
+    if (this.add(source, { line, text }, share)) return true;
+    const sentences = sentencesOf(text);
+    for (let count = sentences.length - 1; count > 0; count--) {
+      const start = `${sentences.slice(0, count).join("").trimEnd()} …`;
+      if (this.#used + this.gauge(start) <= share && this.add(source, { line, text: start }, share)) return true;
+    }
+    return false;
+  }
+
+  /** A digest, the note promoted from it and a distilled page say the same in nearly the same words. */
+  #withoutRepeats(text: string): string {
+    return text.replace(/^.+$/gm, (line) => {
+      const gist = essence(line);
+      const repeats = (said: string): boolean =>
+        said.includes(gist) || (gist.includes(said) && said.length > gist.length * 0.8);
+      return gist.length >= SHORTEST_REPEAT && this.#said.some(repeats) ? "" : line;
+    });
+  }
+}
+
+function render({ note, file, isRule, excerpts }: Quotation): string {
+  const citation = `[${file}:${excerpts[0]?.line} ${note.day}${note.standing.outdatedBy ? ", possibly outdated" : ""}]`;
+  const body = excerpts.map(({ line, text }, nth) => {
+    const before = excerpts[nth - 1];
+    const isApart = before && line > before.line + lineBreaks(before.text) + 2;
+    return `${isApart ? "… " : ""}${text.replace(/ *<!--.{0,200}?-->/g, "").replace(/\n\s*\n/g, "\n")}`;
+  });
+  return isRule && !body[0]?.includes("\n") ? `- ${body.join(" ")} ${citation}` : `${citation}\n${body.join("\n")}`;
+}

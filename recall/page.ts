@@ -1,0 +1,60 @@
+import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
+import type { Passage } from "../notes/passages.js";
+import { sourcesOf } from "./candidate.js";
+import { bestOfEachNote, type Ranked, type Ranking } from "./rank.js";
+import { keywordWeight } from "./snippet.js";
+
+/** A lasting note this near the best hit is shown even where digests would fill the page. */
+const NEAR_ENOUGH = 0.4;
+
+export function passageOf({ candidate, place }: Ranked): Passage {
+  return candidate.passages()[place] ?? { line: 1, headings: [], text: "" };
+}
+
+/** The notes to show, each by its best passage: one hit for one fact, the current value first, and not all digests. */
+export function pageOf(metadata: MetadataIndex, ranking: Ranking, limit: number): Ranked[] {
+  const notes = currentFirst(withoutRepeats(metadata, ranking));
+  const page = notes.slice(0, limit);
+  const isDigest = ({ candidate }: Ranked): boolean => candidate.note.tier === "session";
+  const room = Math.floor(limit / 3) - page.filter((hit) => !isDigest(hit)).length;
+  const least = (page[0]?.score ?? 0) * NEAR_ENOUGH;
+  const lasting = notes
+    .slice(limit)
+    .filter((hit) => !isDigest(hit) && hit.score >= least)
+    .slice(0, Math.max(0, room));
+  const displaced = page.filter(isDigest).reverse().slice(0, lasting.length);
+  return [...page.filter((hit) => !displaced.includes(hit)), ...lasting];
+}
+
+/** A distilled page's line and the notes that it was made from are one fact. Whichever ranks first stands for it. */
+function withoutRepeats(metadata: MetadataIndex, { passages, keywords }: Ranking): Ranked[] {
+  const shown = new Set<number>();
+  return bestOfEachNote(passages).filter((hit) => {
+    const { note } = hit.candidate;
+    if (shown.has(note.row)) return false;
+    const lines = note.tier === "distilled" ? passageOf(hit).text.split("\n") : [];
+    const facts = lines.map((line) => ({
+      sources: sourcesOf(metadata, note, line),
+      weight: keywordWeight(line, keywords),
+    }));
+    const sourced = facts.filter(({ sources }) => sources.length > 0);
+    const best = Math.max(...sourced.map(({ weight }) => weight));
+    if (sourced.some(({ weight, sources }) => weight === best && sources.some(({ row }) => shown.has(row))))
+      return false;
+    for (const { row } of [note, ...sourced.flatMap(({ sources }) => sources)]) shown.add(row);
+    return true;
+  });
+}
+
+/** A note that seems to replace another takes that one's place and score, and the older follows it. */
+export function currentFirst(hits: readonly Ranked[]): Ranked[] {
+  const ordered = new Map<Ranked, Ranked>();
+  const place = (hit: Ranked, score: number, trail: Ranked[]): void => {
+    const { outdatedBy } = hit.candidate.note.standing;
+    const newer = outdatedBy && hits.find(({ candidate }) => candidate.note.key === outdatedBy);
+    if (newer && !ordered.has(newer) && !trail.includes(newer)) place(newer, score, [...trail, newer]);
+    if (!ordered.has(hit)) ordered.set(hit, score === hit.score ? hit : { ...hit, score });
+  };
+  for (const hit of hits) place(hit, hit.score, [hit]);
+  return [...ordered.values()];
+}
