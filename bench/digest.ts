@@ -43,7 +43,7 @@ function work(outputChars: number, calls: number): Exchange {
 const SHAPES: Record<string, Exchange> = {
   "tool output of 20 KB": work(20_000, 10),
   "very many short calls": work(100, 10),
-  "lines of 20 MB": work(20 * MB, 2),
+  "lines of 25 MB": work(25 * MB, 2),
   "nothing but talk": (n) => [
     ["user", `About shelf ${n}. ${filler(400)}`],
     ["assistant", filler(4000)],

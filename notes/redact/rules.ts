@@ -85,7 +85,7 @@ const RULES: readonly Rule[] = [
     (value) => isReal(value) && value.length >= 8 && looksMadeUp(value),
   ),
   // A line of .pgpass.
-  rule("password", String.raw`(?<!\S)[\w.*-]{1,100}:\d{4,5}:[a-z_*][\w-]{0,63}:[a-z_][\w-]{0,63}:(\S{4,})`),
+  rule("password", String.raw`(?<!\S)[\w.*-]{1,100}:\d{4,5}:[a-z_*][\w-]{0,63}:[a-z_][\w-]{0,63}:(\S{4,})`, isReal),
   // Images, public keys, fingerprints and links to shared documents look random too.
   rule(
     "random-string",

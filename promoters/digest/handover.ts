@@ -156,7 +156,8 @@ function tellOutcomes(exchanges: readonly Exchange[], say: Say): void {
   for (const [place, exchange] of exchanges.entries()) {
     const reply = lastOf(exchange, "reply");
     const isKept = exchange.some(isWork) || place >= exchanges.length - LAST_ANSWERS;
-    if (reply && isKept) say(reply, { section: "outcome", speaker: "agent", text: reply.gist });
+    if (reply && isKept && reply.gist !== reply.question)
+      say(reply, { section: "outcome", speaker: "agent", text: reply.gist });
   }
 }
 

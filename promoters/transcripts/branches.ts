@@ -1,5 +1,8 @@
 import type { Happening } from "./events.js";
 
+/** Bounds memory. A rewind or a repeat reaches back by far fewer records. */
+const MAX_REMEMBERED = 100_000;
+
 export type Brancher = (record: { id: string; parent: string; turn: number }, happened: Happening[]) => Happening[];
 
 /**
@@ -13,6 +16,8 @@ export function followBranches(): Brancher {
   return ({ id, parent, turn }, happened) => {
     if (!id) return happened;
     if (anchors.has(id)) return [];
+    if (anchors.size >= MAX_REMEMBERED)
+      for (const old of [...anchors.keys()].slice(0, MAX_REMEMBERED / 2)) anchors.delete(old);
     const anchor = anchors.get(parent) ?? parent;
     anchors.set(id, happened.some(({ kind }) => kind !== "session") ? id : anchor || id);
     if (!anchor || !happened.some(({ kind }) => kind === "prompt")) return happened;

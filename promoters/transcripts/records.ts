@@ -7,27 +7,33 @@ import { type Json, objectOf, parseJson, timeOf } from "./json.js";
 export type Interpreter = (record: Json, turn: number) => Happening[];
 
 const NEWLINE = 0x0a;
+const SMALL_LINE_BYTES = 256 * 1024;
 
 /** Streams a JSONL file, compressed if its name ends in `.zst`. Holds one line at a time, and none past the limit. */
 export async function* readJsonLines(path: string, interpret: Interpreter): AsyncGenerator<TranscriptEvent> {
-  let pieces: Uint8Array[] = [];
+  // One buffer for every line, since the collector is slow to free large ones.
+  let line = Buffer.allocUnsafe(SMALL_LINE_BYTES);
   let size = 0;
   let turn = 1;
   const finishLine = (): TranscriptEvent[] => {
     if (size > LIMITS.transcriptLineBytes) return [{ kind: "skipped", reason: "too long", turn }];
-    return eventsOf(Buffer.concat(pieces).toString(), turn, interpret);
+    return eventsOf(line.toString("utf8", 0, size), turn, interpret);
   };
   const chunks: AsyncIterable<Buffer> = path.endsWith(".zst") ? decompress(path) : createReadStream(path);
   for await (const chunk of chunks) {
     for (let from = 0; from < chunk.length; ) {
       const newline = chunk.indexOf(NEWLINE, from);
       const end = newline < 0 ? chunk.length : newline;
+      if (size + end - from > line.length && line.length < LIMITS.transcriptLineBytes) {
+        const larger = Buffer.allocUnsafe(LIMITS.transcriptLineBytes);
+        line.copy(larger);
+        line = larger;
+      }
+      if (size < line.length) chunk.copy(line, size, from, end);
       size += end - from;
-      if (size > LIMITS.transcriptLineBytes) pieces = [];
-      else pieces.push(chunk.subarray(from, end));
       if (newline < 0) break;
       for (const event of finishLine()) yield event;
-      [pieces, size, turn, from] = [[], 0, turn + 1, end + 1];
+      [size, turn, from] = [0, turn + 1, end + 1];
     }
   }
   // A last line that does not parse is still being written.

@@ -50,7 +50,6 @@ test("a digest hands over what was asked, decided, changed, fixed and left open"
     - \`yarn test\` failed with \`TypeError: total is undefined\`. After editing \`src/cart.ts\`, it worked.
 
     ## Outcome
-    - Agent: Shall I round each line, or only the total?
     - Agent: The total is now rounded once. Should I deploy?
 
     ## Left open
