@@ -4,6 +4,7 @@ import { chmod, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileOf } from "../notes/collections.js";
 import { unlessMissing } from "../notes/errors.js";
+import type { Paths } from "../notes/paths.js";
 import type { Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
@@ -27,6 +28,8 @@ export interface Change extends About {
   before: string | null;
   /** Null removes the note. */
   content: string | Uint8Array | null;
+  /** A further entry about the note. It is journalled if and only if the change is made, whatever crashes. */
+  entry?: { event: string } & Record<string, unknown>;
 }
 
 export interface Move extends About {
@@ -84,24 +87,28 @@ async function inBatches<T>(
   for (let start = 0; start < items.length; start += BATCH) {
     await whileEditing(paths, async () => {
       const planned = await concurrently(items.slice(start, start + BATCH), plan);
-      const steps = planned.filter((step) => typeof step !== "string");
-      const intents = steps.flatMap(({ effects }) => effects.map(([intent]) => intent));
-      const done = new Set<Step>();
-      if (steps.length > 0) {
-        await declareIntents(paths, intents);
-        const folders = [...new Set(intents.map(({ path }) => dirname(path)))];
-        for (const folder of folders) await makeFolder(folder);
-        await concurrently(steps, (step) => step.stage());
-        for (const step of steps) if (step.commit()) done.add(step);
-        await concurrently(folders, syncFolder);
-        await closeIntents(paths, intents, new Map([...done].flatMap(({ effects }) => effects)));
-      }
-      for (const step of planned) {
-        outcomes.push(typeof step === "string" ? step : done.has(step) ? "done" : "changed-meanwhile");
-      }
+      const done = await take(
+        paths,
+        planned.filter((step) => typeof step !== "string"),
+      );
+      const outcomeOf = (step: Step): Outcome => (done.has(step) ? "done" : "changed-meanwhile");
+      outcomes.push(...planned.map((step) => (typeof step === "string" ? step : outcomeOf(step))));
     });
   }
   return outcomes;
+}
+
+/** Returns the steps that went through. However many there are, it waits for the disk only a few times in a row. */
+async function take(paths: Paths, steps: readonly Step[]): Promise<Set<Step>> {
+  if (steps.length === 0) return new Set();
+  const intents = steps.flatMap(({ effects }) => effects.map(([intent]) => intent));
+  const folders = [...new Set(intents.map(({ path }) => dirname(path)))];
+  for (const folder of folders) if (!existsSync(folder)) await makeFolder(folder);
+  await declareIntents(paths, intents, () => concurrently(steps, (step) => step.stage()));
+  const done = steps.filter((step) => step.commit());
+  await concurrently(folders, syncFolder);
+  await closeIntents(paths, intents, new Map(done.flatMap(({ effects }) => effects)));
+  return new Set(done);
 }
 
 async function planChange(settings: Settings, change: Change, cause: Cause): Promise<Step | Outcome> {
@@ -112,6 +119,8 @@ async function planChange(settings: Settings, change: Change, cause: Cause): Pro
   const after = bytes && sha256(bytes);
   if (after === before) return "done";
   const intent = intend(settings, { ...change, after }, cause);
+  const { time, actor, run, note, scope } = intent.entry;
+  intent.companion = change.entry && { ...change.entry, id: randomUUID(), time, actor, run, note, scope };
   const keepOld = async (): Promise<unknown> => old && spoolOld(settings.paths, old);
   if (!bytes) {
     return {

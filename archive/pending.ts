@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { open, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { DAY_MS } from "../notes/dates.js";
 import { unlessMissing } from "../notes/errors.js";
@@ -8,6 +8,7 @@ import { withLock } from "../notes/lock.js";
 import type { Paths } from "../notes/paths.js";
 import { sha256 } from "../notes/text.js";
 import { makeFolder, TEMPORARY_NAME } from "../notes/write.js";
+import { concurrently } from "./concurrently.js";
 import { readSpooled, spoolNew } from "./spool.js";
 
 /** The journal entry for one changed file. Null stands for no file. */
@@ -19,6 +20,8 @@ export interface Intent {
   /** The temporary file that holds the new bytes. */
   staged?: string;
   entry: WriteEntry;
+  /** What the caller wants journalled along with it. */
+  companion?: NewEntry & { id: string };
 }
 
 const pendingPath = (paths: Paths): string => join(paths.spool, "pending.json");
@@ -43,9 +46,20 @@ export async function finishInterrupted(paths: Paths): Promise<void> {
   if (existsSync(pendingPath(paths))) await whileEditing(paths, async () => undefined);
 }
 
-export async function declareIntents(paths: Paths, intents: readonly Intent[]): Promise<void> {
-  await makeFolder(paths.spool);
-  await writeFile(pendingPath(paths), JSON.stringify({ at: Date.now(), intents }), { mode: 0o600, flush: true });
+/** Writes the intents down, then runs `stage` while they are being synced, so that the two wait for the disk as one. */
+export async function declareIntents(
+  paths: Paths,
+  intents: readonly Intent[],
+  stage: () => Promise<unknown>,
+): Promise<void> {
+  if (!existsSync(paths.spool)) await makeFolder(paths.spool);
+  const file = await open(pendingPath(paths), "w", 0o600);
+  try {
+    await file.writeFile(JSON.stringify({ at: Date.now(), intents }));
+    await concurrently([() => file.sync(), stage], (write) => write());
+  } finally {
+    await file.close();
+  }
 }
 
 /** Journals each intent as made or not, and clears them. `made` gives the file's new bytes, or null for a removal. */
@@ -56,16 +70,16 @@ export async function closeIntents(
 ): Promise<void> {
   const entries: NewEntry[] = [];
   for (const intent of intents) {
-    const { entry, staged } = intent;
-    if (made.has(intent)) entries.push(entry);
+    const { entry, companion, staged } = intent;
+    // The write comes last, so finding it in the journal proves that its companion is there too.
+    if (made.has(intent)) entries.push(...(companion ? [companion] : []), entry);
     else if (entry.before && (await readSpooled(paths, entry.before))) {
       // Says whose the spooled copy is, for the archive and for a purge.
       entries.push({ ...entry, event: "back-off", after: undefined });
     }
     if (staged && !made.has(intent)) await rm(staged, { force: true });
-    const bytes = made.get(intent);
-    if (bytes) await spoolNew(paths, bytes);
   }
+  await concurrently([...made.values()], async (bytes) => bytes && spoolNew(paths, bytes));
   await appendJournal(paths, entries);
   await rm(pendingPath(paths));
 }
@@ -75,15 +89,16 @@ async function settle(paths: Paths): Promise<void> {
   const { at, intents } = parsePending(await readFile(pendingPath(paths), "utf8"));
   const days = Math.ceil(Math.abs(Date.now() - at) / DAY_MS) + 1;
   const journalled = new Set([...readJournal(paths, {}, days)].flatMap(({ entries }) => entries.map(({ id }) => id)));
-  const open = intents.filter(({ entry }) => !journalled.has(entry.id));
+  const unsettled = intents.filter(({ entry }) => !journalled.has(entry.id));
+  for (const intent of unsettled) if (journalled.has(intent.companion?.id ?? "")) intent.companion = undefined;
   const made = new Map<Intent, Buffer | null>();
-  for (const intent of open) {
+  for (const intent of unsettled) {
     const bytes = (await unlessMissing(readFile(intent.path))) ?? null;
     if ((bytes && sha256(bytes)) === intent.entry.after) made.set(intent, bytes);
     if (intent.staged) await rm(intent.staged, { force: true });
   }
   for (const name of await readdir(paths.spool)) if (TEMPORARY_NAME.test(name)) await rm(join(paths.spool, name));
-  await closeIntents(paths, open, made);
+  await closeIntents(paths, unsettled, made);
 }
 
 function parsePending(text: string): { at: number; intents: Intent[] } {

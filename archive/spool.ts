@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unlessMissing } from "../notes/errors.js";
@@ -19,7 +20,8 @@ export async function spoolOld(paths: Paths, bytes: Uint8Array): Promise<void> {
 /** Keeps bytes that a note now holds. The note is their synced copy, so this one costs no fsync. */
 export async function spoolNew(paths: Paths, bytes: Uint8Array): Promise<void> {
   const sha = sha256(bytes);
-  if (!(await readSpooled(paths, sha))) await writeFile(spoolPath(paths, sha), bytes, { mode: 0o600 });
+  const path = spoolPath(paths, sha);
+  if (!existsSync(path) || !(await readSpooled(paths, sha))) await writeFile(path, bytes, { mode: 0o600 });
 }
 
 /** A copy torn by a crash counts as absent. */

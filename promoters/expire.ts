@@ -52,7 +52,8 @@ function mayBeDue(now: Date): Condition {
 }
 
 /** Why the note's time is up, if it is. `events` are the journal's entries about it. */
-export function whyExpired(note: NoteRecord, events: readonly JournalEntry[], now: Date): string | undefined {
+function whyExpired(note: NoteRecord, events: readonly JournalEntry[], now: Date): string | undefined {
+  if (wasPutBack(note, events)) return undefined;
   if (hasLapsed(note, now)) return `it expired on ${note.expiresAt ?? note.expires}`;
   if (/^(?:true|yes)$/i.test(textOf(note.fields.pinned) ?? "")) return undefined;
 
@@ -69,19 +70,26 @@ export function whyExpired(note: NoteRecord, events: readonly JournalEntry[], no
   return dayOf(now) > addDays(start, days) ? `a ${note.category} is kept for ${days} days, from ${start}` : undefined;
 }
 
+/** Whether its expiry was undone, and it has not been edited since. */
+function wasPutBack(note: NoteRecord, events: readonly JournalEntry[]): boolean {
+  const expiry = events.findLast(({ event, actor }) => event === "write" && actor === "expire");
+  return expiry?.before === note.sha && events.some(({ event, undone }) => event === "undo" && undone === expiry.run);
+}
+
 /** Whether the note's own `expires` has passed. One with no time of day lasts to that day's end. */
 export function hasLapsed({ expires, expiresAt }: Pick<NoteRecord, "expires" | "expiresAt">, now: Date): boolean {
   if (expiresAt) return Date.parse(expiresAt) <= now.getTime();
   return expires !== undefined && expires !== "never" && expires < dayOf(now);
 }
 
-/** The latest of its creation, its promotion, its last upward feedback and its return from the archive. */
+/** The latest of its creation, its promotion, its return from the archive, and its last repeat or upward feedback. */
 function startOf(note: NoteRecord, events: readonly JournalEntry[]): Day {
   const promoted = parseDate(textOf(note.fields.promoted) ?? "");
   const renewals = events.filter(
     ({ event, value, actor, before }) =>
       (event === "feedback" && value === "up") ||
       event === "bring-back" ||
+      event === "strengthen" ||
       (event === "write" && actor === "promote" && before === null),
   );
   const days = [...("day" in promoted ? [promoted.day] : []), ...renewals.map(({ time }) => dayOf(new Date(time)))];

@@ -10,6 +10,7 @@ import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { appendJournal } from "../../notes/journal.js";
 import { listOf } from "../../notes/note.js";
 import { sha256 } from "../../notes/text.js";
+import { scrubCatalog } from "../../promoters/catalog/follow.js";
 import { withDeparted } from "./departed.js";
 import { findDeparted, refuseUnknown } from "./locate.js";
 import { type Erasure, planErasures } from "./purge-plan.js";
@@ -102,6 +103,7 @@ async function erase(
 
   await indexes.refresh(erasures.map(({ path }) => path));
   await indexes.scrub();
+  await scrubCatalog(indexes);
   await withDeparted(settings, (index) => index.scrub());
   const edited = changes.find((_, index) => outcomes[index] !== "done");
   if (edited) throw new StillroomError("conflict", `${edited.path} was edited during the purge. Run it again.`);

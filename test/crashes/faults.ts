@@ -11,7 +11,7 @@ await handle.close();
 const WRITES: [any, string[]][] = [
   [fs.promises, ["writeFile", "rename", "rm", "mkdir", "chmod"]],
   [fs, ["renameSync", "rmSync", "linkSync"]],
-  [FileHandle, ["write", "sync"]],
+  [FileHandle, ["write", "writeFile", "sync"]],
 ];
 
 /** Runs `action` with a fault at its nth write to a file, which is left half written. False if it made fewer. */
@@ -29,7 +29,7 @@ export async function withFault(fault: Fault, nth: number, action: () => Promise
       }
       const error = Object.assign(new Error(`ENOSPC: injected at ${name}`), { code: "ENOSPC", syscall: name });
       if (owner === fs) throw error;
-      const content = { writeFile: 1, write: 0 }[name];
+      const content = name.startsWith("write") ? Number(owner !== FileHandle) : undefined;
       if (content === undefined || writes > nth) return Promise.reject(error);
       const half = args[content].slice(0, args[content].length / 2);
       return real.apply(this, args.with(content, half)).then(() => Promise.reject(error));

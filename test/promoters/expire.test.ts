@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appendJournal } from "../../notes/journal.js";
 import { expire } from "../../promoters/expire.js";
+import { undoRun } from "../../promoters/undo.js";
 import { makeRun, snapshot } from "../support/home.js";
 import { indexed } from "../support/indexes.js";
 
@@ -85,4 +86,13 @@ test("keeps to its scope, and an edit made meanwhile wins", async () => {
   expect(await expired(indexes, { scope: { user: "ann" } })).toBe(1);
   expect(await expired(indexes, { explain: () => home.note("bob.md", "Edited.") })).toBe(0);
   expect(snapshot(home.settings.paths.notes)["bob.md"]).toBe("Edited.");
+});
+
+test("an expiry that was undone is not repeated until the note is edited", async () => {
+  const { home, indexes } = await indexed({ "a.md": note("expires: 2030-01-01") });
+  await expired(indexes, { id: "first" });
+  await undoRun(indexes, "first", { actor: "owner" });
+  expect(await expired(indexes)).toBe(0);
+  home.note("a.md", note("expires: 2030-02-01"));
+  expect(await expired(indexes)).toBe(1);
 });

@@ -9,6 +9,7 @@ import { purge } from "../../../memory/archive/purge.js";
 import { searchArchived } from "../../../memory/archive/search.js";
 import { sha256 } from "../../../notes/text.js";
 import { expire } from "../../../promoters/expire.js";
+import { promote } from "../../../promoters/promote/job.js";
 import { makeArchivedHome, makeShare, noon } from "../../archive/support.js";
 import { makeRun, snapshot } from "../../support/home.js";
 import { indexesOf } from "../../support/indexes.js";
@@ -44,6 +45,7 @@ test("leaves no byte of a note anywhere, nor of what came from it, and the chain
   const before = sha256(`The key is still ${SECRET}.`);
   await applyChanges(settings, [{ path: edited, before, content: `Spooled ${SECRET}` }], owner);
   await indexes.refresh();
+  await promote(indexes, makeRun());
   expect((await searchArchived(settings, SECRET)).hits).toHaveLength(2);
 
   const plan = await purge(indexes, { note: "leak", confirmed: false }, owner);
