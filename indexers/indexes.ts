@@ -1,3 +1,5 @@
+import { checkStateFormat } from "../archive/format.js";
+import { isLocked } from "../notes/lock.js";
 import type { Settings } from "../notes/settings/load.js";
 import { type Database, isCorruption } from "./database.js";
 import { Fts5Index } from "./fulltext/fts5.js";
@@ -16,10 +18,15 @@ interface Parts {
 
 /** Time for a request that is using the old files to finish with them. */
 const CLOSE_DELAY_MS = 30_000;
+const FRESH_MS = 60_000;
+
+/** Held by the one process that watches the notes. */
+export const WATCH_LOCK = "watch";
 
 /** The three indexes, and the settings that they were opened with: what every operation is given. */
 export class Indexes {
   #parts: Parts;
+  #scannedAt = 0;
 
   constructor(settings: Settings) {
     this.#parts = openParts(settings);
@@ -39,6 +46,11 @@ export class Indexes {
 
   get semantic(): SemanticIndex {
     return this.#parts.semantic;
+  }
+
+  /** Whether the indexes know of changes to the files: some process watches them, or this one has just looked. */
+  get isCurrent(): boolean {
+    return Date.now() - this.#scannedAt < FRESH_MS || isLocked(this.settings.paths, WATCH_LOCK);
   }
 
   /** OpenSearch, if settings name it. Its client is slow to load, so only those who use it pay for that. */
@@ -63,6 +75,7 @@ export class Indexes {
     };
     const tally = await scan(metadata, settings, { ...options, paths, onBatch });
     await fulltext.catchUp();
+    if (!paths) this.#scannedAt = Date.now();
     return tally;
   }
 
@@ -132,6 +145,7 @@ export async function withIndexes<T>(settings: Settings, action: (indexes: Index
 }
 
 function openParts(settings: Settings): Parts {
+  checkStateFormat(settings.paths);
   const metadata = new MetadataIndex(settings.paths.index);
   const fulltext = new Fts5Index(settings.paths.index, metadata);
   return { settings, metadata, fulltext, semantic: new SemanticIndex(settings, metadata) };

@@ -18,6 +18,12 @@ export function tryLock(paths: Paths, name: string): Release | undefined {
   return undefined;
 }
 
+export function isLocked(paths: Paths, name: string): boolean {
+  const release = tryLock(paths, name);
+  release?.();
+  return release === undefined;
+}
+
 /** Runs `action` under the named lock, waiting up to `waitMs` for it. Not re-entrant. */
 export async function withLock<T>(paths: Paths, name: string, action: () => Promise<T>, waitMs = 60_000): Promise<T> {
   const deadline = Date.now() + waitMs;

@@ -21,6 +21,7 @@ export interface Outline {
 /** A passage is closed once it has this many characters. Shorter ones rank better; longer ones embed better. */
 const ENOUGH_CHARS = 300;
 const MAX_CHARS = 1000;
+const LINE_COMMENT = /^<!--(?:(?!-->).){0,2000}-->[ \t]*$/gm;
 
 const markdown = new MarkdownIt({ html: true });
 markdown.core.ruler.enableOnly(["normalize", "block"]);
@@ -35,7 +36,7 @@ interface Block {
 
 /** Splits a note's body, whose first line is `firstLine` of the file. */
 export function outline(body: string, firstLine: number): Outline {
-  const visible = withoutEmbeddedData(body.replace(/\r\n?/g, "\n"));
+  const visible = withoutEmbeddedData(body.replace(/\r\n?/g, "\n")).replace(LINE_COMMENT, "");
   const lines = visible.split("\n");
   const blocks = blocksOf(visible, lines.length);
   const textOf = ({ from, to }: Pick<Block, "from" | "to">): string => lines.slice(from, to).join("\n");
@@ -65,9 +66,9 @@ export function outline(body: string, firstLine: number): Outline {
   return { passages, title: title || undefined, prose: prose.join("\n") };
 }
 
-/** Drops base64 data and comments that fill a line, and keeps every line's number. */
-function withoutEmbeddedData(text: string): string {
-  return text.replace(/;base64,[A-Za-z0-9+/=]+/g, ";…").replace(/^<!--(?:(?!-->).){0,2000}-->[ \t]*$/gm, "");
+/** Less the base64 of inline images and the like. Every line keeps its number. */
+export function withoutEmbeddedData(text: string): string {
+  return text.replace(/;base64,[A-Za-z0-9+/=]+/g, ";…");
 }
 
 /** Blocks cover every line: whatever the parser passes over, such as a link definition, joins the block before it. */

@@ -39,6 +39,10 @@ export function loadCandidate({ metadata, fulltext }: Indexes, section: number):
   return { note, position, terms: fulltext.document(section) ?? documentOf(note, passages()), passages };
 }
 
+export function passageOf({ candidate, place }: { candidate: Candidate; place: number }): Passage {
+  return candidate.passages()[place] ?? { line: 1, headings: [], text: "" };
+}
+
 /** The notes that a distilled page's line was made from: those that it links to, of the page's own sources. */
 export function sourcesOf(metadata: MetadataIndex, page: NoteRecord, line: string): NoteRecord[] {
   if (page.tier !== "distilled" || page.promotedFrom.length === 0) return [];

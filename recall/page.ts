@@ -1,15 +1,10 @@
 import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
-import type { Passage } from "../notes/passages.js";
-import { sourcesOf } from "./candidate.js";
+import { passageOf, sourcesOf } from "./candidate.js";
 import { bestOfEachNote, type Ranked, type Ranking } from "./rank.js";
 import { keywordWeight } from "./snippet.js";
 
 /** A lasting note this near the best hit is shown even where digests would fill the page. */
 const NEAR_ENOUGH = 0.4;
-
-export function passageOf({ candidate, place }: Ranked): Passage {
-  return candidate.passages()[place] ?? { line: 1, headings: [], text: "" };
-}
 
 /** The notes to show, each by its best passage: one hit for one fact, the current value first, and not all digests. */
 export function pageOf(metadata: MetadataIndex, ranking: Ranking, limit: number): Ranked[] {

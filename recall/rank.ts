@@ -19,8 +19,8 @@ export type Mode = "keyword" | "semantic" | "hybrid";
 export interface RankOptions {
   filter?: Filter;
   mode?: Mode;
-  /** How many candidates each index supplies. */
-  depth?: number;
+  /** How many notes are wanted. Each index supplies more candidates than that. */
+  limit?: number;
   /** Quotes and `-word` are ordinary text. */
   plain?: boolean;
   /** False skips a configured reranker. */
@@ -80,7 +80,7 @@ export async function rank(indexes: Indexes, text: string, options: RankOptions 
   const allowed = select(indexes.metadata, conditionOf(options.filter ?? {}));
   const weighed = weighKeywords(indexes.fulltext, query, allowed);
   const keywords = mode === "semantic" && (await embedding) ? undefined : weighed;
-  const depth = Math.ceil(Math.max(options.depth ?? 0, DEPTH) / 4) * 4;
+  const depth = Math.ceil(Math.max((options.limit ?? 0) * 1.5, DEPTH) / 4) * 4;
   const sources = { keywords, meaning: embedding, period: query.period };
   const candidates = await gather(indexes, weighed.selection, sources, depth, degraded);
   const meaning = await embedding;

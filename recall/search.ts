@@ -3,8 +3,9 @@ import type { Filter } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
+import { passageOf } from "./candidate.js";
 import { RELEVANCE_THRESHOLD } from "./confidence.js";
-import { pageOf, passageOf } from "./page.js";
+import { pageOf } from "./page.js";
 import { type Ranked, type Ranking, type RankOptions, rank, SIGNAL_NAMES } from "./rank.js";
 import { snippetOf } from "./snippet.js";
 
@@ -39,7 +40,6 @@ export type Hit = z.output<typeof hitSchema>;
 export type SearchResult = z.output<typeof searchResultSchema>;
 
 export interface SearchOptions extends RankOptions {
-  limit?: number;
   explain?: boolean;
 }
 
@@ -49,7 +49,7 @@ export const SNIPPET_CHARS = 500;
 /** The best notes for a query, one hit for each. */
 export async function search(indexes: Indexes, query: string, options: SearchOptions = {}): Promise<SearchResult> {
   const { limit = 10, explain = false } = options;
-  const ranking = await rank(indexes, query, { depth: limit * 1.5, ...options });
+  const ranking = await rank(indexes, query, options);
   const hits = pageOf(indexes.metadata, ranking, limit).map((ranked) => ({
     ...hitOf(ranked, ranking, options.filter),
     explain: explain ? contributions(ranked, ranking) : undefined,

@@ -24,8 +24,8 @@ export interface FeedItem {
 export interface ListOptions {
   limit?: number;
   offset?: number;
-  /** `created` puts undated notes last; the others date them by their last save. Default: `newest`. */
-  order?: "newest" | "oldest" | "created";
+  /** `created` puts undated notes last; `newest` and `oldest` date them by their last save. Default: `newest`. */
+  order?: "newest" | "oldest" | "created" | "saved";
 }
 
 export interface EventQuery {
@@ -55,7 +55,12 @@ interface NoteRow {
 
 const SELECT_NOTES = `SELECT row, record, standing, retired, superseded_by
   FROM notes CROSS JOIN records ON records.note = row LEFT JOIN standings USING (key)`;
-const ORDERS = { newest: "time DESC, path", oldest: "time, path", created: "created DESC, time DESC, path" };
+const ORDERS = {
+  newest: "time DESC, path",
+  oldest: "time, path",
+  created: "created DESC, time DESC, path",
+  saved: "saved DESC, path",
+};
 /** A facet with fewer notes than this is the quickest way into a list; past it, walking in date order is. */
 const FEW_NOTES = 2000;
 
@@ -124,6 +129,14 @@ export class MetadataIndex {
     const values: unknown[] = among ? [JSON.stringify(among)] : [];
     const from = among ? "json_each(?) CROSS JOIN notes ON row = value" : "notes";
     return this.db.column(`SELECT row FROM ${from} WHERE ${toSql(condition, values, among !== undefined)}`, ...values);
+  }
+
+  /** Every note's names, in order of path: what a glob is matched against. */
+  names(): { row: number; path: string; files: string[] }[] {
+    const sql = "SELECT row, path, record -> 'files' AS files FROM notes JOIN records ON note = row ORDER BY path";
+    return this.db
+      .all<{ row: number; path: string; files: string }>(sql)
+      .map((note) => ({ ...note, files: JSON.parse(note.files) }));
   }
 
   facetsOf(row: number): Facet[] {

@@ -1,6 +1,5 @@
 import { type JournalCursor, type JournalEntry, readJournal } from "../../notes/journal.js";
 import type { Paths } from "../../notes/paths.js";
-import { ownerKey } from "../../notes/scope.js";
 import type { MetadataIndex, Problem } from "./metadata-index.js";
 import type { Reading } from "./record.js";
 import { chooseTarget, nameOf, namesOf, referencesOf } from "./references.js";
@@ -15,10 +14,10 @@ export function putNote(index: MetadataIndex, { record, passages, facets }: Read
   const expires = record.expires === "never" ? undefined : record.expires;
   const row = Number(
     db.value(
-      `INSERT OR REPLACE INTO notes (row, path, key, owner, stamp, edition, created, day, time, expires, expires_at)
+      `INSERT OR REPLACE INTO notes (row, path, key, stamp, edition, created, day, time, saved, expires, expires_at)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING row`,
-      ...[known, record.path, record.key, ownerKey(record.scope), stamp, record.edition],
-      ...[record.created, record.day, record.time, expires, record.expiresAt],
+      ...[known, record.path, record.key, stamp, record.edition],
+      ...[record.created, record.day, record.time, record.modifiedAt, expires, record.expiresAt],
     ),
   );
   db.run("INSERT INTO records VALUES (?, ?)", row, JSON.stringify(record));

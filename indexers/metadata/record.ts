@@ -93,7 +93,8 @@ export function readingOf(
   return { record, passages: indexed, facets: [...facetsOf(record), ...(forgotten ? [FORGOTTEN] : [])] };
 }
 
-function withoutLines(text: string, fingerprints: readonly string[]): string {
+/** The text with the lines that have these fingerprints left blank. */
+export function withoutLines(text: string, fingerprints: readonly string[]): string {
   const muted = new Set(fingerprints);
   return text.replace(/^.+$/gm, (line) => (muted.has(fingerprint(line)) ? "" : line));
 }

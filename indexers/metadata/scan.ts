@@ -72,6 +72,7 @@ export async function scan(index: MetadataIndex, settings: Settings, options: Sc
       }
     });
     done += batch.length;
+    if (isWhole || found.stale.size > batch.length) db.setState("unread", found.stale.size - done);
     options.onBatch?.(done, found.stale.size);
     if (done < found.stale.size) await yieldThread();
   }

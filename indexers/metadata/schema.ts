@@ -1,15 +1,16 @@
 /** Raise this with any change to the tables, or to what is derived from a note. The index is then built afresh. */
-export const METADATA_VERSION = "1";
+export const METADATA_VERSION = "2";
 
 export const METADATA_SCHEMA = `
   CREATE TABLE notes (
-    row INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, key TEXT NOT NULL, owner TEXT NOT NULL,
+    row INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, key TEXT NOT NULL,
     stamp TEXT NOT NULL, edition TEXT NOT NULL,
-    created TEXT, day TEXT NOT NULL, time TEXT NOT NULL, expires TEXT, expires_at TEXT,
+    created TEXT, day TEXT NOT NULL, time TEXT NOT NULL, saved TEXT NOT NULL, expires TEXT, expires_at TEXT,
     retired TEXT, superseded_by INTEGER
   );
   CREATE INDEX notes_by_key ON notes (key);
   CREATE INDEX notes_by_time ON notes (time);
+  CREATE INDEX notes_by_saved ON notes (saved);
   CREATE INDEX notes_by_created ON notes (created, time);
   CREATE INDEX notes_retired ON notes (retired) WHERE retired IS NOT NULL;
   CREATE INDEX notes_expiring ON notes (expires_at) WHERE expires_at IS NOT NULL;

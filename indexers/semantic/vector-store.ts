@@ -54,10 +54,16 @@ export class VectorStore {
     return this.pending(1).length > 0 || (head.seq > 0 && (cursor?.epoch !== head.epoch || cursor.seq < head.seq));
   }
 
-  /** About how many notes are waiting for their vectors. */
+  /** The notes that are queued, or that changed since the feed was last followed. */
+  waiting(): number[] {
+    const cursor = this.db.state<Cursor>("cursor");
+    const changes = this.metadata.changesSince(cursor?.epoch === this.metadata.head().epoch ? cursor.seq : 0);
+    return [...new Set([...this.db.column<number>("SELECT note FROM pending"), ...changes.map(({ note }) => note)])];
+  }
+
+  /** About how many notes are waiting, without listing them. */
   lag(): number {
-    const pending = this.db.value<number>("SELECT count(*) FROM pending") ?? 0;
-    return pending + this.metadata.lag(this.db.state("cursor"));
+    return (this.db.value<number>("SELECT count(*) FROM pending") ?? 0) + this.metadata.lag(this.db.state("cursor"));
   }
 
   /** Queues one batch of the feed's changes, and says whether more are waiting. It needs no model. */

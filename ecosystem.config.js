@@ -1,0 +1,15 @@
+import { fileURLToPath } from "node:url";
+
+const script = fileURLToPath(new URL("dist/services/cli/main.js", import.meta.url));
+
+// PM2 can read an ES module only through this named export.
+export const apps = ["metadata", "fulltext", "semantic", "memory", "scheduler"].map((service) => ({
+  name: `stillroom-${service}`,
+  script,
+  args: ["serve", service],
+  wait_ready: true,
+  listen_timeout: 20_000,
+  kill_timeout: 5000,
+  exp_backoff_restart_delay: 200,
+  pmx: false,
+}));

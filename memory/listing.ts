@@ -1,0 +1,122 @@
+import { basename } from "node:path";
+import { z } from "zod";
+import { withCatalog } from "../archive/catalog.js";
+import type { Filter } from "../indexers/filter.js";
+import { DEFAULT_CATEGORY, type NoteRecord } from "../indexers/metadata/record.js";
+import { visibleTo } from "./caller.js";
+import { clamped, dayInput, nameInput } from "./inputs.js";
+import { defineOperation, type Session } from "./operation.js";
+
+// These operations never return a note's text. Their names and fields are the ones that Forge's users depend on.
+
+const rowSchema = z.object({
+  path: z.string(),
+  filename: z.string(),
+  tier: z.string().nullable(),
+  category: z.string(),
+  source: z.string().nullable(),
+  created: z.string().nullable(),
+  expires: z.string().nullable(),
+  owner_agent: z.string().nullable(),
+  body_size: z.int(),
+  last_indexed_at: z.string(),
+});
+
+export const categoryInput = nameInput
+  .nullish()
+  .describe("Such as decision-record. A note that states none is a transient-finding.");
+export const tierInput = nameInput.nullish().describe("session, working or distilled.");
+
+export const listNotes = defineOperation({
+  summary:
+    "List notes by category, tier, tag, owner or date, newest first, without their text. Pick this to browse or audit; to find what notes say, search instead.",
+  access: "read",
+  input: z.object({
+    category: categoryInput,
+    tier: tierInput,
+    tag: nameInput.nullish(),
+    owner_agent: nameInput.nullish(),
+    created_after: dayInput.nullish().describe("YYYY-MM-DD, inclusive."),
+    expires_before: dayInput.nullish().describe("YYYY-MM-DD, inclusive. Leaves out notes that never expire."),
+    limit: clamped(50, 500),
+  }),
+  output: z.array(rowSchema),
+  run(session, input) {
+    const filter = listed(session, input, {
+      tags: oneOrNone(input.tag),
+      ownerAgent: input.owner_agent ?? undefined,
+      createdAfter: input.created_after ?? undefined,
+      expiresBefore: input.expires_before ?? undefined,
+    });
+    return session.indexes.metadata.list(filter, { limit: input.limit, order: "created" }).map(rowOf);
+  },
+});
+
+export const getNoteMetadata = defineOperation({
+  summary: "One note's metadata, tags and hash, without its text. Pick this when you have its path.",
+  access: "read",
+  input: z.object({ path: z.string().max(4096).describe("Absolute.") }),
+  output: z.union([
+    rowSchema.extend({ archived_at: z.string().nullable(), file_sha: z.string(), tags: z.array(z.string()) }),
+    z.object({ ok: z.literal(false), error: z.literal("not found") }),
+  ]),
+  async run(session, { path }) {
+    const { metadata, settings } = session.indexes;
+    const note = metadata.byPath(path);
+    if (!note || !metadata.passes(note.row, listed(session)))
+      return { ok: false as const, error: "not found" as const };
+    const archived = await withCatalog(settings.paths, { keep: false }, (catalog) => catalog.latest(note.file));
+    return { ...rowOf(note), archived_at: archived?.time ?? null, file_sha: note.sha, tags: note.tags };
+  },
+});
+
+export const countBy = defineOperation({
+  summary: "Count notes by one field. Pick this for an overview of what the memory holds.",
+  access: "read",
+  input: z.object({
+    field: z.enum(["category", "tier", "source", "owner_agent"]),
+    category: categoryInput,
+    tier: tierInput,
+  }),
+  output: z.record(z.string(), z.int()),
+  run(session, input) {
+    const { metadata } = session.indexes;
+    const filter = listed(session, input);
+    const counts = [...metadata.countBy(input.field, filter)];
+    const without = counts.reduce((left, [, count]) => left - count, metadata.count(filter));
+    return Object.fromEntries(without > 0 ? [...counts, ["(null)", without]] : counts);
+  },
+});
+
+export function oneOrNone(value: string | null | undefined): string[] | undefined {
+  return value ? [value] : undefined;
+}
+
+/** A superseded note has left recall, but is still a note. */
+function listed(
+  { caller }: Session,
+  input: { category?: string | null; tier?: string | null } = {},
+  more: Filter = {},
+): Filter {
+  return visibleTo(caller, {
+    ...more,
+    categories: oneOrNone(input.category),
+    tiers: oneOrNone(input.tier),
+    includeSuperseded: true,
+  });
+}
+
+function rowOf(note: NoteRecord): z.output<typeof rowSchema> {
+  return {
+    path: note.path,
+    filename: basename(note.path),
+    tier: note.tier ?? null,
+    category: note.category ?? DEFAULT_CATEGORY,
+    source: note.source ?? null,
+    created: note.created ?? null,
+    expires: note.expires ?? null,
+    owner_agent: note.ownerAgent ?? null,
+    body_size: note.bodySize,
+    last_indexed_at: note.indexedAt,
+  };
+}

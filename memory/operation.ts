@@ -1,0 +1,56 @@
+import type { z } from "zod";
+import type { Indexes } from "../indexers/indexes.js";
+import { StillroomError } from "../notes/errors.js";
+import type { Caller } from "./caller.js";
+
+/** One caller's access to one memory. */
+export interface Session {
+  indexes: Indexes;
+  caller: Caller;
+}
+
+/** Something that a memory can do. A command, a route and a tool all call it through the same schemas. */
+export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+  /** What it does, and when to pick it. */
+  summary: string;
+  access: "read" | "write";
+  input: Input;
+  output: Output;
+  run(session: Session, input: z.output<Input>): Promise<z.output<Output>> | z.output<Output>;
+}
+
+export function defineOperation<Input extends z.ZodObject, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return operation;
+}
+
+/** Checks the input, then does as `authorised`. */
+export async function perform<Input extends z.ZodObject, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  session: Session,
+  input: unknown,
+): Promise<z.output<Output>> {
+  return authorised(operation, session, parseInput(operation.input, input));
+}
+
+/** Runs the operation on sound indexes, if the caller may. */
+export async function authorised<Input extends z.ZodObject, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+  session: Session,
+  input: z.output<Input>,
+): Promise<z.output<Output>> {
+  if (operation.access === "write" && !session.caller.mayWrite) {
+    throw new StillroomError("forbidden", "This token may only read.");
+  }
+  return session.indexes.guarded(() => operation.run(session, input));
+}
+
+/** Outside data through its schema. A fault is an `invalid_input` error that names the field. */
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  const field = issue?.path.join(".") || undefined;
+  throw new StillroomError("invalid_input", `${field ?? "The request"}: ${issue?.message}`, { field });
+}

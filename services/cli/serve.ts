@@ -1,0 +1,54 @@
+import { once } from "node:events";
+import { Argument, type Command } from "commander";
+import { SERVER_NAMES, SERVICE_NAMES, type ServiceName } from "../names.js";
+import { columns } from "./format.js";
+import type { Terminal } from "./terminal.js";
+
+/** Work that is killed can simply be done again, so nothing is worth a longer wait. */
+const STOP_MS = 4000;
+
+export function addServeCommands(program: Command, terminal: Terminal): void {
+  program
+    .command("serve")
+    .summary("run all five services, or one")
+    .addArgument(new Argument("[service]", "only this one").choices(SERVICE_NAMES))
+    .option("--demo", "run on a small made-up sample, in a temporary folder")
+    .action(async (service: ServiceName | undefined, flags: { demo?: boolean }) => {
+      const stopped = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
+      const [{ serve }, { openLog }] = await Promise.all([import("../serve.js"), import("../log.js")]);
+      const demo = flags.demo ? await (await import("../demo/demo.js")).prepareDemo(terminal.env) : undefined;
+      const running = await serve(demo?.settings ?? (await terminal.settings()), openLog(), service && [service]);
+      terminal.print({}, running.urls, formatUrls);
+      if (demo) terminal.print({}, running.urls, demo.suggestions);
+      // PM2 waits for this.
+      process.send?.("ready");
+      await stopped;
+      setTimeout(() => process.exit(), STOP_MS).unref();
+      await running.stop();
+      process.exit();
+    });
+
+  program
+    .command("mcp")
+    .summary("serve one MCP server over stdio")
+    .addArgument(new Argument("[server]", "which one").choices(SERVER_NAMES).default("memory"))
+    .action(async (name: (typeof SERVER_NAMES)[number]) => {
+      const [{ serveOverStdio }, { SERVERS }, { OWNER }] = await Promise.all([
+        import("../stdio.js"),
+        import("../../mcp/servers.js"),
+        import("../../memory/caller.js"),
+      ]);
+      const keeps: ServiceName[] = name === "memory" ? ["metadata", "fulltext", "semantic"] : ["metadata", name];
+      await serveOverStdio(await terminal.settings(), SERVERS[name], OWNER, [...new Set(keeps)]);
+      process.exit();
+    });
+}
+
+function formatUrls(urls: Record<string, string>): string {
+  const rows = Object.entries(urls).map(([name, url]) => [
+    `  ${name}`,
+    `${url}/mcp`,
+    name === "memory" ? `API and dashboard: ${url}/` : "",
+  ]);
+  return rows.length > 0 ? `Stillroom is serving.\n${columns(rows)}` : "Stillroom is running its jobs on schedule.";
+}

@@ -1,0 +1,40 @@
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { type ErrorCode, StillroomError } from "../../notes/errors.js";
+
+export const STATUS_FOR: Record<ErrorCode, ContentfulStatusCode> = {
+  invalid_input: 400,
+  invalid_settings: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  locked: 409,
+  too_large: 413,
+  rate_limited: 429,
+  port_in_use: 503,
+  newer_state: 503,
+  archive_missing: 503,
+  archive_damaged: 503,
+  model_unavailable: 503,
+  unavailable: 503,
+};
+
+/** The one error shape. A bug tells the caller nothing but that. */
+export function errorReply(context: Context, error: unknown): Response {
+  if (!(error instanceof StillroomError)) {
+    return context.json({ error: { code: "internal", message: "Stillroom failed. Its log says why." } }, 500);
+  }
+  const { code, message, field } = error;
+  return context.json({ error: { code, message, field } }, STATUS_FOR[code]);
+}
+
+/** The request's JSON. No body is an empty object. */
+export async function jsonBody(context: Context): Promise<unknown> {
+  const text = await context.req.text();
+  try {
+    return text.trim() === "" ? {} : JSON.parse(text);
+  } catch (cause) {
+    throw new StillroomError("invalid_input", "The request's body is not JSON.", { cause });
+  }
+}

@@ -1,0 +1,20 @@
+import type { Indexes } from "../../indexers/indexes.js";
+import { type Duty, repeat } from "../repeat.js";
+
+const TICK_MS = 300;
+/** How often an idle cluster is compared with the notes. */
+const RECONCILE_MS = 30_000;
+const MAX_BACKOFF_MS = 4000;
+
+/** Follows the change feed into FTS5, for writers that were killed before they could, and into OpenSearch. */
+export function keepFulltext(indexes: Indexes, duty: Duty): Promise<void> {
+  let syncedAt = 0;
+  const step = async (): Promise<void> => {
+    await indexes.fulltext.catchUp();
+    const cluster = await indexes.cluster();
+    if (!cluster || (cluster.lag() === 0 && !cluster.problem && Date.now() - syncedAt < RECONCILE_MS)) return;
+    await cluster.catchUp();
+    syncedAt = Date.now();
+  };
+  return repeat(duty, TICK_MS, () => indexes.guarded(step), MAX_BACKOFF_MS);
+}

@@ -1,0 +1,42 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { SCHEDULER_LOCK } from "../../memory/status.js";
+import type { Settings } from "../../notes/settings/load.js";
+import { readHistory } from "../../schedules/history.js";
+import type { JobName } from "../../schedules/jobs.js";
+import { startScheduler } from "../../schedules/scheduler.js";
+import { asOwner, type Duty } from "../repeat.js";
+
+/** Runs the jobs on schedule, in a child process: a hung mount or a large transcript then costs the services nothing. */
+export function keepJobs(settings: Settings, duty: Duty): Promise<void> {
+  const { signal, log } = duty;
+  const run = async (jobs: JobName[]): Promise<void> => {
+    const since = new Date().toISOString();
+    const bin = createRequire(import.meta.url).resolve("#dist/services/cli/main.js");
+    const child = spawn(process.execPath, [bin, "run", ...jobs, "--no-embed"], {
+      env: settings.env,
+      stdio: "ignore",
+      signal,
+    });
+    const [exitCode] = await once(child, "close").catch((error) => (signal.aborted ? [] : Promise.reject(error)));
+    for (const job of signal.aborted ? [] : jobs) {
+      const [report] = (await readHistory(settings.paths, job)).recent;
+      if (!report || report.started < since)
+        log.warn(`The ${job} job did not finish. \`stillroom run ${job}\` shows why.`, { job, exitCode });
+      else if (report.error) log.warn(`The ${job} job failed: ${report.error.message}`, { job, run: report.id });
+      else
+        log.info(`The ${job} job ran.`, {
+          job,
+          run: report.id,
+          counts: report.counts,
+          problems: report.problems.length,
+        });
+    }
+  };
+  return asOwner(duty, settings.paths, SCHEDULER_LOCK, async () => {
+    const stop = startScheduler(settings, { run, onError: log.error });
+    await once(signal, "abort");
+    await stop();
+  });
+}

@@ -1,0 +1,87 @@
+import { existsSync, realpathSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { type FSWatcher, watch } from "chokidar";
+import { type Indexes, WATCH_LOCK } from "../../indexers/indexes.js";
+import type { ScanTally } from "../../indexers/metadata/scan.js";
+import { type Collection, holds, isHiddenName } from "../../notes/collections.js";
+import { messageOf } from "../../notes/errors.js";
+import { pathWithin } from "../../notes/paths.js";
+import { mayHoldNotes } from "../../notes/walk.js";
+import { asOwner, type Duty, repeat } from "../repeat.js";
+
+/** A rename is a removal and an addition, which should reach the index together. */
+const SETTLE_MS = 40;
+const TICK_MS = 500;
+/** Each scan is followed by a pause this many times its length, which keeps an idle service under 1% of a core. */
+const PAUSE_PER_SCAN = 400;
+
+/** Keeps metadata and FTS5 current. The watcher makes that prompt; the scans make it right, since watchers miss events. */
+export function keepMetadata(indexes: Indexes, duty: Duty): Promise<void> {
+  const { paths, collections, scan } = indexes.settings;
+  return asOwner(duty, paths, WATCH_LOCK, async () => {
+    const refresh = (some?: string[]): Promise<ScanTally> => indexes.guarded(() => indexes.refresh(some));
+    const touched = new Set<string>();
+    const flush = (): void => {
+      if (!duty.signal.aborted) refresh([...touched]).catch(duty.log.error);
+      touched.clear();
+    };
+    const onChange = (path: string): void => {
+      if (touched.size === 0) setTimeout(flush, SETTLE_MS);
+      touched.add(path);
+    };
+
+    const watchers = new Map<Collection, FSWatcher>();
+    const nextScans = new Map<Collection, number>();
+    let epoch: string | undefined;
+    await repeat(duty, TICK_MS, async () => {
+      for (const collection of collections) {
+        const isWatchable = scan.watch && existsSync(collection.path);
+        if (isWatchable === watchers.has(collection)) continue;
+        await watchers.get(collection)?.close();
+        if (isWatchable) watchers.set(collection, watchCollection(collection, onChange, duty));
+        else watchers.delete(collection);
+      }
+      // At the start, and if the index is ever deleted, everything is read.
+      if (epoch !== (await indexes.guarded(() => indexes.metadata.head().epoch))) {
+        await refresh();
+        epoch = indexes.metadata.head().epoch;
+        for (const { path, message } of indexes.metadata.problems()) duty.log.warn(`${path}: ${message}`, { path });
+      }
+      for (const collection of collections) {
+        if (Date.now() < (nextScans.get(collection) ?? 0)) continue;
+        const started = Date.now();
+        const { added, changed, removed } = await refresh([collection.path]);
+        // A scan that found work says nothing of what an idle one costs.
+        const costMs = added + changed + removed > 0 ? 0 : Date.now() - started;
+        nextScans.set(collection, Date.now() + Math.max(scan.everySeconds * 1000, costMs * PAUSE_PER_SCAN));
+      }
+    });
+    await Promise.all([...watchers.values()].map((watcher) => watcher.close()));
+  });
+}
+
+function watchCollection(collection: Collection, onChange: (path: string) => void, { log }: Duty): FSWatcher {
+  const ignored = (path: string, stats?: Stats): boolean => {
+    const inner = pathWithin(collection.path, path);
+    if (!inner) return false;
+    if (inner.split("/").some(isHiddenName)) return true;
+    return stats?.isFile()
+      ? !holds(collection, inner)
+      : stats?.isDirectory() === true && !mayHoldNotes(collection, inner);
+  };
+  // The root itself may be a link, which chokidar would not look into.
+  const root = realpathSync(collection.path);
+  const named = (path: string): string => join(collection.path, pathWithin(root, path) ?? "");
+  return watch(root, {
+    ignoreInitial: true,
+    followSymlinks: false,
+    atomic: false,
+    ignored: (path, stats) => ignored(named(path), stats),
+  })
+    .on("all", (_, path) => onChange(named(path)))
+    .on("ready", () => onChange(collection.path))
+    .once("error", (error) =>
+      log.warn(`Cannot watch ${collection.path} (${messageOf(error)}). Scans will find its changes.`),
+    )
+    .on("error", () => {});
+}
