@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { afterAll } from "vitest";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { loadSettings } from "../../notes/settings/load.js";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -37,6 +37,7 @@ export function makeHome(config: object = {}) {
     env,
     write,
     configure,
+    config: () => parse(readFileSync(join(path, ".config/stillroom/config.yaml"), "utf8")),
     get settings() {
       return loadSettings(env);
     },
