@@ -1,5 +1,6 @@
 import { type JournalCursor, type JournalEntry, readJournal } from "../../notes/journal.js";
 import type { Paths } from "../../notes/paths.js";
+import { clearEntities, putEntities } from "../graph/store.js";
 import type { MetadataIndex, Problem } from "./metadata-index.js";
 import type { Reading } from "./record.js";
 import { chooseTarget, nameOf, namesOf, referencesOf } from "./references.js";
@@ -31,6 +32,7 @@ export function putNote(index: MetadataIndex, { record, passages, facets }: Read
     db.run("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", row, relation, reference, nameOf(reference), target);
     if (relation === "supersedes") updateRetirement(index, target);
   }
+  putEntities(db, row, { record, passages });
   relink(index, [...formerNames, ...namesOf(record)]);
   if (known !== undefined) updateRetirement(index, row);
   setProblem(index, record.path, "malformed", record.problems.join("; "));
@@ -62,6 +64,7 @@ function clearNote(index: MetadataIndex, row: number): string[] {
   db.run("DELETE FROM facets WHERE note = ?", row);
   db.run("DELETE FROM sections WHERE id BETWEEN ? AND ?", ...sectionRange(row));
   db.run("DELETE FROM edges WHERE source = ?", row);
+  clearEntities(db, row);
   for (const older of superseded) updateRetirement(index, older.row);
   return former ? namesOf(former) : [];
 }

@@ -1,5 +1,7 @@
+import { GRAPH_SCHEMA } from "../graph/store.js";
+
 /** Raise this with any change to the tables, or to what is derived from a note. The index is then built afresh. */
-export const METADATA_VERSION = "2";
+export const METADATA_VERSION = "3";
 
 export const METADATA_SCHEMA = `
   CREATE TABLE notes (
@@ -34,5 +36,6 @@ export const METADATA_SCHEMA = `
   CREATE INDEX events_by_note ON events (note) WHERE note IS NOT NULL;
   CREATE INDEX events_by_run ON events (run) WHERE run IS NOT NULL;
   CREATE TABLE standings (key TEXT PRIMARY KEY, standing TEXT NOT NULL) WITHOUT ROWID;
+  ${GRAPH_SCHEMA};
 
   INSERT INTO state VALUES ('epoch', json_quote(lower(hex(randomblob(6)))))`;

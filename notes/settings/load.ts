@@ -8,6 +8,7 @@ import { collectionFields, coreSettings } from "./core.js";
 import { modelSettings } from "./models.js";
 import { pipelineSettings } from "./pipeline.js";
 import { promotionSettings } from "./promotion.js";
+import { webhookSettings } from "./webhooks.js";
 import { readYamlFile } from "./yaml-file.js";
 
 export const configSchema = z.strictObject({
@@ -17,6 +18,7 @@ export const configSchema = z.strictObject({
   ...promotionSettings,
   ...archiveSettings,
   ...accessSettings,
+  ...webhookSettings,
 });
 
 const qmdSchema = z.object({ collections: z.record(z.string(), z.object(collectionFields)).default({}) });

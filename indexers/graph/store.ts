@@ -1,0 +1,37 @@
+import type { Database } from "../database.js";
+import type { Reading } from "../metadata/record.js";
+import { type Mention, mentionsOf, statedEdgesOf } from "./derive.js";
+import { entityKey } from "./names.js";
+
+/** Only what a note itself says is stored. Which entities appear together is worked out when someone asks. */
+export const GRAPH_SCHEMA = `
+  CREATE TABLE note_entities (note INTEGER PRIMARY KEY, time INTEGER NOT NULL, mentions TEXT NOT NULL);
+  CREATE TABLE mentions (entity TEXT, time INTEGER, note INTEGER, sure INTEGER, PRIMARY KEY (entity, time, note)) WITHOUT ROWID;
+  CREATE TABLE stated_edges (note INTEGER NOT NULL, source TEXT NOT NULL, target TEXT NOT NULL, relation TEXT NOT NULL, weight REAL NOT NULL);
+  CREATE INDEX stated_edges_by_note ON stated_edges (note);
+  CREATE INDEX stated_edges_by_source ON stated_edges (source);
+  CREATE INDEX stated_edges_by_target ON stated_edges (target)`;
+
+export function putEntities(db: Database, row: number, { record, passages }: Omit<Reading, "facets">): void {
+  const edges = statedEdgesOf(record);
+  const mentions = mentionsOf(record, passages, edges);
+  if (mentions.length === 0) return;
+  const time = Date.parse(record.time);
+  db.run("INSERT INTO note_entities VALUES (?, ?, ?)", row, time, JSON.stringify(mentions));
+  db.run(
+    `INSERT OR IGNORE INTO mentions VALUES ${mentions.map(() => "(?, ?, ?, ?)")}`,
+    ...mentions.flatMap(([key, , type]) => [key, time, row, Number(type !== "opener")]),
+  );
+  for (const { from, to, relation, weight } of edges)
+    db.run("INSERT INTO stated_edges VALUES (?, ?, ?, ?, ?)", row, entityKey(from), entityKey(to), relation, weight);
+}
+
+export function clearEntities(db: Database, row: number): void {
+  const sql = "DELETE FROM note_entities WHERE note = ? RETURNING time, mentions";
+  const former = db.get<{ time: number; mentions: string }>(sql, row);
+  if (!former) return;
+  const mentions: Mention[] = JSON.parse(former.mentions);
+  for (const [key] of mentions)
+    db.run("DELETE FROM mentions WHERE entity = ? AND time = ? AND note = ?", key, former.time, row);
+  db.run("DELETE FROM stated_edges WHERE note = ?", row);
+}
