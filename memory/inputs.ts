@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { type Condition, type Filter, facet } from "../indexers/filter.js";
+import { metadataFacet } from "../indexers/metadata/record.js";
 import { parseDate } from "../notes/dates.js";
 import { StillroomError } from "../notes/errors.js";
 import { LIMITS } from "../notes/limits.js";
-import { seesAll, visibleTo } from "./caller.js";
+import { textOf } from "../notes/note.js";
+import { narrowed, seesAll, visibleTo } from "./caller.js";
 import type { Session } from "./operation.js";
 
 export const queryInput = z.string().max(LIMITS.queryChars).trim().min(1, "give some words to search for");
@@ -18,6 +20,35 @@ export const dayInput = z.string().transform((text, context) => {
   return z.NEVER;
 });
 
+/** A date in any unambiguous spelling: an ISO instant if it has a time of day, else its day. */
+export const timeInput = z.string().transform((text, context) => {
+  const date = parseDate(text);
+  const time = "day" in date && (date.hasClock ? date.time.toISOString() : date.day);
+  if (time && /^[1-9]\d{3}-/.test(time)) return time;
+  context.addIssue({ code: "custom", message: "problem" in date ? date.problem : "give a year from 1000 to 9999" });
+  return z.NEVER;
+});
+
+/** A name that is compared exactly, and so must come back from a file as it went in. */
+export const keyInput = z
+  .string()
+  .min(1)
+  .max(256)
+  .refine((key) => !/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(key), "it may not hold control characters");
+
+/** The scope, as every operation takes it: flat, and each part optional. */
+export const scopeInput = z.object({
+  tenant: keyInput.optional(),
+  app: keyInput.optional(),
+  user: keyInput.optional(),
+  agent: keyInput.optional(),
+  project: keyInput
+    .refine((name) => textOf(name) !== undefined, "that name would be read as no project")
+    .optional()
+    .describe("A read also sees notes of no project."),
+  session: keyInput.optional().describe("A read sees all long-term memory, and only this session's events."),
+});
+
 /** A count that is brought into range, not refused. */
 export function clamped(fallback: number, most: number): z.ZodType<number, number | undefined> {
   return z
@@ -30,40 +61,36 @@ export function clamped(fallback: number, most: number): z.ZodType<number, numbe
 /** The filters that search and context share. */
 export const filterInput = z.object({
   collections: namesInput.optional().describe("Default: all, less those that settings leave out."),
-  project: nameInput.optional().describe("That project's notes, and notes of no project."),
+  ...scopeInput.shape,
   tiers: namesInput.optional(),
   categories: namesInput.optional(),
   kinds: namesInput.optional(),
   tags: namesInput.optional().describe("A note must have all of them."),
+  metadata: z
+    .record(nameInput, z.union([nameInput, z.number(), z.boolean()]))
+    .refine((values) => Object.keys(values).length <= 32, "give at most 32 keys")
+    .optional()
+    .describe("A note's metadata must have all of these values."),
   createdAfter: dayInput.optional().describe("Inclusive."),
   createdBefore: dayInput.optional().describe("Inclusive."),
   asOf: dayInput.optional().describe("Answer from the notes that were current on this day."),
 });
 
 /** What a search may look at: the filters given, within the default collections and what the caller may see. */
-export function searchFilter({ indexes, caller }: Session, given: z.output<typeof filterInput>): Filter {
-  const { collections, project, tiers, categories, kinds, tags, createdAfter, createdBefore, asOf } = given;
-  const known = indexes.settings.collections;
+export function searchFilter(session: Session, given: z.output<typeof filterInput>): Filter {
+  const { collections, tiers, categories, kinds, tags, metadata = {}, createdAfter, createdBefore, asOf } = given;
+  const known = session.indexes.settings.collections;
   const unknown = collections?.find((asked) => !known.some(({ name }) => name === asked));
-  if (unknown !== undefined && seesAll(caller)) {
+  if (unknown !== undefined && seesAll(session.caller)) {
     const message = `There is no collection "${unknown}". Known: ${known.map(({ name }) => name).join(", ")}.`;
     throw new StillroomError("invalid_input", message, { field: "collections" });
   }
   const usual = known.filter(({ includeByDefault }) => includeByDefault);
-  const where: Condition | undefined =
-    collections?.length || usual.length === known.length
-      ? undefined
-      : { any: usual.map(({ name }) => facet("collection", name)) };
-  return visibleTo(caller, {
-    collections,
-    project,
-    tiers,
-    categories,
-    kinds,
-    tags,
-    createdAfter,
-    createdBefore,
-    asOf,
-    where,
-  });
+  const all: Condition[] = Object.entries(metadata).map(([key, value]) => metadataFacet(key, value));
+  if (!collections?.length && usual.length < known.length) {
+    all.push({ any: usual.map(({ name }) => facet("collection", name)) });
+  }
+  const { caller } = narrowed(session, given);
+  const filter = { collections, tiers, categories, kinds, tags, createdAfter, createdBefore, asOf };
+  return visibleTo(caller, { ...filter, project: caller.scope.project, where: all.length > 0 ? { all } : undefined });
 }
