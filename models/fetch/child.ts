@@ -40,7 +40,7 @@ async function* onlyGguf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
 async function fetchModel({ path, origin, env }: FetchOrder): Promise<void> {
   const hub = new Hub(origin, env, report);
   const content = origin.file
-    ? (onlyGguf(hub.stream(origin.file)) as unknown as Uint8Array)
+    ? onlyGguf(hub.stream(origin.file))
     : await convertBert(hub, (done, total) => report({ label: `Converting ${origin.repository}`, done, total }));
   await writeDurably(path, content);
 }
