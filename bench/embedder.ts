@@ -43,7 +43,7 @@ console.log(`passages of ${meanChars} characters: ${(passages.length / seconds).
 for (const pauseMs of [0, 100]) {
   console.log(`queries ${pauseMs} ms apart: ${await timeQueries(pauseMs)}`);
   const stop = new AbortController();
-  const backlog = embedder.embedPassages(Array(20).fill(passages).flat(), stop.signal).catch(() => {});
+  const backlog = embedder.embedPassages(Array(2).fill(passages).flat(), stop.signal).catch(() => {});
   console.log(`  with a backlog: ${await timeQueries(pauseMs)}`);
   stop.abort();
   await backlog;

@@ -45,8 +45,7 @@ export async function localEmbedding(model: LlamaModel, env: Environment): Promi
       const embedPassage = (text: string): Promise<Float32Array> =>
         passages.use(async (context) => {
           signal?.throwIfAborted();
-          await way.giveWay();
-          return embed(context, text);
+          return way.giveWay(() => embed(context, text));
         });
       return Promise.all(texts.map(embedPassage)).catch((error: unknown) => {
         signal?.throwIfAborted();

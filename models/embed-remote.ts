@@ -77,9 +77,8 @@ export async function remoteEmbedding(url: string, settings: Settings): Promise<
     async embedPassages(texts, signal) {
       const vectors: Float32Array[] = [];
       for (let start = 0; start < texts.length; start += BATCH_SIZE) {
-        await way.giveWay();
         const batch = texts.slice(start, start + BATCH_SIZE);
-        vectors.push(...(await within({ ...slow, signal }, (stop) => embedBatch(batch, stop))));
+        vectors.push(...(await way.giveWay(() => within({ ...slow, signal }, (stop) => embedBatch(batch, stop)))));
       }
       return vectors;
     },

@@ -3,12 +3,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** Long enough for the rest of a search, and for the next query of a burst to arrive. */
 const QUIET_MS = 60;
 /** However many queries come, background work takes a step this often. */
-const LONGEST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 500;
+/** A step cannot be interrupted, so for this long after a query a core is kept free for the next. */
+const WARY_MS = 2000;
 
 /** Lets background work stand aside while queries are arriving. */
 export class RightOfWay {
   private running = 0;
-  private quietAt = 0;
+  private lastQueryAt = Number.NEGATIVE_INFINITY;
+  private line: Promise<unknown> = Promise.resolve();
 
   async take<T>(query: () => Promise<T>): Promise<T> {
     this.running++;
@@ -16,16 +19,26 @@ export class RightOfWay {
       return await query();
     } finally {
       this.running--;
-      this.quietAt = performance.now() + QUIET_MS;
+      this.lastQueryAt = performance.now();
     }
   }
 
-  /** Resolves once no query has run for a moment, or after the longest pause. */
-  async giveWay(): Promise<void> {
+  /** Runs a step of background work: at once if no query came lately, else one step at a time, between queries. */
+  giveWay<T>(step: () => Promise<T>): Promise<T> {
+    if (this.quietForMs() > WARY_MS) return step();
+    const turn = this.line.then(() => this.pause()).then(step);
+    this.line = turn.catch(() => {});
+    return turn;
+  }
+
+  private quietForMs(): number {
+    return this.running > 0 ? 0 : performance.now() - this.lastQueryAt;
+  }
+
+  private async pause(): Promise<void> {
     const deadline = performance.now() + LONGEST_PAUSE_MS;
     for (;;) {
-      const now = performance.now();
-      const waitMs = Math.min(this.running > 0 ? now + QUIET_MS : this.quietAt, deadline) - now;
+      const waitMs = Math.min(QUIET_MS - this.quietForMs(), deadline - performance.now());
       if (waitMs <= 0) return;
       await sleep(waitMs);
     }

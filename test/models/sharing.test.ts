@@ -34,6 +34,23 @@ test("background work waits for a query, but not for ever", async () => {
   const events: string[] = [];
   void way.take(() => new Promise(() => {}));
   setTimeout(() => events.push("query still running"), 100);
-  await way.giveWay();
-  expect(events).toEqual(["query still running"]);
+  await way.giveWay(async () => events.push("step"));
+  expect(events).toEqual(["query still running", "step"]);
+});
+
+test("background steps run side by side, but in single file just after a query", async () => {
+  const way = new RightOfWay();
+  async function twoSteps() {
+    let events = "";
+    const step = async () => {
+      events += "(";
+      await new Promise((done) => setTimeout(done));
+      events += ")";
+    };
+    await Promise.all([way.giveWay(step), way.giveWay(step)]);
+    return events;
+  }
+  expect(await twoSteps()).toBe("(())");
+  await way.take(async () => {});
+  expect(await twoSteps()).toBe("()()");
 });
