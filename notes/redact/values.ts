@@ -40,7 +40,7 @@ export function isRandom(value: string): boolean {
   const runs = value.match(/[A-Z][a-z]{2,}|[a-z]+|[A-Z]+|\d+/g) ?? [];
   const inWords = runs.filter((run) => /[a-z]{3}/.test(run) && /[aeiouy]/i.test(run)).join("").length;
   const changesOfCase = value.match(/[a-z][A-Z]/g)?.length ?? 0;
-  return changesOfCase >= 3 && runs.length >= value.length * 0.42 && inWords < value.length * 0.45;
+  return changesOfCase >= 2 && runs.length >= value.length * 0.38 && inWords < value.length * 0.55;
 }
 
 /** In a sentence, the word after "password" is seldom one: it may be `SHA-256`, `12-character` or an address. */
