@@ -1,4 +1,4 @@
-// node dist/bench/digest.js [LONG_CHATS_FOLDER]
+// node dist/bench/digest.js [LONG_CHATS_FOLDER] [--only WORDS_OF_A_CASE]
 // Each run is a process of its own, so that its time includes starting and its peak memory is its own.
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { loadSettings } from "../notes/settings/load.js";
 import { digest } from "../promoters/digest/job.js";
 import { objectOf, textsOf, unpacked } from "../promoters/transcripts/json.js";
@@ -99,22 +100,26 @@ function measureChats(home: string, transcripts: string): void {
   console.log(`long-chats: digests are ${((100 * digests) / text).toFixed(1)}% of the chats' text`);
 }
 
-const [first, home] = process.argv.slice(2);
-if (first === "--run") {
+const options = { run: { type: "string" }, only: { type: "string", default: "" } } as const;
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const [chats] = positionals;
+if (values.run) {
   const run = { id: "bench", now: new Date(), dryRun: false, explain: (): void => {} };
-  const { counts } = await digest(loadSettings({ HOME: home }), run);
+  const { counts } = await digest(loadSettings({ HOME: values.run }), run);
   console.log(`peak ${Math.round((process.resourceUsage().maxRSS * 1024) / MB)} MB, ${JSON.stringify(counts)}`);
 } else {
+  const cases = new Map<string, (home: string) => void>();
   for (const [shape, exchange] of Object.entries(SHAPES)) {
-    inTemporaryHome((folder) => {
-      writeTranscript(folder, exchange, 200 * MB);
-      measure(`200 MB, ${shape}`, folder);
+    cases.set(shape, (home) => {
+      writeTranscript(home, exchange, 200 * MB);
+      measure(`200 MB, ${shape}`, home);
     });
   }
-  inTemporaryHome((folder) => {
-    for (let n = 0; n < 2000; n++) writeTranscript(folder, work(100, 2), 1);
-    measure("2,000 new transcripts", folder);
-    measure("2,000 unchanged transcripts", folder);
+  cases.set("unchanged", (home) => {
+    for (let n = 0; n < 2000; n++) writeTranscript(home, work(100, 2), 1);
+    measure("2,000 new transcripts", home);
+    measure("2,000 unchanged transcripts", home);
   });
-  if (first) inTemporaryHome((folder) => measureChats(folder, resolve(first, "transcripts")));
+  if (chats) cases.set("long-chats", (home) => measureChats(home, resolve(chats, "transcripts")));
+  for (const [name, action] of cases) if (name.includes(values.only)) inTemporaryHome(action);
 }

@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import { LIMITS } from "../../notes/limits.js";
 import type { Happening, TranscriptEvent } from "./events.js";
 import { type Json, objectOf, parseJson, timeOf } from "./json.js";
+import { withoutLongStrings } from "./long-strings.js";
 
 /** Turns one record into what happened in it. It may keep what it has seen, so each reading makes its own. */
 export type Interpreter = (record: Json, turn: number) => Happening[];
@@ -17,7 +18,7 @@ export async function* readJsonLines(path: string, interpret: Interpreter): Asyn
   let turn = 1;
   const finishLine = (): TranscriptEvent[] => {
     if (size > LIMITS.transcriptLineBytes) return [{ kind: "skipped", reason: "too long", turn }];
-    return eventsOf(line.toString("utf8", 0, size), turn, interpret);
+    return eventsOf(withoutLongStrings(line.subarray(0, size)), turn, interpret);
   };
   const chunks: AsyncIterable<Buffer> = path.endsWith(".zst") ? decompress(path) : createReadStream(path);
   for await (const chunk of chunks) {

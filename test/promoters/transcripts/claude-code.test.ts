@@ -80,6 +80,12 @@ test("injected text, recalled memories and recaps are never the user's words", a
   expect(text).not.toContain("tabs");
 });
 
+test("the words around a huge image or selection are kept", async () => {
+  const image = { type: "image", source: { data: "QUJD".repeat(500_000) } };
+  const selection = `<ide_selection>${'say "é" \\\n'.repeat(200_000)}</ide_selection>\nWhy is it red?`;
+  expect((await digestOf(claudeSession().user([image, ...blocks(selection)]))).of("user")).toEqual(["Why is it red?"]);
+});
+
 test("the prompt after an interruption is a correction, and an answered question a decision", async () => {
   const session = claudeSession()
     .user("Tidy up.")
