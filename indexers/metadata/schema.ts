@@ -1,7 +1,7 @@
 import { GRAPH_SCHEMA } from "../graph/store.js";
 
 /** Raise this with any change to the tables, or to what is derived from a note. The index is then built afresh. */
-export const METADATA_VERSION = "3";
+export const METADATA_VERSION = "4";
 
 export const METADATA_SCHEMA = `
   CREATE TABLE notes (
@@ -35,6 +35,7 @@ export const METADATA_SCHEMA = `
   CREATE INDEX events_by_event ON events (event);
   CREATE INDEX events_by_note ON events (note) WHERE note IS NOT NULL;
   CREATE INDEX events_by_run ON events (run) WHERE run IS NOT NULL;
+  CREATE INDEX events_by_scope ON events (entry ->> 'scope');
   CREATE TABLE standings (key TEXT PRIMARY KEY, standing TEXT NOT NULL) WITHOUT ROWID;
   ${GRAPH_SCHEMA};
 
