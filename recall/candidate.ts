@@ -19,9 +19,17 @@ export interface Candidate {
   altered?: Set<number>;
 }
 
-export function loadCandidate({ metadata, fulltext }: Indexes, section: number): Candidate | undefined {
-  const note = metadata.byRow(noteOfSection(section));
-  if (!note) return undefined;
+/** Those of the sections whose notes still exist. */
+export function loadCandidates({ metadata, fulltext }: Indexes, sections: readonly number[]): Candidate[] {
+  const notes = new Map(metadata.byRows(sections.map(noteOfSection)).map((note) => [note.row, note]));
+  const documents = fulltext.documents(sections);
+  return sections.flatMap((section) => {
+    const note = notes.get(noteOfSection(section));
+    return note ? candidateOf(metadata, note, section, documents.get(section)) : [];
+  });
+}
+
+function candidateOf(metadata: MetadataIndex, note: NoteRecord, section: number, stored?: TermDocument): Candidate {
   let loaded: Passage[] | undefined;
   const passages = (): Passage[] => {
     loaded ??= metadata.section(section) ?? [];
@@ -36,7 +44,7 @@ export function loadCandidate({ metadata, fulltext }: Indexes, section: number):
     const altered = new Set(current.flatMap(({ text }, nth) => (text === passages()[nth]?.text ? [] : nth)));
     return { note, position, terms: documentOf(note, current), passages: () => current, altered };
   }
-  return { note, position, terms: fulltext.document(section) ?? documentOf(note, passages()), passages };
+  return { note, position, terms: stored ?? documentOf(note, passages()), passages };
 }
 
 export function passageOf({ candidate, place }: { candidate: Candidate; place: number }): Passage {

@@ -6,7 +6,7 @@ import { type Selection, select } from "../indexers/metadata/selection.js";
 import type { Meaning } from "../indexers/semantic/semantic-index.js";
 import { addDays } from "../notes/dates.js";
 import { StillroomError } from "../notes/errors.js";
-import { type Candidate, loadCandidate } from "./candidate.js";
+import { type Candidate, loadCandidates } from "./candidate.js";
 import type { Keywords } from "./keywords.js";
 import type { Period } from "./period.js";
 
@@ -30,9 +30,16 @@ export async function gather(
   depth: number,
   degraded: Set<string>,
 ): Promise<Candidate[]> {
-  const candidates = new Map<number, Candidate | undefined>();
+  const candidates: Candidate[] = [];
+  const seen = new Set<number>();
   const add = (ids: readonly number[]): void => {
-    for (const id of ids) if (!candidates.has(id)) candidates.set(id, loadCandidate(indexes, id));
+    candidates.push(
+      ...loadCandidates(
+        indexes,
+        [...new Set(ids)].filter((id) => !seen.has(id)),
+      ),
+    );
+    for (const id of ids) seen.add(id);
   };
   const search = async (among: Selection, limit: number): Promise<void> => {
     if (keywords) add(await byKeyword(indexes, keywords, among, limit, degraded));
@@ -45,8 +52,8 @@ export async function gather(
   };
 
   await search(selection, depth);
-  const lasting = [...candidates.values()].filter((candidate) => candidate?.note.tier !== "session");
-  if (candidates.size >= depth && lasting.length < depth / 4)
+  const lasting = candidates.filter(({ note }) => note.tier !== "session");
+  if (candidates.length >= depth && lasting.length < depth / 4)
     await search(narrowed({ not: facet("tier", "session") }), depth / 4);
   if (period) {
     // What happened is often written down some days later.
@@ -58,7 +65,7 @@ export async function gather(
   const now = new Date().toISOString();
   const isLive = ({ note }: Candidate): boolean =>
     selection.has(note.row) && !(note.expiresAt && note.expiresAt <= now);
-  return [...candidates.values()].flatMap((candidate) => (candidate && isLive(candidate) ? candidate : []));
+  return candidates.filter(isLive);
 }
 
 async function byKeyword(

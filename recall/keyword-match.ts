@@ -51,7 +51,11 @@ export function matchKeywords(
     passages: passages.map(() => ({ bm25: 0, coverage: 0, pairs: 0, exact: 0 })),
   }));
   const wholeQuery =
-    sum(keywords.map(({ notes, emphasis }) => emphasis * rarity(Math.max(notes, 0.5), population))) || 1;
+    sum(
+      keywords
+        .filter(({ isVariant }) => !isVariant)
+        .map(({ notes, emphasis }) => emphasis * rarity(Math.max(notes, 0.5), population)),
+    ) || 1;
 
   for (const { phrase, notes, emphasis } of keywords) {
     if (notes === 0) continue;

@@ -29,15 +29,19 @@ const MAX_CORRECTIONS = 4;
 
 export function weighKeywords(fulltext: Fts5Index, query: Query, allowed: Selection): Keywords {
   const notices: string[] = [];
-  const weigh = (clue: Clue): Keyword => ({ ...clue, notes: fulltext.frequency(clue.phrase, allowed) });
+  const countOf = fulltext.counter(allowed);
+  const weigh = (clue: Clue): Keyword => ({ ...clue, notes: countOf(clue.phrase) });
   let corrections = 0;
-  const keywords = query.clues.map(weigh).map((keyword): Keyword => {
-    const { word, notes, emphasis } = keyword;
-    if (notes > 0 || !word || corrections++ >= MAX_CORRECTIONS) return keyword;
-    const guesses = respellings(fulltext, word).map((phrase) => weigh({ phrase, emphasis: emphasis * CORRECTED }));
-    const [best] = guesses.sort(byRarity).reverse();
-    return best?.notes ? { ...best, slip: word } : keyword;
-  });
+  const keywords = query.clues
+    .map(weigh)
+    .filter(({ notes, isVariant }) => notes > 0 || !isVariant)
+    .map((keyword): Keyword => {
+      const { word, notes, emphasis } = keyword;
+      if (notes > 0 || !word || corrections++ >= MAX_CORRECTIONS) return keyword;
+      const guesses = respellings(fulltext, word).map((phrase) => weigh({ phrase, emphasis: emphasis * CORRECTED }));
+      const [best] = guesses.sort(byRarity).reverse();
+      return best?.notes ? { ...best, slip: word } : keyword;
+    });
 
   const holders = (phrase: Phrase): Set<number> => new Set(fulltext.holders(phrase, allowed));
   const needed = query.required.map(holders);

@@ -9,6 +9,8 @@ export interface Clue {
   emphasis: number;
   /** The word as typed, if it is one that might be misspelt. */
   word?: string;
+  /** Another way to write what was typed. That no note has it says nothing. */
+  isVariant?: boolean;
 }
 
 export interface Query {
@@ -83,6 +85,7 @@ export function parseQuery(typed: string, { now, plain }: QueryOptions): Query {
   const all = [
     ...required.map((phrase) => ({ phrase, emphasis: 1 })),
     ...chunks.flatMap((chunk) => cluesOf(chunk, emphasisOf)),
+    ...joinedWords(words.filter((word) => emphasisOf(word) === 1)),
     ...flags.map((phrase) => ({ phrase, emphasis: 1 })),
   ];
   for (const clue of all) if (clue.emphasis > (clues.get(clue.phrase)?.emphasis ?? 0)) clues.set(clue.phrase, clue);
@@ -104,6 +107,14 @@ export function parseQuery(typed: string, { now, plain }: QueryOptions): Query {
     flags,
     period: dated?.period,
   };
+}
+
+/** "time zone" and "auto-complete" are often written as one word. */
+function joinedWords(words: readonly string[]): Clue[] {
+  const joined = words.slice(1, 12).map((word, place) => words[place] + word);
+  return joined
+    .filter((word) => /^[a-z]+$/i.test(word))
+    .map((word) => ({ phrase: termOf(word), emphasis: 0.7, isVariant: true }));
 }
 
 function phraseOf(text: string): Phrase {

@@ -1,4 +1,5 @@
 import { setImmediate as yieldThread } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { Database } from "../database.js";
 import type { Cursor, MetadataIndex } from "../metadata/metadata-index.js";
 import { noteOfSection, sectionRange } from "../metadata/sections.js";
@@ -7,7 +8,7 @@ import { documentOf, NAME_WEIGHT, type TermDocument } from "./document.js";
 import type { FulltextEngine, Phrase, TermQuery } from "./engine.js";
 
 /** Raise this with any change to the tables or to `terms.ts`. */
-export const FULLTEXT_VERSION = "1";
+export const FULLTEXT_VERSION = "2";
 
 const SCHEMA = String.raw`
   CREATE VIRTUAL TABLE sections USING fts5(name, about, body, tokenize = "ascii tokenchars '!#$%&*+-./:<=>?@\^|~'");
@@ -15,6 +16,7 @@ const SCHEMA = String.raw`
   CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID`;
 
 const BATCH_NOTES = 500;
+const RANK = `bm25(sections, ${NAME_WEIGHT}, 1, 1)`;
 
 const quoted = (phrases: readonly Phrase[], joiner: string): string =>
   `(${phrases.map((phrase) => `"${phrase.replaceAll('"', '""')}"`).join(joiner)})`;
@@ -23,6 +25,7 @@ const quoted = (phrases: readonly Phrase[], joiner: string): string =>
 export class Fts5Index implements FulltextEngine {
   readonly db: Database;
   #selection: Selection | undefined;
+  readonly #counts = new LRUCache<string, { count: number; seq: number }>({ max: 5000 });
 
   constructor(
     folder: string,
@@ -36,24 +39,51 @@ export class Fts5Index implements FulltextEngine {
     if (any.length === 0) return [];
     const needed = [quoted(any, " OR "), ...(all.length > 0 ? [quoted(all, " AND ")] : [])].join(" AND ");
     const match = none.length > 0 ? `(${needed}) NOT ${quoted(none, " OR ")}` : needed;
+    const best = (only: string, count: number): number[] =>
+      this.db.column(
+        `SELECT rowid FROM sections WHERE sections MATCH ? ${only} ORDER BY ${RANK} LIMIT ?`,
+        match,
+        count,
+      );
+    // Where few notes are ruled out, dropping them afterwards is cheaper than asking about each match.
+    if (selection.size > (this.metadata.db.value<number>("SELECT max(row) FROM notes") ?? 0) * 0.8) {
+      const ids = best("", limit * 2);
+      const kept = ids.filter((id) => selection.has(noteOfSection(id)));
+      if (kept.length >= limit || ids.length < limit * 2) return kept.slice(0, limit);
+    }
     this.#selection = selection;
-    const sql = `SELECT rowid FROM sections WHERE sections MATCH ? AND selected(rowid)
-      ORDER BY bm25(sections, ${NAME_WEIGHT}, 1, 1) LIMIT ?`;
-    return this.db.column(sql, match, limit);
+    return best("AND selected(rowid)", limit);
   }
 
   /** The selected notes that hold a phrase. */
   holders(phrase: Phrase, selection: Selection): number[] {
-    const ids = this.db.column<number>("SELECT rowid FROM sections WHERE sections MATCH ?", quoted([phrase], ""));
+    // One value crosses from SQLite far more cheaply than thousands of rows.
+    const sql = "SELECT json_group_array(rowid) FROM sections WHERE sections MATCH ?";
+    const ids: number[] = JSON.parse(this.db.value<string>(sql, quoted([phrase], "")) ?? "[]");
     return ids.map(noteOfSection).filter((note, place, notes) => note !== notes[place - 1] && selection.has(note));
   }
 
-  frequency(phrase: Phrase, selection: Selection): number {
-    return this.holders(phrase, selection).length;
+  /**
+   * Counts the selected notes that hold a phrase. Common words recur and cost most, so a count is kept until enough
+   * notes have changed to move it by a hundredth. A small count is never stale.
+   */
+  counter(selection: Selection): (phrase: Phrase) => number {
+    const { epoch, seq = 0 } = this.db.state<Cursor>("cursor") ?? {};
+    const prefix = `${epoch} ${JSON.stringify(selection.condition)} `;
+    return (phrase) => {
+      const kept = this.#counts.get(prefix + phrase);
+      if (kept && seq - kept.seq <= kept.count / 100) return kept.count;
+      const count = this.holders(phrase, selection).length;
+      this.#counts.set(prefix + phrase, { count, seq });
+      return count;
+    };
   }
 
-  document(id: number): TermDocument | undefined {
-    return this.db.get("SELECT name, about, body FROM sections WHERE rowid = ?", id);
+  /** By section id. It reads FTS5's own content table, which is several times quicker than asking FTS5. */
+  documents(ids: readonly number[]): Map<number, TermDocument> {
+    const sql =
+      "SELECT id, c0 AS name, c1 AS about, c2 AS body FROM sections_content WHERE id IN (SELECT value FROM json_each(?))";
+    return new Map(this.db.all<TermDocument & { id: number }>(sql, JSON.stringify(ids)).map((row) => [row.id, row]));
   }
 
   /** Those of the terms that have been indexed. */

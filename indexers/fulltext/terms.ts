@@ -7,7 +7,7 @@ import { stemmer } from "stemmer";
 export interface Terms {
   /** In reading order, so that a phrase is a run of them. */
   words: string[];
-  /** Further ways in: the parts of `camelCase` words, flags such as `--force`, and operators such as `=>`. */
+  /** Further ways in: the parts of `camelCase` words, the words in link addresses, flags such as `--force`, and operators such as `=>`. */
   extras: string[];
 }
 
@@ -21,6 +21,7 @@ const WORD = new RegExp(
 const ASCII_WORD = /[A-Za-z0-9]{1,200}(?:'[A-Za-z0-9]{1,20})?(?:(?:\+\+|#)(?![A-Za-z]))?/g;
 const OPERATOR = /(?<![\w-])--?[A-Za-z]{1,30}|[-!$%&*+./:<=>?@\\^|~]{2,}/g;
 const NOT_AN_OPERATOR = /^(?:\*\*+|-{3,}|\.{3,}|:\/\/|[.:!?]\*+|\*+[.:!?]|\W{5,})$/;
+const LINK_ADDRESS = /\]\([^()\s]{1,2000}\)/g;
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{3})(?=\d+$)/u;
 const PLAIN_LETTERS: Record<string, string> = {
   ß: "ss",
@@ -55,7 +56,9 @@ export function wordsOf(folded: string): string[] {
 }
 
 export function termsOf(text: string): Terms {
-  const folded = fold(text);
+  const whole = fold(text);
+  const addresses: string[] = whole.match(LINK_ADDRESS) ?? [];
+  const folded = addresses.length > 0 ? whole.replace(LINK_ADDRESS, "] ") : whole;
   const terms: Terms = { words: [], extras: [] };
   for (const word of wordsOf(folded)) {
     const [term, ...parts] = formsOf(word);
@@ -64,13 +67,19 @@ export function termsOf(text: string): Terms {
   }
   for (const operator of folded.match(OPERATOR) ?? [])
     if (!NOT_AN_OPERATOR.test(operator)) terms.extras.push(operator.toLowerCase());
+  // A link's address speaks of another page, and often repeats the link's text. It can be found, and counts once.
+  const addressed = new Set(addresses.flatMap(wordsOf).map((word) => formsOf(word)[0] ?? ""));
+  for (const term of addressed) if (!terms.words.includes(term)) terms.extras.push(term);
   return terms;
 }
 
 /** One word's term: in lower case, and stemmed if it could be English. */
 export function termOf(word: string): string {
   const plain = word.toLowerCase().replace(/'s$|'|^v(?=\d+$)/g, "");
-  return /^[a-z]{3,40}$/.test(plain) ? stemmer(IRREGULAR.get(plain) ?? plain) : plain;
+  if (!/^[a-z]{3,40}$/.test(plain)) return plain;
+  const stem = stemmer(IRREGULAR.get(plain) ?? plain);
+  // "use" and "one" must not become "us" and "on", nor "dns" and "aws" lose their last letter.
+  return stem.length > 2 || stem === "go" ? stem : /s$/.test(plain) && plain.length === 3 ? plain : `${stem}e`;
 }
 
 const known = new Map<string, string[]>();

@@ -76,6 +76,11 @@ export class MetadataIndex {
     return this.#select("WHERE row = ?", row)[0];
   }
 
+  /** Those of the rows that exist, in one query. */
+  byRows(rows: readonly number[]): NoteRecord[] {
+    return this.#select("WHERE row IN (SELECT value FROM json_each(?))", JSON.stringify(rows));
+  }
+
   /** By absolute path, in either Unicode spelling. */
   byPath(path: string): NoteRecord | undefined {
     const spelt = (note: NoteRecord): boolean => note.path.normalize("NFC") === path.normalize("NFC");

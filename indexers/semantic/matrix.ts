@@ -1,9 +1,10 @@
 import { setImmediate as yieldThread } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { exactSearch, MetricKind } from "usearch";
 import type { NoteRecord } from "../metadata/record.js";
 import { sectionId } from "../metadata/sections.js";
 import type { Selection } from "../metadata/selection.js";
-import { type NoteVectors, quantise, type VectorStore } from "./vector-store.js";
+import type { NoteVectors, VectorStore } from "./vector-store.js";
 
 interface Placement {
   start: number;
@@ -29,6 +30,7 @@ export class Matrix {
   #length = 0;
   #live = 0;
   #seq = 0;
+  readonly #lengths = new LRUCache<string, number>({ max: 20_000 });
   readonly #placements = new Map<number, Placement>();
 
   constructor(readonly store: VectorStore) {}
@@ -48,7 +50,7 @@ export class Matrix {
   }
 
   /** The ids of the selected sections that have a passage nearest the query, nearest first. */
-  nearest(query: Float32Array, selection: Selection, limit: number): number[] {
+  nearest(query: Int8Array, selection: Selection, limit: number): number[] {
     if (query.length !== this.#dimensions) return [];
     const isNarrow = selection.size < this.#placements.size * NARROW_SHARE;
     const { cells, vectors } = isNarrow ? this.#gather(selection) : { cells: this.#cells, vectors: undefined };
@@ -58,7 +60,7 @@ export class Matrix {
     const share = isNarrow ? 1 : Math.min(1, selection.size / this.#placements.size);
     for (let wanted = Math.ceil((limit * 4) / share), asked = 0; sections.size < limit && asked < total; wanted *= 8) {
       asked = Math.min(wanted, total);
-      for (const key of exactSearch(dataset, quantise(query), this.#dimensions, asked, MetricKind.Cos, 1).keys) {
+      for (const key of exactSearch(dataset, query, this.#dimensions, asked, MetricKind.Cos, 1).keys) {
         const vector = vectors?.[Number(key)] ?? Number(key);
         const note = this.#owners[vector] ?? 0;
         if (selection.has(note)) sections.add(sectionId(note, vector - (this.#placements.get(note)?.start ?? 0)));
@@ -69,34 +71,22 @@ export class Matrix {
   }
 
   /**
-   * The cosines of a unit-length query with some of a note's passages, and with their mean direction.
+   * The cosines of a query with some of a note's passages, and with their mean direction.
    * Undefined if those passages have no current vectors.
    */
-  cosines(query: Float32Array, note: NoteRecord, position: number, count: number): Cosines | undefined {
+  cosines(query: Int8Array, note: NoteRecord, position: number, count: number): Cosines | undefined {
     const placement = this.#placements.get(note.row);
     if (placement?.edition !== note.edition || position + count > placement.count) return undefined;
-    const [cells, width] = [this.#cells, this.#dimensions];
-    const mean = new Float32Array(width);
-    const passages: number[] = [];
-    let total = 0;
-    for (let offset = (placement.start + position) * width; passages.length < count; offset += width) {
-      let product = 0;
-      let square = 0;
-      for (let dimension = 0; dimension < width; dimension++) {
-        const cell = cells[offset + dimension] ?? 0;
-        product += cell * (query[dimension] ?? 0);
-        square += cell * cell;
-      }
-      const scale = 1 / Math.sqrt(square || 1);
-      for (let dimension = 0; dimension < width; dimension++) {
-        mean[dimension] = (mean[dimension] ?? 0) + (cells[offset + dimension] ?? 0) * scale;
-      }
-      passages.push(product * scale);
-      total += product * scale;
-    }
-    let square = 0;
-    for (const cell of mean) square += cell * cell;
-    return { passages, whole: total / Math.sqrt(square || 1) };
+    const width = this.#dimensions;
+    const cells = this.#cells.subarray(
+      (placement.start + position) * width,
+      (placement.start + position + count) * width,
+    );
+    const passages = Array.from({ length: count }, (_, nth) => cosine(query, cells, nth * width));
+    const key = `${note.edition} ${position}`;
+    const length = this.#lengths.get(key) ?? lengthOfSum(cells, width);
+    this.#lengths.set(key, length);
+    return { passages, whole: passages.reduce((sum, one) => sum + one, 0) / length };
   }
 
   #gather(selection: Selection): { cells: Int8Array; vectors: number[] } {
@@ -148,4 +138,31 @@ export class Matrix {
     }
     [this.#cells, this.#owners, this.#length] = [cells, owners, length];
   }
+}
+
+/** The length of the sum of some vectors, each taken at length 1. */
+function lengthOfSum(cells: Int8Array, width: number): number {
+  const sum = new Float32Array(width);
+  for (let offset = 0; offset < cells.length; offset += width) {
+    let square = 0;
+    for (let at = offset; at < offset + width; at++) square += (cells[at] as number) * (cells[at] as number);
+    const scale = 1 / Math.sqrt(square || 1);
+    for (let at = 0; at < width; at++) sum[at] = (sum[at] as number) + (cells[offset + at] as number) * scale;
+  }
+  return Math.sqrt(sum.reduce((square, cell) => square + cell * cell, 0)) || 1;
+}
+
+/** For a handful of vectors, a plain loop costs less than a call into the native module. */
+function cosine(query: Int8Array, cells: Int8Array, offset: number): number {
+  let product = 0;
+  let ownSquare = 0;
+  let querySquare = 0;
+  for (let at = 0; at < query.length; at++) {
+    const own = cells[offset + at] as number;
+    const asked = query[at] as number;
+    product += own * asked;
+    ownSquare += own * own;
+    querySquare += asked * asked;
+  }
+  return product / Math.sqrt(ownSquare * querySquare || 1);
 }

@@ -6,11 +6,11 @@ import type { Settings } from "../../notes/settings/load.js";
 import type { MetadataIndex } from "../metadata/metadata-index.js";
 import { type BacklogOptions, embedBacklog } from "./backlog.js";
 import type { Matrix } from "./matrix.js";
-import { VectorStore } from "./vector-store.js";
+import { quantise, VectorStore } from "./vector-store.js";
 
 /** A query's vector, and the matrix to compare it with. */
 export interface Meaning {
-  vector: Float32Array;
+  vector: Int8Array;
   matrix: Matrix;
 }
 
@@ -42,7 +42,7 @@ export class SemanticIndex {
     if (this.#failure && Date.now() - this.#failure.at < RETRY_MS) throw this.#failure.error;
     const embedding = this.#open({ download: false }).then((embedder) => embedder.embedQuery(query));
     const [vector, matrix] = await Promise.all([embedding, this.matrix()]);
-    return { vector, matrix };
+    return { vector: quantise(vector), matrix };
   }
 
   async matrix(): Promise<Matrix> {
