@@ -1,57 +1,13 @@
-import { type IncomingMessage, request as plainRequest } from "node:http";
-import { type ErrorCode, StillroomError } from "../notes/errors.js";
 import { type Environment, resolvePaths } from "../notes/paths.js";
+import { bearerOf, type Remote, serverOf } from "../notes/remote.js";
 import { KEY_HEADER, readAddress } from "./address.js";
 
-/** A running memory service. This module loads little, because commands and hooks wait for it at every start. */
-export interface Remote {
-  url: string;
-  headers: Record<string, string>;
-  /** Named by STILLROOM_URL, so this machine's own notes are no substitute for it. */
-  isElsewhere: boolean;
-}
+export { callRemote } from "../notes/remote.js";
 
+/** The service that commands and hooks should ask: the one that STILLROOM_URL names, else this HOME's if it runs. */
 export function findRemote(env: Environment): Remote | undefined {
-  if (env.STILLROOM_URL) {
-    const headers: Remote["headers"] = env.STILLROOM_TOKEN ? { authorization: `Bearer ${env.STILLROOM_TOKEN}` } : {};
-    return { url: env.STILLROOM_URL.replace(/\/+$/, ""), headers, isElsewhere: true };
-  }
+  const server = serverOf(env);
+  if (server) return server;
   const address = readAddress(resolvePaths(env));
-  return address && { url: address.url, headers: { [KEY_HEADER]: address.key }, isElsewhere: false };
-}
-
-/** Calls an operation. Throws the service's own error, or `unavailable` if it does not answer in time. */
-export async function callRemote(
-  remote: Remote,
-  operation: string,
-  input: unknown,
-  timeoutMs: number,
-): Promise<unknown> {
-  const { status, reply } = await post(remote, operation, input, timeoutMs).catch((cause: Error) => {
-    const reason = cause.name === "AbortError" ? `within ${timeoutMs / 1000} s` : `(${cause.message})`;
-    throw new StillroomError("unavailable", `Stillroom at ${remote.url} did not answer ${reason}.`, { cause });
-  });
-  if (status < 300) return reply;
-  const { code = "unavailable", message = `Stillroom at ${remote.url} answered ${status}.`, field } = reply.error ?? {};
-  throw new StillroomError(code, message, { field });
-}
-
-interface Answer {
-  status: number;
-  reply: { error?: { code?: ErrorCode; message?: string; field?: string } };
-}
-
-/** node:http, since loading `fetch` would add a third to a command's time. */
-async function post({ url, headers }: Remote, operation: string, input: unknown, timeoutMs: number): Promise<Answer> {
-  const request = url.startsWith("https:") ? (await import("node:https")).request : plainRequest;
-  const options = {
-    method: "POST",
-    headers: { ...headers, "content-type": "application/json" },
-    signal: AbortSignal.timeout(timeoutMs),
-    agent: false,
-  };
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(`${url}/api/v1/${operation}`, options, resolve).on("error", reject).end(JSON.stringify(input));
-  });
-  return { status: response.statusCode ?? 0, reply: JSON.parse(Buffer.concat(await response.toArray()).toString()) };
+  return address && { url: address.url, headers: bearerOf(env) ?? { [KEY_HEADER]: address.key }, isElsewhere: false };
 }
