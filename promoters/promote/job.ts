@@ -117,7 +117,7 @@ async function act(
 function stepFor({ settings }: Indexes, verdict: Verdict, now: Date): Promise<Step> | undefined {
   const { candidate } = verdict;
   if (verdict.fate === "promote") return promotion(settings, draftOf(candidate), now, sessionsOf(candidate.sightings));
-  return verdict.fate === "strengthen" ? strengthening(verdict.note, candidate, verdict.sessions, now) : undefined;
+  return verdict.fate === "strengthen" ? strengthening(verdict.note, candidate, verdict.sessions) : undefined;
 }
 
 function explanationOf(verdict: Verdict): string {

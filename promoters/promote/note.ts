@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Change } from "../../archive/editor.js";
-import { addDays, type Day, dayOf } from "../../notes/dates.js";
+import { type Day, dayOf } from "../../notes/dates.js";
 import type { Fields } from "../../notes/frontmatter.js";
 import { renderNote } from "../../notes/frontmatter-edit.js";
 import type { NoteFacts } from "../../notes/note.js";
@@ -41,15 +41,9 @@ const SOURCE = "stillroom-promote";
 const TITLE_CHARS = 72;
 const MAX_QUOTES = 3;
 export const MAX_SOURCES = 20;
-/** A workaround is for a machine as it then was. Each repeat starts the time again. */
-const FIX_DAYS = 90;
 
 export function isPromoted(note: Pick<NoteFacts, "source">): boolean {
   return note.source === SOURCE;
-}
-
-export function expiryOf(kind: string | undefined, now: Date): Day | undefined {
-  return kind === "fix" ? addDays(dayOf(now), FIX_DAYS) : undefined;
 }
 
 /** The statement's main part, as a heading: "I prefer tabs because…" is "Prefers tabs". */
@@ -71,7 +65,8 @@ export async function changeFor(draft: Draft, settings: Settings, now: Date): Pr
   const { id, kind, scope, evidence } = draft;
   const statement = await withoutSecrets(settings, draft.statement);
   const title = titleOf(statement);
-  const name = [slugify(title, 48), id.slice(-6)].filter(Boolean).join("-");
+  // Short, because a context cites it beside every rule.
+  const name = [slugify(shorten(title, 30)), id.slice(-6)].filter(Boolean).join("-");
   const path = join(settings.paths.notes, "promoted", ...folderOf(scope), `${name}.md`);
   const sources = [...new Map(evidence.map((one) => [one.note, one])).values()];
   const quoted = async (one: Evidence): Promise<string> =>
@@ -81,12 +76,12 @@ export async function changeFor(draft: Draft, settings: Settings, now: Date): Pr
     id,
     tier: "working",
     kind,
+    // A workaround is for a machine as it then was, so it alone leaves the tier in time.
     category: kind === "fix" ? "transient-finding" : "decision-record",
     ...scopeFields(scope),
     source: SOURCE,
     created: dayOf(now),
     promoted: dayOf(now),
-    expires: expiryOf(kind, now),
     promoted_from: sources.slice(0, MAX_SOURCES).map(({ note }) => note),
     ...draft.fields,
   };

@@ -7,7 +7,7 @@ import type { Settings } from "../../notes/settings/load.js";
 import { changeFrontmatter } from "../edit.js";
 import { heldOn } from "../facts/compare.js";
 import { type Candidate, timeOf } from "./candidates.js";
-import { changeFor, type Draft, expiryOf, MAX_SOURCES } from "./note.js";
+import { changeFor, type Draft, MAX_SOURCES } from "./note.js";
 
 /** A change to a note, and what the journal says of it once it is made. */
 export interface Step {
@@ -29,16 +29,12 @@ export async function strengthening(
   note: NoteRecord,
   { sightings, best }: Candidate,
   sessions: string[],
-  now: Date,
 ): Promise<Step> {
   const sources = [...new Set([...note.promotedFrom, ...sightings.map(({ source }) => source.key)])];
-  const renewed = expiryOf(note.kind, now);
   const fields = {
     promoted_from: sources.slice(0, Math.max(MAX_SOURCES, note.promotedFrom.length)),
     sessions: (Number(textOf(note.fields.sessions)) || 1) + sessions.length,
     last_seen: [heldOn(note), timeOf(sightings.at(-1) ?? best)].sort().at(-1),
-    // `never` sorts after every day.
-    ...(renewed && note.expires && note.expires < renewed && { expires: renewed }),
   };
   const lines = [...new Set(sightings.map(({ mark }) => mark))];
   return {

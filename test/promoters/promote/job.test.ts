@@ -67,7 +67,7 @@ describe("promote", () => {
       "Run `pip3` instead of `pip`, which fails with `pip: command not found`.",
       "Run `uv sync --group docs` when `make docs` fails with `No module named sphinx`.",
     ]);
-    expect(p.promoted()[0].expires).toBe("2026-06-08");
+    expect(p.promoted()[0]).toMatchObject({ category: "transient-finding", fields: { promoted: "2026-03-10" } });
   });
 
   it("strengthens the note that exists, once, and keeps a hand edit", async () => {
