@@ -16,7 +16,12 @@ import { context } from "../recall/context.js";
 import { evidenceIn, table } from "./support/figures.js";
 import { benchHome } from "./support/set.js";
 
-const questionSchema = z.object({ question: z.string(), project: z.string(), kind: z.string(), answers: z.array(z.string()) });
+const questionSchema = z.object({
+  question: z.string(),
+  project: z.string(),
+  kind: z.string(),
+  answers: z.array(z.string()),
+});
 const GROUPS = { "facts and updates": ["fact", "update"], instructions: ["instruction"], preferences: ["preference"] };
 
 const { values: flags, positionals } = parseArgs({
@@ -56,7 +61,8 @@ async function measure(indexes: Indexes, label: string, days: number): Promise<R
       const mode = flags["no-embed"] ? "keyword" : "hybrid";
       const { text } = await context(indexes, question, { filter: { project }, maxChars: 2000, mode, now: run.now });
       if (evidenceIn(text, answers) === 1) answered += 1;
-      else if (flags.misses) console.error(`MISS ${label}, ${project}: ${question} ${JSON.stringify(answers)}\n${text}\n`);
+      else if (flags.misses)
+        console.error(`MISS ${label}, ${project}: ${question} ${JSON.stringify(answers)}\n${text}\n`);
     }
     row[group] = `${answered} of ${asked.length}`;
   }

@@ -1,5 +1,6 @@
 import { dirname, relative, sep } from "node:path";
-import type { Change } from "../archive/editor.js";
+import { applyChanges, type Cause, type Change } from "../archive/editor.js";
+import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
 import type { Fields } from "../notes/frontmatter.js";
@@ -9,6 +10,14 @@ import { redact } from "../notes/redact/redact.js";
 import { ownerKey, type Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { fingerprint, slugify } from "../notes/text.js";
+
+/** Makes the changes and indexes them. Returns those that were not made, because their file had changed. */
+export async function makeChanges(indexes: Indexes, changes: readonly Change[], cause: Cause): Promise<Change[]> {
+  if (changes.length === 0) return [];
+  const outcomes = await applyChanges(indexes.settings, changes, cause);
+  await indexes.refresh(changes.map(({ path }) => path));
+  return changes.filter((_, place) => outcomes[place] !== "done");
+}
 
 /** A change to these keys alone, which holds only while the note is as the index saw it. */
 export async function changeFrontmatter(note: NoteRecord, fields: Fields, reason: string): Promise<Change> {

@@ -53,16 +53,17 @@ export function contentOf(note: Note, muted: readonly string[] = []): Content {
   });
   // An undated document is reference material, such as a how-to, and its numbers are examples.
   const isComparable = (isBrief || note.created !== undefined) && note.kind !== "fix";
-  const assertions = isComparable ? paragraphs.flatMap((paragraph) => assertionsOf(paragraph, isBrief)) : [];
+  const assertions = isComparable ? paragraphs.flatMap((paragraph) => assertionsOf(paragraph.text, isBrief)) : [];
   return { isBrief, points, topic: titleTerms, assertions: assertions.slice(0, MAX_ASSERTIONS) };
 }
 
-function assertionsOf({ text, mark }: Point, isBrief: boolean): Assertion[] {
+/** The sentences of a paragraph that another might disagree with. */
+export function assertionsOf(text: string, isBrief: boolean): Assertion[] {
   return sentencesOf(text.replace(/\*\*|__/g, "")).flatMap((sentence) => {
     if (sentence.length > MAX_POINT_CHARS || sentence.endsWith("?")) return [];
     const claim = RULE.test(sentence) ? claimOfRule(sentence) : claimOf(sentence);
     const gist = isBrief ? gistOf(sentence) : undefined;
-    return claim || gist ? [{ text: sentence, mark, claim, gist, isChange: CHANGE.test(sentence) }] : [];
+    return claim || gist ? [{ text: sentence, claim, gist, isChange: CHANGE.test(sentence) }] : [];
   });
 }
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Change } from "../../archive/editor.js";
 import { facet, scopePart } from "../../indexers/filter.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
@@ -12,10 +13,9 @@ import { fingerprint, slugify } from "../../notes/text.js";
 import type { Catalog, Entry } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
 import { hasHistory, isRetired, isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
-import { folderOf, withoutSecrets } from "../edit.js";
+import { folderOf, makeChanges, withoutSecrets } from "../edit.js";
 import { knownClashes } from "../facts/compare.js";
 import { markOutdated } from "../facts/conflicts.js";
-import { type Step, takeSteps } from "../promote/steps.js";
 import { expiredSource } from "./expired.js";
 import { factsOf, hasSource, lineOf, linesByHand, pageTitle, renderBody } from "./page.js";
 import { GENERAL, groupByTopic, ripeOn } from "./topics.js";
@@ -33,13 +33,13 @@ export function distil(indexes: Indexes, run: Run): Promise<Tally> {
     for (const shelf of chores.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
       run.signal?.throwIfAborted();
       const pages = await planPages(catalog, shelf, run);
-      const steps = pages.filter((step) => step !== undefined);
-      const left = run.dryRun ? [] : await takeSteps(indexes, steps, { actor: "distil", run: run.id, now: run.now });
-      counts.written += steps.length - left.length;
-      counts.unchanged += pages.length - steps.length;
-      problems.push(
-        ...left.map(({ change }) => `${change.path} was not written, because a file of that name is there.`),
-      );
+      const changes = pages.filter((change) => change !== undefined);
+      const left = run.dryRun
+        ? []
+        : await makeChanges(indexes, changes, { actor: "distil", run: run.id, now: run.now });
+      counts.written += changes.length - left.length;
+      counts.unchanged += pages.length - changes.length;
+      problems.push(...left.map((change) => `${change.path} was not written, because a file of that name is there.`));
       if (!run.dryRun && left.length === 0) chores.finish(shelf);
     }
     return { counts, problems };
@@ -47,8 +47,8 @@ export function distil(indexes: Indexes, run: Run): Promise<Tally> {
   return withCatalog(indexes, job, run.signal);
 }
 
-/** A step for each topic, or undefined where its page already says it all. */
-async function planPages(catalog: Catalog, shelf: Shelf, run: Run): Promise<(Step | undefined)[]> {
+/** A change for each topic, or undefined where its page already says it all. */
+async function planPages(catalog: Catalog, shelf: Shelf, run: Run): Promise<(Change | undefined)[]> {
   const { metadata, settings } = catalog.indexes;
   const scope = scopeOf(shelf);
   const where = { all: [facet("source", SOURCE), ...SCOPE_KEYS.map((part) => scopePart(part, scope[part]))] };
@@ -65,7 +65,7 @@ async function planPages(catalog: Catalog, shelf: Shelf, run: Run): Promise<(Ste
   const topics = groupByTopic([...ripe, ...expired.filter((entry) => entry !== undefined)]);
   const current = pages.filter(({ standing }) => !standing.forgotten);
   const orphans = new Set(current);
-  const steps: (Step | undefined)[] = [];
+  const changes: (Change | undefined)[] = [];
   for (const [topic, entries] of topics) {
     const keys = new Set(entries.map(({ note }) => note.key));
     // A page whose topic is gone gives way to the pages that its notes have moved to.
@@ -75,10 +75,10 @@ async function planPages(catalog: Catalog, shelf: Shelf, run: Run): Promise<(Ste
     for (const page of earlier) orphans.delete(page);
     const isTooSlight =
       entries.length === 1 && earlier.length === 0 && scope.project === undefined && !entries[0]?.note.kind;
-    if (!isTooSlight) steps.push(await planPage(catalog, { scope, topic, entries, earlier }, run));
+    if (!isTooSlight) changes.push(await planPage(catalog, { scope, topic, entries, earlier }, run));
   }
   for (const page of orphans) await muteOrphan(catalog.indexes, page, run);
-  return steps;
+  return changes;
 }
 
 /** A page whose notes have all been deleted has no successor and may not be edited, so its lines leave recall instead. */
@@ -106,7 +106,7 @@ async function planPage(
   catalog: Catalog,
   { scope, topic, entries, earlier }: PagePlan,
   run: Run,
-): Promise<Step | undefined> {
+): Promise<Change | undefined> {
   const { metadata, settings } = catalog.indexes;
   const folder = join(settings.paths.distilled, ...folderOf(scope));
   const anyPage = join(folder, "page.md");
@@ -147,5 +147,5 @@ async function planPage(
   };
   run.explain(`page "${title}": ${facts.length} of ${all.length} facts, from ${entries.length} notes, at ${path}`);
   const content = renderNote(fields, renderBody(title, facts, path, byHand));
-  return { change: { path, before: null, content, note: id, scope, reason: "distilled" }, entry: { event: "distil" } };
+  return { path, before: null, content, note: id, scope, reason: "distilled" };
 }

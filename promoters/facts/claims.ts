@@ -21,13 +21,14 @@ export interface Claim {
 const STATES =
   "is|are|has|have|equals?|costs?|lives?|resides?|runs?|listens?|uses?|expires?|ends?|starts?|begins?|opens?|closes?|happens?|takes?|holds?|works?|points?|defaults?|requires?|stands?|lasts?|allows?|keeps?|weighs?|earns?|meets?|owns?|leads?|reports?";
 const CHANGES =
-  "moved|changed|switched|raised|lowered|increased|decreased|reduced|bumped|upgraded|downgraded|updated|extended|rescheduled|postponed|migrated|renamed|dropped|pushed|became";
+  "moved|changed|switched|raised|lowered|increased|decreased|reduced|bumped|upgraded|downgraded|updated|extended|rescheduled|shortened|revised|adjusted|postponed|migrated|renamed|dropped|pushed|became";
 // A word just before "is" is a noun, as in "the default branch is".
 const VERB = new RegExp(
   `(?<=\\S)(?: (?:${STATES}|${CHANGES}|will be|must be|should be) (?!(?:[a-z-]+ ){0,2}(?:is|are) )|'m |: | = )`,
   "i",
 );
 export const CHANGE = new RegExp(`\\b(?:${CHANGES}|now|new|these days|as of|no longer|any ?more)\\b`, "i");
+export const CHANGE_VERB = new RegExp(`\\b(?:${CHANGES})\\b`, "i");
 const FILLERS = termsOf(
   `${STATES} ${CHANGES} now new currently current still set located hosted scheduled due days instead`,
 );

@@ -5,8 +5,6 @@ import { type Claim, disagree, keysOf } from "./claims.js";
 /** A sentence of a working note that another note might disagree with. */
 export interface Assertion {
   text: string;
-  /** The fingerprint of its line. */
-  mark: string;
   claim?: Claim;
   /** Only for the sentences of a brief note: a denial in the middle of a long one rests on what surrounds it. */
   gist?: Gist;

@@ -1,4 +1,4 @@
-import { applyChanges, type Cause } from "../../archive/editor.js";
+import type { Cause } from "../../archive/editor.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { type Day, dayOf } from "../../notes/dates.js";
@@ -9,7 +9,7 @@ import type { Scope } from "../../notes/scope.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
 import { isRetired, isWithin } from "../catalog/shelf.js";
-import { changeFrontmatter } from "../edit.js";
+import { changeFrontmatter, makeChanges } from "../edit.js";
 import { heldOn, type KnownClash, knownClashes } from "./compare.js";
 
 export interface ConflictSide {
@@ -122,8 +122,8 @@ export async function settleConflict(
     const [kept, other] = keep === "older" ? [older, newer] : [newer, older];
     if (keep !== "both") {
       const change = await changeFrontmatter(kept, { supersedes: [...kept.supersedes, other.key] }, "conflict settled");
-      const [outcome] = await applyChanges(settings, [change], cause);
-      if (outcome !== "done") throw new StillroomError("conflict", `${kept.path} changed meanwhile. Try again.`);
+      const [left] = await makeChanges(indexes, [change], cause);
+      if (left) throw new StillroomError("conflict", `${kept.path} changed meanwhile. Try again.`);
     }
     const settled = {
       event: "settle",
@@ -135,7 +135,7 @@ export async function settleConflict(
       keep,
     };
     await appendJournal(settings.paths, [settled], cause.now);
-    await indexes.refresh([kept.path]);
+    await indexes.refresh([]);
     // A third note may still be newer.
     catalog.addChore("facts", older.row);
     return describe(open);

@@ -3,9 +3,10 @@ import { appendJournal, type NewEntry } from "../../notes/journal.js";
 import type { Run } from "../../notes/run.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { hasHistory, isRetired, isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
+import { makeChanges } from "../edit.js";
+import { promotion } from "../promote/changes.js";
 import type { Verdict } from "../promote/plan.js";
 import { scoreOf } from "../promote/signals.js";
-import { promotion, takeSteps } from "../promote/steps.js";
 import type { Adviser } from "./adviser.js";
 import { judge, type Kept } from "./judge.js";
 import { materialId, materialOf, reflect } from "./reflect.js";
@@ -92,10 +93,10 @@ export async function reflectOnShelves(adviser: Adviser, catalog: Catalog, run: 
         if (!isVerbatim)
           db.run("INSERT OR REPLACE INTO proposals VALUES (?, ?, ?)", draft.id, shelf, JSON.stringify(draft));
       }
-      const steps = fresh
+      const changes = fresh
         .filter(({ isVerbatim }) => isVerbatim)
         .map(({ draft }) => promotion(indexes.settings, draft, run.now));
-      await takeSteps(indexes, await Promise.all(steps), { actor: "promote", run: run.id, now: run.now });
+      await makeChanges(indexes, await Promise.all(changes), { actor: "promote", run: run.id, now: run.now });
       const reflection = { event: "reflect", actor: "promote", run: run.id, note: id, scope: scopeOf(shelf) };
       await appendJournal(indexes.settings.paths, [reflection], run.now);
       await indexes.refresh([]);

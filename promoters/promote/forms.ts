@@ -15,8 +15,8 @@ const VERB =
 const ADVERBS = "(?:(?:\\w+ly|much|still|also|just|do|always|often) )*";
 const MUST = "(?:should|must|need to|have to|are to)";
 const YOU = `(?:(?:you|we) ${MUST} |i(?: want| need|'d like| would like) you to |(?:make|be) sure (?:to|you|that you) |(?:can|could) you (?:please )?)`;
-const HENCEFORTH =
-  "(?:from now on|from here on(?: out)?|going forward|moving forward|in (?:the )?future|henceforth|as a (?:general )?rule|next time)";
+const HENCEFORTH = "(?:from now on|from here on(?: out)?|going forward|moving forward|henceforth)";
+const ORDER = `(?:please |${YOU})?(?:always |never |only |don't |do not )?${VERB}`;
 const EACH_TIME =
   "(?:whenever|(?:every|each|any) ?time|when (?:i ask|i say|you|\\w+ing)|(?:before|after) (?:every|each|any|you|\\w+ing))";
 const WE = "(?:we|our team|the team|(?:this|the|our) (?:repo|repository|project|codebase))";
@@ -38,9 +38,9 @@ export const FORMS: readonly Form[] = [
     `(?:(?:in|for|on) [^,]{2,40}, )?(?:please )?(?:${YOU}|remember(?: to|[:,]) )?(?:always|never(?: ever)?|(?:don't|do not) ever),? ${VERB} \\S`,
     `(?:[\\w-]+ ){1,5}(?:should|must) (?:always|never) ${VERB}`,
     `we (?:always|never) (?!have\\b)${VERB} \\S`,
-    `${HENCEFORTH}[,:]? (?:${YOU}|${VERB} |i(?: want|'d like) |let's |we(?:'ll| will)? |(?:don't|no) |.{2,60} (?:should|must) )\\S`,
-    `by default,? ${VERB} \\S`,
-    `${EACH_TIME}\\b[^,]{2,120}, (?:please |${YOU})?(?:always |never |don't |do not )?${VERB} (?!(?:is|are|was|\\w+ed)\\b)\\S`,
+    `${HENCEFORTH}[,:]? (?!i\\b(?! want| need| prefer|'d like)|(?:how|what|which|should|can i)\\b)\\S+ \\S`,
+    `(?:by default|in (?:the )?future|next time|as a (?:general )?rule|in general)[,:]? ${ORDER} \\S`,
+    `${EACH_TIME}\\b[^,]{2,120}, ${ORDER} (?!(?:is|are|was|\\w+ed)\\b)\\S`,
     `(?:don't |do not )?${VERB} (?!(?:is|are|was|\\w+ed)\\b).{2,200}\\b(?:from now on|going forward|in future|whenever (?:you|i)|(?:every|each) time (?:you|i)|(?:before|after) (?:every|each) (?:commit|push|change|release|deploy))\\b`,
     `(?:(?:new|house|standing|project) )?(?:rule|convention|policy): \\S`,
   ),

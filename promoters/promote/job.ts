@@ -1,3 +1,4 @@
+import type { Change } from "../../archive/editor.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import { dayOf } from "../../notes/dates.js";
 import { StillroomError } from "../../notes/errors.js";
@@ -6,13 +7,14 @@ import type { Run, Tally } from "../../notes/run.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { follow, withCatalog } from "../catalog/follow.js";
 import { isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
+import { makeChanges } from "../edit.js";
 import { markOutdated } from "../facts/conflicts.js";
 import { Adviser } from "../model/adviser.js";
 import { consult, reflectOnShelves } from "../model/consult.js";
 import { draftOf, sessionsOf } from "./candidates.js";
+import { promotion, strengthening } from "./changes.js";
 import { planShelf, type Verdict } from "./plan.js";
 import { reasonsOf, scoreOf } from "./signals.js";
-import { promotion, type Step, strengthening, takeSteps } from "./steps.js";
 
 const OUTCOMES: Record<Verdict["fate"], string> = {
   promote: "promoted",
@@ -90,16 +92,16 @@ async function act(
   run: Run,
   { counts, problems }: Tally,
 ): Promise<boolean> {
-  const steps = new Map<string, Step>();
+  const changes = new Map<string, Change>();
   let isDone = true;
   for (const verdict of verdicts) {
     run.explain(explanationOf(verdict));
     try {
-      const step = await stepFor(indexes, verdict, run.now);
+      const change = await changeOf(indexes, verdict, run.now);
       // Two candidates may repeat one note. The second is counted on the next run.
-      if (step && steps.has(step.change.path)) isDone = false;
+      if (change && changes.has(change.path)) isDone = false;
       else {
-        if (step) steps.set(step.change.path, step);
+        if (change) changes.set(change.path, change);
         counts[OUTCOMES[verdict.fate]] = (counts[OUTCOMES[verdict.fate]] ?? 0) + 1;
       }
     } catch (error) {
@@ -109,12 +111,12 @@ async function act(
   }
   const left = run.dryRun
     ? []
-    : await takeSteps(indexes, [...steps.values()], { actor: "promote", run: run.id, now: run.now });
-  problems.push(...left.map(({ change }) => `${change.path} changed meanwhile, so it waits for the next run.`));
+    : await makeChanges(indexes, [...changes.values()], { actor: "promote", run: run.id, now: run.now });
+  problems.push(...left.map((change) => `${change.path} changed meanwhile, so it waits for the next run.`));
   return isDone && left.length === 0;
 }
 
-function stepFor({ settings }: Indexes, verdict: Verdict, now: Date): Promise<Step> | undefined {
+function changeOf({ settings }: Indexes, verdict: Verdict, now: Date): Promise<Change> | undefined {
   const { candidate } = verdict;
   if (verdict.fate === "promote") return promotion(settings, draftOf(candidate), now, sessionsOf(candidate.sightings));
   return verdict.fate === "strengthen" ? strengthening(verdict.note, candidate, verdict.sessions) : undefined;

@@ -66,7 +66,7 @@ export async function changeFor(draft: Draft, settings: Settings, now: Date): Pr
   const statement = await withoutSecrets(settings, draft.statement);
   const title = titleOf(statement);
   // Short, because a context cites it beside every rule.
-  const name = [slugify(shorten(title, 30)), id.slice(-6)].filter(Boolean).join("-");
+  const name = [slugify(shorten(title, 26)), id.slice(-6)].filter(Boolean).join("-");
   const path = join(settings.paths.notes, "promoted", ...folderOf(scope), `${name}.md`);
   const sources = [...new Map(evidence.map((one) => [one.note, one])).values()];
   const quoted = async (one: Evidence): Promise<string> =>

@@ -6,11 +6,12 @@ import { appendJournal } from "../../notes/journal.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
 import { hasHistory, isRetired, scopeOf } from "../catalog/shelf.js";
+import { makeChanges } from "../edit.js";
 import type { Visible } from "../facts/conflicts.js";
 import { draftOf, sessionsOf } from "./candidates.js";
+import { promotion } from "./changes.js";
 import type { Draft } from "./note.js";
 import { planShelf } from "./plan.js";
-import { promotion, takeSteps } from "./steps.js";
 
 interface Waiting {
   draft: Draft;
@@ -35,10 +36,10 @@ export async function acceptCandidate(
 ): Promise<Draft & { path: string }> {
   const { draft, sessions } = await find(indexes, id, visible);
   const accepted = { ...draft, reasons: [...draft.reasons, "accepted in review"] };
-  const step = await promotion(indexes.settings, accepted, cause.now ?? new Date(), sessions);
-  const [left] = await takeSteps(indexes, [step], cause);
-  if (left) throw new StillroomError("conflict", `There is already a file at ${step.change.path}.`);
-  return { ...accepted, path: step.change.path };
+  const change = await promotion(indexes.settings, accepted, cause.now ?? new Date(), sessions);
+  const [left] = await makeChanges(indexes, [change], cause);
+  if (left) throw new StillroomError("conflict", `There is already a file at ${change.path}.`);
+  return { ...accepted, path: change.path };
 }
 
 /** It is never offered or promoted again, however often it is repeated. */

@@ -16,6 +16,8 @@ export const SIGNALS = {
   fix: [3, "a failure and its fix"],
   variant: [3, "another command worked"],
   cause: [3, "names a cause or a remedy"],
+  changed: [3, "says that a value has changed"],
+  revises: [3, "overturns a note"],
   general: [3, "holds for the whole project"],
   reason: [2, "gives its reason"],
   contrast: [2, "names what it replaces"],

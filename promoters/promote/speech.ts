@@ -1,5 +1,7 @@
-import { claimOf } from "../facts/claims.js";
+import { shorten } from "../../notes/text.js";
+import { CHANGE_VERB, claimOf } from "../facts/claims.js";
 import { type Clause, clausesOf, masked, REASON, sentencesOf } from "../language/clauses.js";
+import { leadingValue } from "../language/values.js";
 import { asSentence, termsOf, wordsOf } from "../language/words.js";
 import { FORMS, type Form, type Kind } from "./forms.js";
 import { type Signal, signalsWhere } from "./signals.js";
@@ -35,6 +37,7 @@ const POINTER =
   /\b(?:(?:this|these|those)\b(?! (?:repo|repository|project|codebase|machine|team)\b)|that (?:one|way|file|thing|approach|option|idea)\b|(?<=^(?:\S+ ){1,3})(?<!keep )(?:it|them)\b|(?:it|them|that)(?=[,.!]|$| (?:again|instead|like)\b)|the (?:first|second|third|last|other|former|latter|same) (?:one|option|approach|way)\b|the above\b|option [a-d1-4]\b)/i;
 const LEAD_IN =
   /^(?:(?:remember|keep in mind|bear in mind|don't forget|for future reference|for the record)(?: that| this:|[:,]| (?=(?:the|my|our|i|we)\b))|(?:can|could) you(?: please)?)\s*/i;
+const NEW_VALUE = new RegExp(`\\b((?:the|my|our) (?:new|${CHANGE_VERB.source}) (?:[\\w-]+ ){0,2}[\\w-]+) of (.+)`, "i");
 const LONG_CHARS = 320;
 
 /** Reads what a person said, by its grammar and its place in the dialogue. */
@@ -52,7 +55,10 @@ function readSentence(sentence: string, next: string, position: Position & { obj
   const readings: Reading[] = [];
   for (const clause of clausesOf(sentence)) {
     const form = formOf(clause);
-    if (!form) continue;
+    if (!form) {
+      readings.push(...readNewValue(clause.text));
+      continue;
+    }
     // An order's later clauses qualify it, while a remark's are about something else.
     const takesRest = form.kind === "instruction" || form.signal === "remember";
     const said = takesRest ? clause.rest : clause.text;
@@ -68,12 +74,31 @@ function readSentence(sentence: string, next: string, position: Position & { obj
   return readings;
 }
 
+/** A changed value that is only mentioned in passing: "…to meet the new deadline of April 5". */
+function readNewValue(clause: string): Reading[] {
+  const [, thing, rest = ""] = NEW_VALUE.exec(clause) ?? [];
+  const value = leadingValue(rest);
+  if (!thing || !value) return [];
+  const purpose = /^ for (?:[\w-]+ ){0,3}[\w-]+(?=[,.?]|$)/.exec(rest.slice(value.length))?.[0] ?? "";
+  const statement = asSentence(`${thing}${purpose} is ${value}`);
+  return [
+    {
+      kind: "fact",
+      statement,
+      quote: shorten(clause, LONG_CHARS),
+      signals: ["fact", "changed", ...doubtsOf(statement)],
+    },
+  ];
+}
+
 function formOf({ text, isQuestion }: Clause): Pick<Form, "signal" | "kind"> | undefined {
   const words = masked(text);
   const form = FORMS.find(({ pattern }) => pattern.test(words));
   // "Could you always…" asks only out of politeness.
   if (isQuestion) return form?.signal === "standing" && /^(?:can|could) you/i.test(words) ? form : undefined;
-  return form ?? (claimOf(text)?.isFirm ? { signal: "fact", kind: "fact" } : undefined);
+  if (form) return form;
+  const claim = claimOf(text);
+  return claim?.isFirm || claim?.isChange ? { signal: "fact", kind: "fact" } : undefined;
 }
 
 function supportOf(
@@ -85,6 +110,7 @@ function supportOf(
   return signalsWhere({
     // People also interrupt only to add something, so a plain fact corrects nothing unless it says so.
     correction: objects || (isCorrection && (!is("fact", "decision") || CONTRAST.test(words))),
+    changed: is("fact") && /^(?:the|my|our)\b/i.test(words) && CHANGE_VERB.test(words) && / to /.test(words),
     terse: is("prohibition") && termsOf(words).length < 3,
     reason: is("decision", "convention", "taste") && REASON.test(words),
     contrast: is("choice", "convention", "taste") && CONTRAST.test(words),

@@ -125,6 +125,15 @@ describe("facts that change", () => {
     expect(p.indexes.metadata.list().map(({ key, standing }) => standing.outdatedBy ?? key)).toEqual(current);
   });
 
+  it("promotes a passing remark that overturns a note", async () => {
+    const p = makePipeline();
+    p.session(["Remember that the staging database listens on port 5432."]);
+    p.session([port(5433), "The test database listens on port 6000."]);
+    await p.promote();
+    expect(p.statements()).toEqual([port(5432), port(5433)]);
+    expect(await listConflicts(p.indexes)).toMatchObject([{ type: "outdated", newer: { text: port(5433) } }]);
+  });
+
   it("follows a person who changes their mind and changes it back", async () => {
     const p = makePipeline();
     const current = () =>

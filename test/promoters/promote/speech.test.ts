@@ -14,6 +14,8 @@ describe("what a person says", () => {
     ["Always squash commits before merging.", "instruction"],
     ["Never edit generated files by hand.", "instruction"],
     ["From now on, write dates as YYYY-MM-DD.", "instruction"],
+    ["From now on, always deploy with pnpm, never with npm.", "instruction"],
+    ["In future, don't reformat files that you did not change.", "instruction"],
     ["Whenever you change the schema, regenerate the client.", "instruction"],
     ["When I ask for a summary, keep it under five lines.", "instruction"],
     ["Run the formatter before every commit.", "instruction"],
@@ -37,6 +39,11 @@ describe("what a person says", () => {
     ["Thanks! Also, please always cite page numbers.", "instruction: Always cite page numbers."],
     ["Could you always put units in column headings?", "instruction: Always put units in column headings."],
     ["Remember that the NAS sleeps after midnight.", "fact: The NAS sleeps after midnight."],
+    [
+      "How do I plan around the new launch deadline of April 5, 2026?",
+      "fact: The new launch deadline is April 5, 2026.",
+    ],
+    ["FYI, the backup window moved to 03:15", "fact: The backup window moved to 03:15."],
     ["no, use ruff instead of flake8", "instruction: Use ruff instead of flake8."],
   ])("finds the statement within: %s", (text, expected) => expect(kept(text)).toEqual([expected]));
 
@@ -59,6 +66,7 @@ describe("what a person says", () => {
     'The banner should read "Always wear a helmet. Never ride alone."',
     "Fix the failing test and run the build.",
     "The response time is 250ms.",
+    "The build now has 3 errors.",
     "Remember that the admin password is [redacted:password].",
   ])("does not keep %s", (text) => expect(kept(text)).toEqual([]));
 
