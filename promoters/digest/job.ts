@@ -1,6 +1,7 @@
 import { messageOf, StillroomError } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
 import { withLock } from "../../notes/lock.js";
+import { serverOf } from "../../notes/remote.js";
 import type { Run, Tally } from "../../notes/run.js";
 import { ownerKey } from "../../notes/scope.js";
 import type { Settings } from "../../notes/settings/load.js";
@@ -46,8 +47,8 @@ async function digestAll(
     count(tally, "failed");
     tally.problems.push(`${path}: ${messageOf(error)}`);
   };
-  // Other settings may give another digest, so they are part of what has to be unchanged.
-  const recipe = JSON.stringify([settings.digest, settings.redact]);
+  // Other settings may give another digest, and another server has none yet, so both are part of what has to be unchanged.
+  const recipe = JSON.stringify([settings.digest, settings.redact, serverOf(settings.env)?.url]);
   try {
     for (const transcript of await find({ problem, remember: (path, workOut) => remember(ledger, path, workOut) })) {
       run.signal?.throwIfAborted();
