@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import type { Indexes } from "../indexers/indexes.js";
 import { StillroomError } from "../notes/errors.js";
-import type { Caller } from "./caller.js";
+import { type Caller, seesAll } from "./caller.js";
+import { respelt } from "./spelling.js";
 
 /** One caller's access to one memory. */
 export interface Session {
@@ -31,7 +32,7 @@ export async function perform<Input extends z.ZodObject, Output extends z.ZodTyp
   session: Session,
   input: unknown,
 ): Promise<z.output<Output>> {
-  return authorised(operation, session, parseInput(operation.input, input));
+  return authorised(operation, session, parseInput(operation.input, respelt(operation.input, input)));
 }
 
 /** Runs the operation on sound indexes, if the caller may. */
@@ -43,7 +44,20 @@ export async function authorised<Input extends z.ZodObject, Output extends z.Zod
   if (operation.access === "write" && !session.caller.mayWrite) {
     throw new StillroomError("forbidden", "This token may only read.");
   }
-  return session.indexes.guarded(() => operation.run(session, input));
+  const result = await session.indexes.guarded(() => operation.run(session, input));
+  if (!seesAll(ceilingOf(session.caller))) withoutDetails(result);
+  return result;
+}
+
+function ceilingOf(caller: Caller): Caller {
+  return caller.narrowing ? ceilingOf(caller.narrowing.of) : caller;
+}
+
+/** What is degraded is told in counts and paths of the whole store, so a scoped caller hears only that something is. */
+function withoutDetails(result: unknown): void {
+  const { degraded }: { degraded?: unknown } = Object(result);
+  if (!Array.isArray(degraded) || degraded.length === 0) return;
+  degraded.splice(0, degraded.length, "Results may be incomplete just now. `stillroom status` tells the owner why.");
 }
 
 /** Outside data through its schema. A fault is an `invalid_input` error that names the field. */

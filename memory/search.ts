@@ -1,9 +1,16 @@
 import { z } from "zod";
+import { facet } from "../indexers/filter.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
 import { LIMITS } from "../notes/limits.js";
+import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
 import { contextResultSchema, context as packContext } from "../recall/context.js";
-import { search as findHits, searchResultSchema } from "../recall/search.js";
-import { filterInput, queryInput, searchFilter } from "./inputs.js";
-import { defineOperation } from "./operation.js";
+import { search as findHits, hitSchema, type SearchResult, searchResultSchema } from "../recall/search.js";
+import { narrowed, seesAll } from "./caller.js";
+import { recordUse } from "./feedback.js";
+import { recordGap } from "./health/gaps.js";
+import { filterInput, nameInput, queryInput, searchFilter } from "./inputs.js";
+import { isVisible, memoriesOf, memorySchema } from "./memory.js";
+import { defineOperation, type Session } from "./operation.js";
 
 const recallFields = {
   mode: z.enum(["keyword", "semantic", "hybrid"]).default("hybrid"),
@@ -11,19 +18,52 @@ const recallFields = {
   plain: z.boolean().optional().describe("Read quotes and `-word` as ordinary text, as in a prompt."),
 };
 
+const searchInput = z.object({
+  query: queryInput.describe('Plain words. A "quoted phrase" must occur, and a -word must not.'),
+  ...recallFields,
+  limit: z.int().min(1).max(200).default(10),
+  explain: z.boolean().optional().describe("Show what each signal added to each score."),
+});
+
+/** A hit counts as used if it scores this share of the best. */
+const USED_SHARE = 0.8;
+const HOUR_MS = 3_600_000;
+
 export const search = defineOperation({
   summary: "Find the notes that best answer a query, by keyword and by meaning: one hit for each note.",
   access: "read",
-  input: z.object({
-    query: queryInput.describe('Plain words. A "quoted phrase" must occur, and a -word must not.'),
-    ...recallFields,
-    limit: z.int().min(1).max(200).default(10),
-    explain: z.boolean().optional().describe("Show what each signal added to each score."),
-  }),
+  input: searchInput,
   output: searchResultSchema,
-  run(session, input) {
-    const { query, mode, limit, explain, plain } = input;
-    return findHits(session.indexes, query, { mode, limit, explain, plain, filter: searchFilter(session, input) });
+  run: find,
+});
+
+export const recall = defineOperation({
+  summary: "Search, and return each hit as a whole memory. Unlike `search`, it counts the best hits as used.",
+  access: "read",
+  input: searchInput,
+  output: searchResultSchema.extend({
+    hits: z.array(
+      memorySchema.extend({
+        excerpt: z.string().describe("The passage that answers."),
+        ...hitSchema.pick({ line: true, score: true, outdatedBy: true, explain: true }).shape,
+      }),
+    ),
+  }),
+  async run(session, input) {
+    const { hits, ...verdict } = await find(session, input);
+    const byPath = new Map(hits.map((hit) => [hit.path, hit]));
+    const notes = notesOf(session, hits);
+    const recalled = (await memoriesOf(session, notes)).flatMap((memory) => {
+      const hit = byPath.get(memory.path);
+      if (!hit) return [];
+      const { text: excerpt, line, score, outdatedBy, explain } = hit;
+      return { ...memory, excerpt, line, score, outdatedBy, explain };
+    });
+    if (verdict.confidence >= RELEVANCE_THRESHOLD) {
+      const least = (hits[0]?.score ?? 0) * USED_SHARE;
+      recordUse(session, notes.filter(({ path }) => (byPath.get(path)?.score ?? 0) >= least).slice(0, 5));
+    }
+    return { hits: recalled, ...verdict };
   },
 });
 
@@ -38,11 +78,38 @@ export const context = defineOperation({
     rules: z.boolean().default(true).describe("Lead with core context, instructions and preferences."),
     minConfidence: z.number().min(0).max(1).optional().describe("Below this confidence, recall nothing."),
     minShare: z.number().min(0).max(1).optional().describe("Leave out passages under this share of the best score."),
+    exceptSession: nameInput.optional().describe("Leave out the digest of the transcript with this session id."),
   }),
   output: contextResultSchema,
-  run(session, input) {
+  async run(outer, input) {
+    const { exceptSession } = input;
+    const session = exceptSession ? narrowed(outer, {}, { not: facet("session_id", exceptSession) }) : outer;
     const { query, mode, plain, maxChars, maxTokens, rules, minConfidence, minShare } = input;
     const options = { mode, plain, maxChars, maxTokens, rules, minConfidence, minShare };
-    return packContext(session.indexes, query, { ...options, filter: searchFilter(session, input) });
+    const packed = await packContext(session.indexes, query, { ...options, filter: searchFilter(session, input) });
+    if (packed.confidence >= RELEVANCE_THRESHOLD)
+      recordUse(session, notesOf(session, packed.sources).filter(needsRenewal));
+    return packed;
   },
 });
+
+async function find(session: Session, input: z.output<typeof searchInput>): Promise<SearchResult> {
+  const { query, mode, limit, explain, plain } = input;
+  const { indexes, caller } = session;
+  const found = await findHits(indexes, query, { mode, limit, explain, plain, filter: searchFilter(session, input) });
+  if (found.confidence < RELEVANCE_THRESHOLD) void recordGap(narrowed(session, input), query);
+  for (const hit of seesAll(caller) ? [] : found.hits) {
+    const newer = hit.outdatedBy && indexes.metadata.byKey(hit.outdatedBy);
+    if (!newer || !isVisible(session, newer)) hit.outdatedBy = undefined;
+  }
+  return found;
+}
+
+function notesOf({ indexes }: Session, hits: readonly { path: string }[]): NoteRecord[] {
+  return hits.flatMap(({ path }) => indexes.metadata.byPath(path) ?? []);
+}
+
+/** A hook asks for a context at every prompt, so only a note that would otherwise expire counts that as a use. */
+function needsRenewal({ fields, standing }: NoteRecord): boolean {
+  return "expires_unused_days" in fields && !(Date.now() - Date.parse(standing.lastUsed ?? "") < HOUR_MS);
+}

@@ -1,0 +1,34 @@
+import { z } from "zod";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { narrowedToWrite } from "./caller.js";
+import { addressInput, memoryOf, memorySchema, noteAt } from "./memory.js";
+import { defineOperation, type Session } from "./operation.js";
+import { record } from "./writing.js";
+
+export const feedback = defineOperation({
+  summary: "Say whether a memory helped. That moves its rank within bounds; `up` and `used` also renew it.",
+  access: "write",
+  input: addressInput.extend({ value: z.enum(["up", "down", "used"]) }),
+  output: memorySchema,
+  async run(outer, { value, ...address }) {
+    const session = narrowedToWrite(outer, address);
+    const note = await noteAt(session, address);
+    const what = value === "used" ? { event: "use" } : { event: "feedback", value };
+    await record(session, [{ ...what, note: note.key, scope: note.scope }]);
+    return memoryOf(session, session.indexes.metadata.byKey(note.key) ?? note);
+  },
+});
+
+let pending: Promise<unknown> = Promise.resolve();
+
+/** Journals that the notes were of use, after the reply has gone. A use that cannot be written is not worth an error. */
+export function recordUse(session: Session, notes: readonly NoteRecord[]): void {
+  if (notes.length === 0) return;
+  const entries = notes.map(({ key, scope }) => ({ event: "use", note: key, scope }));
+  pending = pending.then(() => record(session, entries)).catch(() => undefined);
+}
+
+/** Resolves when every use so far has been journalled. */
+export async function usesRecorded(): Promise<void> {
+  await pending;
+}

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { listOf } from "../notes/note.js";
+import { isPromoted } from "../promoters/promote/note.js";
+import { narrowedToWrite } from "./caller.js";
+import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
+import { defineOperation, type Session } from "./operation.js";
+import { echoesAbove, echoesBelow } from "./provenance.js";
+import { type Happening, inTurn, record } from "./writing.js";
+
+// Forgetting is a tombstone in the journal, and the file stays. That is how a job knows the fact when it meets it
+// again, and why what the note superseded stays retired. `stillroom archive purge` erases.
+
+export const forget = defineOperation({
+  summary: "Take a memory out of recall for good, with the digest and distilled lines that repeat it.",
+  access: "write",
+  input: addressInput,
+  output: z.object({
+    id: z.string(),
+    path: z.string(),
+    forgotten: z.array(z.string()).describe("It and the notes promoted from it alone. Empty if it already was."),
+  }),
+  run(outer, input) {
+    const session = narrowedToWrite(outer, input);
+    return inTurn(session, async () => {
+      const note = await noteAt(session, input, EVERY_NOTE);
+      const forgotten = (await forgetNotes(session, [note])).filter((one) => isVisible(session, one));
+      return { id: note.key, path: note.path, forgotten: forgotten.map(({ key }) => key) };
+    });
+  },
+});
+
+export const revive = defineOperation({
+  summary: "Bring a forgotten memory back into recall, with all that was forgotten along with it.",
+  access: "write",
+  input: addressInput,
+  output: memorySchema,
+  run(outer, input) {
+    const session = narrowedToWrite(outer, input);
+    const { metadata } = session.indexes;
+    return inTurn(session, async () => {
+      const note = await noteAt(session, input, EVERY_NOTE);
+      refuseIfShared(session, note);
+      if (note.standing.forgotten) await record(session, revival(metadata, note));
+      return memoryOf(session, metadata.byKey(note.key) ?? note);
+    });
+  },
+});
+
+/** Forgets any number of visible notes, and returns all that left recall. Call it `inTurn`. */
+export async function forgetNotes(session: Session, notes: readonly NoteRecord[]): Promise<NoteRecord[]> {
+  const { indexes } = session;
+  const { metadata } = indexes;
+  for (const note of notes) refuseIfShared(session, note);
+  const leaving = new Map(notes.filter(({ standing }) => !standing.forgotten).map((note) => [note.key, note]));
+  const hasLeft = ({ key, standing }: NoteRecord): boolean => standing.forgotten || leaving.has(key);
+  const entries: Happening[] = [];
+  for (const { key: because, ...first } of [...leaving.values()]) {
+    const orphans = metadata
+      .referrers(first.row, "promoted_from")
+      .filter(
+        (note) => isPromoted(note) && !hasLeft(note) && metadata.targets(note.row, "promoted_from").every(hasLeft),
+      );
+    const along: Happening[] = orphans.map(({ key, scope }) => ({ event: "forget", note: key, scope, because }));
+    for (const note of [{ ...first, key: because }, ...orphans]) {
+      leaving.set(note.key, note);
+      for (const echo of [...(await echoesBelow(indexes, note)), ...(await echoesAbove(indexes, note))]) {
+        const { key, scope } = echo.note;
+        if (echo.lines.length > 0) along.push({ event: "mute", note: key, scope, lines: echo.lines, because });
+      }
+    }
+    // Its own tombstone comes last, so that a try that was cut short is made again in full.
+    entries.push(...along, { event: "forget", note: because, scope: first.scope, because, along: keysOf(along) });
+  }
+  await record(session, entries);
+  return [...leaving.values()];
+}
+
+function keysOf(entries: readonly Happening[]): string[] {
+  return [...new Set(entries.flatMap(({ note }) => note ?? []))];
+}
+
+/** A `revive` entry lifts all that hides a note, so whatever hid it for another reason is then said again. */
+function revival(metadata: MetadataIndex, { key }: NoteRecord): Happening[] {
+  const [tombstone] = metadata.events({ note: key, event: "forget", newestFirst: true, limit: 1 });
+  return [...listOf(tombstone?.along), key].flatMap((note) => {
+    const events = metadata.events({ note });
+    const inForce = events.slice(events.findLastIndex(({ event }) => event === "revive") + 1);
+    const others = inForce.filter(
+      ({ event, because }) => because !== key && (event === "mute" || (event === "forget" && note !== key)),
+    );
+    const again = others.map(({ event, scope, lines, because, along }) => ({
+      event,
+      note,
+      scope,
+      lines,
+      because,
+      along,
+    }));
+    return [{ event: "revive", note, scope: metadata.byKey(note)?.scope }, ...again];
+  });
+}

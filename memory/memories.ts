@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { type Condition, type Filter, FORGOTTEN, facet, scopePart } from "../indexers/filter.js";
+import { addDays, dayOf } from "../notes/dates.js";
+import { SCOPE_KEYS } from "../notes/scope.js";
+import { narrowed } from "./caller.js";
+import { filterInput, keyInput, searchFilter, timeInput } from "./inputs.js";
+import { addressInput, MAX_BATCH, memoriesOf, memoryOf, memorySchema, noteAt, STATUSES } from "./memory.js";
+import { defineOperation } from "./operation.js";
+import { openScreen } from "./screen.js";
+
+export const getMemory = defineOperation({
+  summary: "One memory with all its fields, by id or external id. A forgotten one is not found.",
+  access: "read",
+  input: addressInput,
+  output: memorySchema,
+  async run(outer, input) {
+    const session = narrowed(outer, input);
+    return memoryOf(session, await noteAt(session, input));
+  },
+});
+
+export const listMemories = defineOperation({
+  summary: "List memories with their text, by scope, key, kind, tier, status or time.",
+  access: "read",
+  input: filterInput.omit({ asOf: true }).extend({
+    exactScope: z.boolean().optional().describe("Only memories whose scope is just the one given: no more, no less."),
+    externalId: keyInput.optional(),
+    subject: keyInput.optional(),
+    status: z
+      .enum([...STATUSES, "any"])
+      .default("active")
+      .describe("`any` is all but the forgotten."),
+    from: timeInput.optional().describe("Created at this time, or later."),
+    to: timeInput.optional().describe("Created at this time or on this day, or earlier."),
+    order: z.enum(["newest", "oldest"]).default("newest"),
+    limit: z.int().min(1).max(MAX_BATCH).default(50),
+    offset: z.int().min(0).default(0),
+  }),
+  output: z.object({
+    memories: z.array(memorySchema),
+    total: z.int().describe("How many pass the filters."),
+    nextOffset: z.int().optional().describe("Absent on the last page."),
+  }),
+  async run(session, input) {
+    const { externalId, subject, status, from, to, order, limit, offset } = input;
+    const { metadata, settings } = session.indexes;
+    const { scope } = narrowed(session, input).caller;
+    const screen = await openScreen(settings);
+    const filter = searchFilter(session, input);
+    const conditions: (Condition | "" | undefined)[] = [
+      filter.where,
+      externalId && facet("external_id", screen.key(externalId)),
+      subject && facet("subject", screen.key(subject)),
+      from && { field: from.includes("T") ? "time" : "day", from },
+      to && { field: to.includes("T") ? "time" : "day", to },
+      ...(input.exactScope ? SCOPE_KEYS.map((part) => scopePart(part, scope[part])) : []),
+      withStatus(status, new Date()),
+    ];
+    const wanted: Filter = {
+      ...filter,
+      includeSuperseded: status !== "active" && status !== "expired",
+      includeForgotten: status === "forgotten",
+      where: { all: conditions.filter((condition): condition is Condition => Boolean(condition)) },
+    };
+    const total = metadata.count(wanted);
+    const memories = await memoriesOf(session, metadata.list(wanted, { order, limit, offset }));
+    return { memories, total, nextOffset: offset + limit < total ? offset + limit : undefined };
+  },
+});
+
+function withStatus(status: (typeof STATUSES)[number] | "any", now: Date): Condition | undefined {
+  const lapsed: Condition = {
+    any: [
+      { field: "expires_at", to: now.toISOString() },
+      { field: "expires", to: addDays(dayOf(now), -1) },
+    ],
+  };
+  const retired: Condition = { field: "retired" };
+  return { active: { not: lapsed }, expired: lapsed, superseded: retired, forgotten: FORGOTTEN, any: undefined }[
+    status
+  ];
+}

@@ -1,0 +1,74 @@
+import { facet } from "../indexers/filter.js";
+import type { Indexes } from "../indexers/indexes.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { chooseTarget } from "../indexers/metadata/references.js";
+import { unlessMissing } from "../notes/errors.js";
+import { linksOf, readNoteBytes } from "../notes/note.js";
+import { decodeText, fingerprint, oneLine } from "../notes/text.js";
+import { gistOf, isRepeat } from "../promoters/language/gist.js";
+import { isPromoted } from "../promoters/promote/note.js";
+import { sightingsIn } from "../promoters/promote/sightings.js";
+import { citationsOf } from "../promoters/why.js";
+import { bestOfEachNote, rank } from "../recall/rank.js";
+import { exactly, OWNER_PARTS } from "./caller.js";
+import { bodyOf } from "./memory.js";
+
+/** Lines of another note that repeat a memory, by fingerprint. */
+export interface Echo {
+  note: NoteRecord;
+  lines: string[];
+}
+
+/** A longer note is a document, and no one line repeats it. A shorter one may be part of any line by chance. */
+const STATEMENT = { leastChars: 16, mostChars: 500 };
+const SESSIONS_SEARCHED = 50;
+
+/** The lines that were made from a note: those of distilled pages and promoted notes that cite it. */
+export async function echoesBelow({ metadata }: Indexes, source: NoteRecord): Promise<Echo[]> {
+  const echoes: Echo[] = [];
+  for (const note of metadata.referrers(source.row, "promoted_from")) {
+    const cites = (link: string): boolean => chooseTarget(link, metadata.namesakes(link), note)?.row === source.row;
+    const lines = (await textOf(note)).split("\n").filter((line) => linksOf(line).some(cites));
+    echoes.push({ note, lines: lines.map(fingerprint) });
+  }
+  return echoes;
+}
+
+/** The lines of session notes that a note was promoted from, or that say the same. Never another owner's. */
+export async function echoesAbove(indexes: Indexes, memory: NoteRecord): Promise<Echo[]> {
+  if (memory.tier === "session") return [];
+  const echoes: Echo[] = [];
+  for (const note of indexes.metadata.targets(memory.row, "promoted_from").filter(({ tier }) => tier === "session")) {
+    const citations = (await unlessMissing(citationsOf(indexes, memory, note))) ?? [];
+    echoes.push({ note, lines: citations.map((citation) => citation.fingerprint) });
+  }
+  const body = bodyOf(await textOf(memory))
+    .replace(/^#+ .*$/gm, "")
+    .trim();
+  const statement = oneLine(isPromoted(memory) ? (body.split(/\n\s*\n/)[0] ?? "") : body);
+  if (statement.length < STATEMENT.leastChars || statement.length > STATEMENT.mostChars) return echoes;
+
+  // An agent that is told to remember something does so itself, and the same words end up in its session's digest.
+  const parts = memory.scope.project === undefined ? OWNER_PARTS : [...OWNER_PARTS, "project" as const];
+  const filter = { where: { all: [facet("tier", "session"), exactly(memory.scope, parts)] } };
+  const options = { filter, mode: "keyword", plain: true, rerank: false, limit: SESSIONS_SEARCHED } as const;
+  const { passages } = await rank(indexes, statement, options);
+  for (const { candidate } of bestOfEachNote(passages).slice(0, SESSIONS_SEARCHED)) {
+    echoes.push({ note: candidate.note, lines: await linesSaying(candidate.note, statement) });
+  }
+  return echoes;
+}
+
+async function linesSaying(note: NoteRecord, statement: string): Promise<string[]> {
+  const text = await textOf(note);
+  const [gist, words] = [gistOf(statement), statement.toLowerCase().replace(/[.!]$/, "")];
+  const reworded = sightingsIn(text, note, note.day).filter((seen) => isRepeat(gistOf(seen.statement), gist));
+  const verbatim = bodyOf(text)
+    .split("\n")
+    .filter((line) => oneLine(line).toLowerCase().includes(words));
+  return [...reworded.map(({ mark }) => mark), ...verbatim.map(fingerprint)];
+}
+
+async function textOf({ path }: NoteRecord): Promise<string> {
+  return decodeText((await unlessMissing(readNoteBytes(path))) ?? Buffer.alloc(0));
+}

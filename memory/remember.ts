@@ -1,0 +1,195 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import type { Change } from "../archive/editor.js";
+import { finishInterrupted } from "../archive/pending.js";
+import { facet } from "../indexers/filter.js";
+import type { Indexes } from "../indexers/indexes.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { pathOf } from "../notes/collections.js";
+import { StillroomError } from "../notes/errors.js";
+import { renderNote } from "../notes/frontmatter-edit.js";
+import { scopeFields } from "../notes/scope.js";
+import { sha256 } from "../notes/text.js";
+import { definedParts, exactly, OWNER_PARTS, visibleTo } from "./caller.js";
+import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
+import { scopeInput } from "./inputs.js";
+import { byExternalId, MAX_BATCH, memoryOf, memorySchema, statusOf } from "./memory.js";
+import { folderFor, freePath } from "./memory-file.js";
+import { defineOperation, type Session } from "./operation.js";
+import { type Revision, revise } from "./update.js";
+import { editedMeanwhile, inTurn, writeNotes } from "./writing.js";
+
+const rememberedSchema = memorySchema.extend({
+  outcome: z.enum(["created", "updated", "unchanged"]),
+  redacted: z.array(z.string()).describe("The kinds of secret that were masked."),
+});
+
+export type Remembered = z.output<typeof rememberedSchema>;
+
+export const remember = defineOperation({
+  summary: "Store a memory. It is on disk, and found by keyword, before the reply.",
+  access: "write",
+  input: rememberInput,
+  output: rememberedSchema,
+  async run(session, input) {
+    const [memory] = await store(session, [await draftOf(session, input)]);
+    if (!memory) throw editedMeanwhile();
+    return memory;
+  },
+});
+
+export const rememberMany = defineOperation({
+  summary: `Store up to ${MAX_BATCH} memories, in order. If one is refused, none is stored.`,
+  access: "write",
+  input: scopeInput.extend({ items: z.array(rememberInput).max(MAX_BATCH) }),
+  output: z.object({ memories: z.array(rememberedSchema) }),
+  async run(session, { items, ...scope }) {
+    const inScope = (item: RememberInput): RememberInput => ({ ...item, ...scope, ...definedParts(item) });
+    const drafts: Draft[] = [];
+    for (const [nth, item] of items.entries()) drafts.push(await draftOf(session, inScope(item), `items.${nth}.`));
+    return { memories: await store(session, drafts) };
+  },
+});
+
+function store(session: Session, drafts: readonly Draft[]): Promise<Remembered[]> {
+  const { indexes } = session;
+  return inTurn(session, async () => {
+    const stored = new Map<Draft, Remembered>();
+    for (const round of roundsOf(drafts)) {
+      await catchUp(indexes, round);
+      const plans: Plan[] = [];
+      for (const draft of round) plans.push(await planFor(draft));
+      await writeNotes(
+        session,
+        plans.flatMap(({ change }) => change ?? []),
+      );
+      await revise(
+        session,
+        plans.flatMap(({ revision }) => revision ?? []),
+      );
+      await Promise.all(plans.map(async (plan) => stored.set(plan.draft, await replyTo(plan))));
+    }
+    return drafts.flatMap((draft) => stored.get(draft) ?? []);
+  });
+}
+
+/** Drafts that share an external id or a subject go in different rounds, so that each sees what the last one did. */
+function roundsOf(drafts: readonly Draft[]): Draft[][] {
+  const rounds: Draft[][] = [];
+  const taken = new Map<string, number>();
+  for (const draft of drafts) {
+    const { session, externalId, subject } = draft;
+    const owner = JSON.stringify(session.caller.scope, [...OWNER_PARTS, "project"]);
+    const keys = Object.entries({ externalId, subject }).flatMap(([name, key]) =>
+      key === undefined ? [] : `${owner} ${name} ${key}`.normalize("NFC"),
+    );
+    const round = Math.max(0, ...keys.map((key) => taken.get(key) ?? 0));
+    for (const key of keys) taken.set(key, round + 1);
+    rounds[round] ??= [];
+    rounds[round].push(draft);
+  }
+  return rounds;
+}
+
+/** Reads the notes that may be repeated: one may just have been edited, or written by a process that died before indexing it. */
+async function catchUp(indexes: Indexes, drafts: readonly Draft[]): Promise<void> {
+  const { metadata, settings } = indexes;
+  if (drafts.every(({ externalId, subject }) => externalId === undefined && subject === undefined)) return;
+  await finishInterrupted(settings.paths);
+  await indexes.refresh([]);
+  const written = drafts
+    .flatMap((draft) => idsFor(draft).used)
+    .flatMap((note) => metadata.events({ note, event: "write", newestFirst: true, limit: 2 }))
+    .flatMap(({ file }) => pathOf(settings.collections, String(file)) ?? []);
+  const known = drafts.flatMap((draft) => [repeated(draft) ?? [], holdersOf(draft)].flat()).map(({ path }) => path);
+  if (written.length + known.length > 0) await indexes.refresh([...written, ...known]);
+}
+
+/** An id follows from the scope and the external id, so the journal can say where an earlier try went. None is used twice. */
+function idsFor({ session: { indexes, caller }, externalId = randomUUID() }: Draft): { used: string[]; free: string } {
+  const used: string[] = [];
+  for (;;) {
+    const id = `m-${sha256(JSON.stringify([scopeFields(caller.scope), externalId, used.length])).slice(0, 12)}`;
+    if (!indexes.metadata.byKey(id) && indexes.metadata.events({ note: id, limit: 1 }).length === 0) {
+      return { used, free: id };
+    }
+    used.push(id);
+  }
+}
+
+function repeated({ session, externalId }: Draft): NoteRecord | undefined {
+  return externalId === undefined ? undefined : byExternalId(session, externalId, { includeSuperseded: true });
+}
+
+/** The current notes under the draft's subject. A statement's subject spans sessions; an event's does not. */
+function holdersOf({ session: { indexes, caller }, subject, tier }: Draft): NoteRecord[] {
+  if (subject === undefined) return [];
+  const isEvent = facet("tier", "session");
+  const kin =
+    tier === "session"
+      ? [isEvent, exactly(caller.scope)]
+      : [{ not: isEvent }, exactly(caller.scope, [...OWNER_PARTS, "project"])];
+  return indexes.metadata.list(visibleTo(caller, { where: { all: [facet("subject", subject), ...kin] } }), {
+    limit: 100,
+  });
+}
+
+interface Plan {
+  draft: Draft;
+  id: string;
+  /** The hash of the note as it was, if there was one. */
+  before?: string;
+  change?: Change;
+  revision?: Revision;
+}
+
+async function planFor(draft: Draft): Promise<Plan> {
+  const { session, text, externalId, subject, request } = draft;
+  const holders = holdersOf(draft);
+  const [holder] = holders;
+  const isRestated = externalId === undefined && holder && (await memoryOf(session, holder)).text === text;
+  const note = isRestated ? holder : repeated(draft);
+  const supersedes = [...new Set([...draft.supersedes, ...holders.map(({ key }) => key)])];
+  const entry = { event: "remember", request };
+  const status = note && statusOf(note);
+  if (note && status !== "expired" && isRetry(session, note, request)) return { draft, id: note.key, before: note.sha };
+  if (!note || status !== "active") return creation(draft, supersedes, entry);
+
+  const added = supersedes.filter((key) => key !== note.key && !note.supersedes.includes(key));
+  const fields = {
+    ...draft.fields,
+    ...(subject !== undefined && { subject }),
+    ...(added.length > 0 && { supersedes: [...note.supersedes, ...added] }),
+  };
+  return { draft, id: note.key, before: note.sha, revision: { note, text, fields, entry } };
+}
+
+/** The same request again changes nothing, so it cannot undo a hand edit or bring back an old value. */
+function isRetry({ indexes }: Session, note: NoteRecord, request: string): boolean {
+  const [remembered, updated] = ["remember", "update"].map(
+    (event) => indexes.metadata.events({ note: note.key, event, newestFirst: true, limit: 1 })[0],
+  );
+  return remembered?.request === request && remembered.seq > (updated?.seq ?? 0);
+}
+
+function creation(draft: Draft, supersedes: string[], entry: Change["entry"]): Plan {
+  const { session, text, tier, created, externalId, subject } = draft;
+  const { settings } = session.indexes;
+  const { scope } = session.caller;
+  const id = idsFor(draft).free;
+  const fields = {
+    ...{ id, tier, ...scopeFields(scope), kind: tier === "session" ? "episode" : "fact", created },
+    ...{ external_id: externalId, subject, supersedes: supersedes.length > 0 ? supersedes : undefined },
+    ...draft.fields,
+  };
+  // A memory that may be rewritten in place is named for what will not change.
+  const path = freePath(settings, folderFor(settings, scope, tier, created), subject ?? externalId ?? text, id);
+  return { draft, id, change: { path, before: null, content: renderNote(fields, text), note: id, scope, entry } };
+}
+
+async function replyTo({ draft: { session, redacted }, id, before }: Plan): Promise<Remembered> {
+  const note = session.indexes.metadata.byKey(id);
+  if (!note) throw new StillroomError("unavailable", "The memory was written, but could not be read back.");
+  const outcome = before === undefined ? "created" : before === note.sha ? "unchanged" : "updated";
+  return { ...(await memoryOf(session, note)), outcome, redacted };
+}
