@@ -12,6 +12,8 @@ export interface Caller {
   /** Whether they see the owner's notes, which have no scope. */
   seesUnscoped: boolean;
   mayWrite: boolean;
+  /** In place of the rate in settings. */
+  ratePerMinute?: number;
   /** Set by `narrowed`: the caller before, and what was asked for besides. */
   narrowing?: { of: Caller; asked: Scope; where?: Condition; isOutside: boolean };
 }

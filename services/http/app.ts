@@ -3,13 +3,13 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Indexes } from "../../indexers/indexes.js";
 import { createServer, type ToolSet } from "../../mcp/tool.js";
-import { OWNER } from "../../memory/caller.js";
 import type { Session } from "../../memory/operation.js";
 import { StillroomError } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
-import { KEY_HEADER } from "../address.js";
 import type { Log } from "../log.js";
+import { authenticator, socketOf } from "./auth.js";
 import { errorReply, jsonBody } from "./errors.js";
+import { measure } from "./metrics.js";
 
 /** What the servers of one process share. */
 export interface Host {
@@ -23,8 +23,11 @@ export type App = Hono<{ Variables: { session: Session } }>;
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
-/** What every port has: the guards, one error shape, `/health` and an MCP server at `/mcp`. */
-export function createApp(host: Host, tools: ToolSet): App {
+/**
+ * What every port has: the guards, one error shape, `/health`, `/metrics` and an MCP server at `/mcp`. Any route added
+ * later needs a token where the port does. `mountOpen` adds routes that need none, and so must hold nothing of the notes.
+ */
+export function createApp(host: Host, tools: ToolSet, mountOpen?: (app: App) => void): App {
   const { indexes, log } = host;
   const app: App = new Hono();
   app.onError((error, context) => {
@@ -32,35 +35,44 @@ export function createApp(host: Host, tools: ToolSet): App {
     return errorReply(context, error);
   });
   app.notFound((context) => errorReply(context, new StillroomError("not_found", "There is no such route.")));
-  app.use(sameSiteOnly(indexes), limitedBody());
+  const metrics = measure(app);
+  app.use(sameSiteOnly(indexes));
   app.get("/health", (context) =>
     context.json({ status: "ok", service: tools.name, uptime: Math.floor(process.uptime()) }),
   );
+  mountOpen?.(app);
+  const authenticate = authenticator(host);
   app.use(async (context, next) => {
-    const key = context.req.header(KEY_HEADER);
-    if (key !== undefined && key !== host.key)
-      throw new StillroomError("unauthorized", "That key is another service's.");
-    context.set("session", { indexes, caller: OWNER });
+    context.set("session", await authenticate(context));
     await next();
-  });
+  }, limitedBody());
+  app.get("/metrics", (context) => metrics(context.var.session));
+  mountMcp(app, "/mcp", tools, log);
+  return app;
+}
 
+export function mountMcp(app: App, path: string, tools: ToolSet, log: Log): void {
   const mcp = createMcpHandler(({ authInfo }) => createServer(tools, authInfo?.extra?.session as Session, log.error));
-  app.all("/mcp", async (context) => {
+  app.all(path, async (context) => {
     const authInfo = { token: "", clientId: "", scopes: [], extra: { session: context.var.session } };
     return mcp.fetch(context.req.raw, {
       authInfo,
       parsedBody: context.req.method === "POST" ? await jsonBody(context) : undefined,
     });
   });
-  return app;
 }
 
 /** A web page must not reach a loopback port, whether by its own name or by rebinding one. */
 export function sameSiteOnly(indexes: Indexes): MiddlewareHandler {
   return async (context, next) => {
     const { host, allowedHosts } = indexes.settings.server;
-    const isOneAddress = !["0.0.0.0", "::"].includes(host);
-    const names = [...LOOPBACK, ...allowedHosts.map((name) => name.toLowerCase()), ...(isOneAddress ? [host] : [])];
+    // Bound to every address, a server goes by the one that it was reached at. Only a name can be rebound.
+    const own = ["0.0.0.0", "::"].includes(host) ? socketOf(context)?.localAddress?.replace(/^::ffff:/, "") : host;
+    const names = [
+      ...LOOPBACK,
+      ...allowedHosts.map((name) => name.toLowerCase()),
+      ...(own ? [own.includes(":") ? `[${own}]` : own] : []),
+    ];
     if (hostHeaderValidationResponse(context.req.raw, names) ?? originValidationResponse(context.req.raw, names)) {
       throw new StillroomError("forbidden", "That Host or Origin is not allowed. Add its name to server.allowedHosts.");
     }

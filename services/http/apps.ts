@@ -2,7 +2,7 @@ import { SERVERS, type ServerName } from "../../mcp/servers.js";
 import { perform } from "../../memory/operation.js";
 import { query } from "../../memory/semantic-search.js";
 import { mountApi } from "./api.js";
-import { type App, createApp, type Host } from "./app.js";
+import { type App, createApp, type Host, mountMcp } from "./app.js";
 import { jsonBody } from "./errors.js";
 
 /** Everything that one service answers. */
@@ -13,6 +13,10 @@ export function appOf(name: ServerName, host: Host): App {
       context.json(await perform(query, context.var.session, await jsonBody(context))),
     );
   }
-  if (name === "memory") mountApi(app);
+  if (name === "memory") {
+    mountApi(app);
+    // One open port is then enough for another machine.
+    for (const [other, tools] of Object.entries(SERVERS)) mountMcp(app, `/mcp/${other}`, tools, host.log);
+  }
   return app;
 }
