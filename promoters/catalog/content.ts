@@ -54,7 +54,15 @@ export function contentOf(note: Note, muted: readonly string[] = []): Content {
   // An undated document is reference material, such as a how-to, and its numbers are examples.
   const isComparable = (isBrief || note.created !== undefined) && note.kind !== "fix";
   const assertions = isComparable ? paragraphs.flatMap((paragraph) => assertionsOf(paragraph.text, isBrief)) : [];
-  return { isBrief, points, topic: titleTerms, assertions: assertions.slice(0, MAX_ASSERTIONS) };
+  return { isBrief, points, topic: titleTerms, assertions: withoutLists(assertions).slice(0, MAX_ASSERTIONS) };
+}
+
+/** A subject that one note gives several values is a list, a log or a speaker's name, and no value replaces another. */
+function withoutLists(assertions: readonly Assertion[]): Assertion[] {
+  const about = ({ claim }: Assertion): string => JSON.stringify([claim?.subject, claim?.detail]);
+  const counts = new Map<string, number>();
+  for (const assertion of assertions) counts.set(about(assertion), (counts.get(about(assertion)) ?? 0) + 1);
+  return assertions.filter((assertion) => !assertion.claim || counts.get(about(assertion)) === 1);
 }
 
 /** The sentences of a paragraph that another might disagree with. */
@@ -63,6 +71,8 @@ export function assertionsOf(text: string, isBrief: boolean): Assertion[] {
     if (sentence.length > MAX_POINT_CHARS || sentence.endsWith("?")) return [];
     const claim = RULE.test(sentence) ? claimOfRule(sentence) : claimOf(sentence);
     const gist = isBrief ? gistOf(sentence) : undefined;
+    // Within a document, one word seldom says which thing is meant.
+    if (!isBrief && (RULE.test(sentence) || (claim?.subject.length ?? 0) + (claim?.detail.length ?? 0) < 2)) return [];
     return claim || gist ? [{ text: sentence, claim, gist, isChange: CHANGE.test(sentence) }] : [];
   });
 }

@@ -56,7 +56,7 @@ export function claimOf(sentence: string): Claim | undefined {
   const isSpeaker = /^(?:i|we)\b(?: now| currently)?$/i.test(head);
   const subject = isSpeaker ? ["i"] : lacking(termsOf(head), FILLERS);
   const isPlainSubject =
-    isSpeaker || !/\b(?:i|we|you|it|they|he|she|this|that|if|when|how|what|always|never)\b|,/i.test(head);
+    isSpeaker || !/\b(?:i|we|you|it|they|he|she|this|that|if|when|how|what|always|never|one|another)\b|,/i.test(head);
   if (!isPlainSubject || subject.length === 0 || subject.length > 6 || tail.length > 160) return undefined;
   if (/\b(?:not|never|no)\b|n't\b/i.test(tail) || /^\w+ing\b/.test(tail)) return undefined;
 
@@ -76,6 +76,8 @@ export function claimOf(sentence: string): Claim | undefined {
     rest = tail.replace(name, " ");
   }
   const detail = lacking(termsOf(rest), [...FILLERS, ...subject]);
+  // After a label comes its value. A whole sentence there is someone speaking.
+  if (verb[0] === ": " && (detail.length > (values.name ? 0 : 2) || text.endsWith("!"))) return undefined;
   // "Lives in" and "works at" are two facts about one person.
   if (values.name && /^ (?:work|report)/.test(verb[0])) detail.push(...termsOf(verb[0]));
   const isQualified = /\b(?:for|in|when|during|if|unless|with) +(?:the )?\p{L}/iu.test(rest);
@@ -86,6 +88,7 @@ export function claimOf(sentence: string): Claim | undefined {
 export function claimOfRule(rule: string): Claim | undefined {
   const [, tool, purpose] = /\buse (\S+) (?:for|as) (.+)/i.exec(rule) ?? [];
   const { values, left } = tool && purpose ? { values: { name: termsOf(tool) }, left: purpose } : takeValues(rule);
+  if (values.name && !tool) return undefined;
   const gist = gistOf(left);
   const subject = lacking(allTerms(gist), FILLERS);
   // Two things may both be forbidden.

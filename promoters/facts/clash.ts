@@ -50,7 +50,6 @@ export function clashOf<T extends Side>(one: T, other: T): (Clash & { sides: [ol
       const isDenial = Boolean(mine.gist && theirs.gist && contradict(mine.gist, theirs.gist));
       const differs = Boolean(mine.claim && theirs.claim && disagree(mine.claim, theirs.claim));
       if (!(isDenial || differs) || areAboutDifferentThings([one, mine], [other, theirs])) continue;
-      if (!isDenial && (holdsToo(one, theirs) || holdsToo(other, mine))) continue;
       const order = compareTimes(one.when, other.when) || Number(mine.isChange) - Number(theirs.isChange);
       const [older, newer] = order > 0 ? [theirs, mine] : [mine, theirs];
       const type = order !== 0 && (!isDenial || newer.isChange) ? "outdated" : "contradiction";
@@ -68,12 +67,6 @@ function contradict(one: Gist, other: Gist): boolean {
   const bothDeny = one.against.length > 0 && other.against.length > 0;
   const isReversed = !bothDeny || (areOpposed({ ...one, for: [] }, other) && areOpposed(one, { ...other, for: [] }));
   return areOpposed(one, other) && ((hasSameTerms && isReversed) || turnsDown(one, other) || turnsDown(other, one));
-}
-
-/** A note that gives both values is a list or a history, and agrees with either. */
-function holdsToo({ assertions }: Side, { claim }: Assertion): boolean {
-  const wanted = JSON.stringify([claim?.subject, claim?.values]);
-  return assertions.some((own) => JSON.stringify([own.claim?.subject, own.claim?.values]) === wanted);
 }
 
 /** "Timeout: 30" under "Billing service" and "Timeout: 60" under "Search service". */

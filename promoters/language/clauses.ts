@@ -29,7 +29,7 @@ const BOUNDARY = new RegExp(
 const QUESTION = new RegExp(`^${ASKS}`, "i");
 const FILLER = /,? (?:you know|i mean|i guess),|\b(?:kinda|sorta) /gi;
 const OPENER =
-  /^(?:(?:ok(?:ay)?|oh|ah|hm+|well|yes|yeah|yep|sure|fine|great|thanks|alright|right|cool|good|hey|hi|no|nope|wait|stop|actually|honestly|personally|btw|by the way|fyi|important|note|one more thing|also)[,:!.-]+ ?|(?:and|but|so|also|btw|fyi|ok(?:ay)?|actually|please),? )+/i;
+  /^(?:(?:ok(?:ay)?|oh|ah|hm+|well|yes|yeah|yep|sure|fine|great|thanks|alright|right|cool|good|hey|hi|no|nope|wait|stop|actually|honestly|personally|btw|by the way|fyi|important|note|again|as i said|i(?:'ve)? told you(?: before| already)?|one more thing|also)[,:!.-]+ ?|(?:and|but|so|also|btw|fyi|ok(?:ay)?|actually|please),? )+/i;
 const SENTENCE_END = /(?<=[.!?][)"”]?)(?<!\b(?:e\.g|i\.e|vs|etc|approx|mr|mrs|ms|dr|st|no)\.) (?=\S)|(?<=[。！？])/gi;
 
 /** Opens the part of a sentence that says why. */

@@ -3,6 +3,7 @@ import { StillroomError } from "../../notes/errors.js";
 import type { Run } from "../../notes/run.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { withoutSecrets } from "../edit.js";
+import { CONTROLS, questionAbout } from "./question.js";
 
 /** One bad reply may be that question's fault. This many in a row are the model's. */
 const MAX_FAILURES = 2;
@@ -12,6 +13,8 @@ export class Adviser {
   /** Why a question went unanswered. What was not asked is asked on the next run. */
   problem: string | undefined;
   tokens = 0;
+  /** False once it has misjudged a control question. */
+  isFit: boolean | undefined;
   #failures = 0;
 
   private constructor(
@@ -26,8 +29,24 @@ export class Adviser {
     return writer && new Adviser(writer, settings, run);
   }
 
-  /** Undefined when the model gave no usable reply. */
+  /** Undefined when the model gave no usable reply, or is not fit to be asked. */
   async ask<Value>(question: Question<Value>): Promise<Value | undefined> {
+    this.isFit ??= await this.#check();
+    return this.isFit ? this.#ask(question) : undefined;
+  }
+
+  async #check(): Promise<boolean | undefined> {
+    for (const { statement, lasts } of CONTROLS) {
+      const reply = await this.#ask(questionAbout({ statement, evidence: statement, kept: [] }));
+      if (!reply) return undefined;
+      if (reply.lasts === lasts) continue;
+      this.run.explain(`model set aside: it misjudged whether "${statement}" lasts. Name a larger one as writer.model`);
+      return false;
+    }
+    return true;
+  }
+
+  async #ask<Value>(question: Question<Value>): Promise<Value | undefined> {
     if (this.#failures >= MAX_FAILURES) return undefined;
     try {
       const input = await withoutSecrets(this.settings, question.input);

@@ -11,7 +11,7 @@ export interface Form {
 
 /** Stands in for a verb's base form: no participle, no third person, and none of the closed classes. */
 const VERB =
-  "(?!(?:mind|been|seen|heard|had|thought|done|got|knew|saw|was|were|is|are|am|the|an?|my|our|your|i|we|you|it|this|that|there|they|in|on|at|to|so|too|good|nice|happy|glad|worry|know|think|bother|understand|see|care)\\b)(?!\\w{2,}(?:[^e]ed|[^su]s)\\b(?<!embed))(?!\\w{3,}ing\\b(?<!string))[a-z][a-z-]+\\b";
+  "(?!(?:mind|been|seen|heard|had|thought|done|got|knew|saw|was|were|is|are|am|the|an?|my|our|your|i|we|you|it|this|that|there|they|in|on|at|to|up|so|too|good|nice|happy|glad|worry|know|think|bother|understand|see|care)\\b)(?!\\w{2,}(?:[^e]ed|[^su]s)\\b(?<!embed))(?!\\w{3,}ing\\b(?<!string))[a-z][a-z-]+\\b";
 const ADVERBS = "(?:(?:\\w+ly|much|still|also|just|do|always|often) )*";
 const MUST = "(?:should|must|need to|have to|are to)";
 const YOU = `(?:(?:you|we) ${MUST} |i(?: want| need|'d like| would like) you to |(?:make|be) sure (?:to|you|that you) |(?:can|could) you (?:please )?)`;
@@ -37,6 +37,9 @@ export const FORMS: readonly Form[] = [
     "instruction",
     `(?:(?:in|for|on) [^,]{2,40}, )?(?:please )?(?:${YOU}|remember(?: to|[:,]) )?(?:always|never(?: ever)?|(?:don't|do not) ever),? ${VERB} \\S`,
     `(?:[\\w-]+ ){1,5}(?:should|must) (?:always|never) ${VERB}`,
+    `(?:[\\w-]+ ){1,5}(?:should|must) .{2,120}, always[.!]*$`,
+    // With no article, the object is things in general: "stop adding emojis".
+    "stop (?:adding|using|putting|writing|asking|including|creating|making|apologi[sz]ing) (?!(?:an?|the|my|our|your|so)\\b)\\S",
     `we (?:always|never) (?!have\\b)${VERB} \\S`,
     `${HENCEFORTH}[,:]? (?!i\\b(?! want| need| prefer|'d like)|(?:how|what|which|should|can i)\\b)\\S+ \\S`,
     `(?:by default|in (?:the )?future|next time|as a (?:general )?rule|in general)[,:]? ${ORDER} \\S`,
@@ -44,7 +47,7 @@ export const FORMS: readonly Form[] = [
     `(?:don't |do not )?${VERB} (?!(?:is|are|was|\\w+ed)\\b).{2,200}\\b(?:from now on|going forward|in future|whenever (?:you|i)|(?:every|each) time (?:you|i)|(?:before|after) (?:every|each) (?:commit|push|change|release|deploy))\\b`,
     `(?:(?:new|house|standing|project) )?(?:rule|convention|policy): \\S`,
   ),
-  form("remember", "instruction", "(?:remember|don't forget) to \\S"),
+  form("reminder", "instruction", "(?:remember|don't forget|make sure|be sure) to \\S"),
   form(
     "remember",
     "fact",
@@ -82,7 +85,7 @@ export const FORMS: readonly Form[] = [
     "decision",
     `(?:i|we|the team|${PERSON})(?:'ve|'re|'m| have| has| are| am)? ${ADVERBS}${SETTLED} \\S`,
     "(?:let's|lets|we'll|we will) (?:just )?(?:use|go with|stick with|stay on|switch to|standardi[sz]e on|do(?= \\S+$)) \\S",
-    "(?:decision|decided): \\S",
+    "(?:decision:|decided(?::| to| on| against)|going with) \\S",
   ),
   form(
     "convention",

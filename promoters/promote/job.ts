@@ -44,6 +44,7 @@ export function promote(indexes: Indexes, run: Run): Promise<Tally> {
       if (adviser && indexes.settings.promote.reflect)
         Object.assign(tally.counts, await reflectOnShelves(adviser, catalog, run));
       if (adviser) tally.counts["model tokens"] = adviser.tokens;
+      if (adviser?.isFit === false) tally.counts["model set aside for misjudging a control question"] = 1;
       if (adviser?.problem) problems.push(adviser.problem);
       return tally;
     } finally {

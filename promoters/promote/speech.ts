@@ -28,13 +28,15 @@ export interface Position {
 
 const CONTRAST = /(?:,| and| but) (?:not|never) \S|\b(?:instead of|rather than)\b/i;
 const GENERAL =
-  /\b(?:(?:in|for|on|across) (?:this|the|our|all|every|any)(?: whole| entire)? (?:repo|repositor|project|codebase|team)|everywhere|anywhere|for everything|for all)/i;
+  /\b(?:(?:in|for|on|across) (?:this|the|our|all|every|any)(?: whole| entire)? (?:repo|repositor|project|codebase|team)|everywhere|anywhere|for everything|(?:for|in) (?:all|every)\b)/i;
 const MOMENTARY =
-  /\b(?:for now|right now|this time|(?<!\bat )once$|today|tonight|tomorrow|yet|for the moment|at the moment|temporarily|for this (?:task|one|run|change|pr|commit|session|step|test))\b/i;
+  /\b(?:for now|right now|this time|(?<!\bat )once$|today(?!'s)|tonight|tomorrow|yet|for the moment|at the moment|temporarily|for this (?:task|one|run|change|pr|commit|session|step|test))\b/i;
 const HEDGED = /\b(?:maybe|perhaps|probably|might|not sure|i think|i guess|wondering)\b/i;
+const EMPHATIC =
+  /^(?:IMPORTANT|NOTE)\b|^[Ii]mportant:|, ever\b|\b(?:told you|[Aa]s I said|[Hh]ow many times)\b|^[Aa]gain,/;
 const OBJECTS = /^(?:no|nope|wrong|stop|that's (?:wrong|not right))(?:[,.!:]| [-–—])/i;
 const POINTER =
-  /\b(?:(?:this|these|those)\b(?! (?:repo|repository|project|codebase|machine|team)\b)|that (?:one|way|file|thing|approach|option|idea)\b|(?<=^(?:\S+ ){1,3})(?<!keep )(?:it|them)\b|(?:it|them|that)(?=[,.!]|$| (?:again|instead|like)\b)|the (?:first|second|third|last|other|former|latter|same) (?:one|option|approach|way)\b|the above\b|option [a-d1-4]\b)/i;
+  /\b(?:(?:this|these|those)\b(?! (?:repo|repository|project|codebase|machine|team)\b)|that (?:one|way|file|thing|approach|option|idea)\b|(?<=^(?:\S+ ){1,3})(?<!keep )(?:it|them)\b(?! (?:is|when|if)\b)|(?:it|them|that)(?=[,.!]|$| (?:again|instead|like)\b)|the (?:first|second|third|last|other|former|latter|same) (?:one|option|approach|way)\b|the above\b|option [a-d1-4]\b)/i;
 const LEAD_IN =
   /^(?:(?:remember|keep in mind|bear in mind|don't forget|for future reference|for the record)(?: that| this:|[:,]| (?=(?:the|my|our|i|we)\b))|(?:can|could) you(?: please)?)\s*/i;
 const NEW_VALUE = new RegExp(`\\b((?:the|my|our) (?:new|${CHANGE_VERB.source}) (?:[\\w-]+ ){0,2}[\\w-]+) of (.+)`, "i");
@@ -65,6 +67,7 @@ function readSentence(sentence: string, next: string, position: Position & { obj
     const why = form.kind === "decision" && /^(?:because|that way|the reason)\b/i.test(next) ? ` ${next}` : "";
     const words = asSentence(said.replace(LEAD_IN, "")) + why;
     const signals = [form.signal, ...supportOf(form, masked(words), position), ...doubtsOf(words)];
+    if (form.signal !== "standing" && form.kind === "instruction" && EMPHATIC.test(sentence)) signals.push("emphatic");
     if (position.isBuried) signals.push("pasted");
     const statement = form.signal === "choice" ? withStopped(words, position.stopped) : words;
     const quote = sentence.length > LONG_CHARS / 2 && sentence.includes(said) ? said : sentence + why;
@@ -112,9 +115,9 @@ function supportOf(
     correction: objects || (isCorrection && (!is("fact", "decision") || CONTRAST.test(words))),
     changed: is("fact") && /^(?:the|my|our)\b/i.test(words) && CHANGE_VERB.test(words) && / to /.test(words),
     terse: is("prohibition") && termsOf(words).length < 3,
-    reason: is("decision", "convention", "taste") && REASON.test(words),
+    reason: is("decision", "convention") && REASON.test(words),
     contrast: is("choice", "convention", "taste") && CONTRAST.test(words),
-    general: is("choice", "prohibition", "convention", "taste") && GENERAL.test(words),
+    general: is("reminder", "choice", "prohibition", "convention", "taste") && GENERAL.test(words),
   });
 }
 

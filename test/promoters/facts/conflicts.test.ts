@@ -59,6 +59,8 @@ describe("two statements", () => {
     ["The build took 4 minutes.", "The build took 6 minutes."],
     ["The standup is at 3 PM.", "The standup is at 15:00."],
     ["The limit is 1,000 rows.", "The limit is 1000 rows."],
+    ["Ana: Hello Bo!", "Ana: Thanks Bo!"],
+    ["- The fee is $5.\n- The fee is $6.", "The fee is $7."],
     ["Always use tabs.", "Never use tabs in YAML."],
     ["Always include dates when I ask about 2 things.", "Always include costs when I ask about 3 things."],
     ["Never deploy on Fridays.", "Never deploy on Sundays."],

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { groundingOf } from "../../../promoters/model/grounding.js";
+import { CONTROLS } from "../../../promoters/model/question.js";
 import { acceptCandidate, listReview } from "../../../promoters/promote/review.js";
 import { mockChat } from "../../support/mock-chat.js";
 import { makePipeline, OWNER } from "../../support/pipeline.js";
@@ -9,11 +10,12 @@ const NO_IDEAS = { insights: [], procedures: [] };
 
 /** A model that agrees with every statement, except as `verdict` says. */
 async function withModel(verdict: object = {}, ideas: object = NO_IDEAS, writer: object = {}) {
-  const script = ({ input }: { input: string }) => ({
-    json: input.startsWith("{")
-      ? { lasts: true, statement: JSON.parse(input).statement, sameAs: 0, ...verdict }
-      : ideas,
-  });
+  const script = ({ input }: { input: string }) => {
+    if (!input.startsWith("{")) return { json: ideas };
+    const { statement } = JSON.parse(input);
+    const control = CONTROLS.find((one) => one.statement === statement);
+    return { json: { lasts: true, statement, sameAs: 0, ...(control ?? verdict) } };
+  };
   const chat = await mockChat(script);
   return { chat, script, p: makePipeline({ writer: { url: chat.url, timeoutSeconds: 20, ...writer } }) };
 }
@@ -49,7 +51,15 @@ describe("with a model", () => {
     await p.promote();
     expect(p.statements()).toEqual([]);
     expect(await listReview(p.indexes)).toHaveLength(1);
-    expect(chat.questions).toHaveLength(1);
+    expect(chat.questions).toHaveLength(CONTROLS.length + 1);
+  });
+
+  it.each([true, false])("sets aside a model that says %s to everything", async (lasts) => {
+    const { p, chat } = await withModel();
+    chat.reply(({ input }) => ({ json: { lasts, statement: JSON.parse(input).statement, sameAs: 0 } }));
+    p.session(["We chose Redis.", RULE]);
+    expect((await p.promote()).lines.join()).toContain("model set aside");
+    expect(p.statements()).toEqual([RULE]);
   });
 
   it("merges a paraphrase, and never an opposite", async () => {
@@ -79,12 +89,12 @@ describe("with a model", () => {
   );
 
   it("stops at the run's tokens, goes on next time, and spends none in a dry run", async () => {
-    const { p, chat } = await withModel({}, NO_IDEAS, { maxTokensPerRun: 1000 });
+    const { p, chat } = await withModel({}, NO_IDEAS, { maxTokensPerRun: 1600 });
     p.session(["Redis", "NATS", "Caddy", "Helix", "Zola", "Deno"].map((name) => `We chose ${name}.`));
     await p.promote({ dryRun: true });
     expect(chat.questions).toEqual([]);
     const { counts } = await p.promote();
-    expect(counts["model tokens"]).toBeLessThanOrEqual(1000);
+    expect(counts["model tokens"]).toBeLessThanOrEqual(1600);
     expect(counts.promoted).toBeLessThan(6);
     expect((await p.promote()).counts.promoted).toBeGreaterThan(0);
   });
@@ -105,7 +115,7 @@ describe("with a model", () => {
     ];
     for (const [place, text] of texts.entries()) p.note(`n${place}`, { created: `2026-01-0${place + 1}` }, text);
     await p.promote();
-    expect(chat.questions[0].input).not.toContain("hunter2");
+    expect(chat.questions.at(-1)?.input).not.toContain("hunter2");
     expect(p.promoted()).toMatchObject([
       { kind: "procedure", fields: { condition: "backups stall", action: "wake the NAS with `etherwake`" } },
     ]);
@@ -125,7 +135,7 @@ describe("with a model", () => {
         .map(({ text }) => text)
         .join(),
     ).not.toContain("hunter2");
-    expect(chat.questions).toHaveLength(1);
+    expect(chat.questions).toHaveLength(CONTROLS.length + 1);
   });
 
   it("tells invented names, numbers, flags and paths from ordinary words", () => {

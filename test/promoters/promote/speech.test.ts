@@ -16,6 +16,8 @@ describe("what a person says", () => {
     ["From now on, write dates as YYYY-MM-DD.", "instruction"],
     ["From now on, always deploy with pnpm, never with npm.", "instruction"],
     ["In future, don't reformat files that you did not change.", "instruction"],
+    ["Stop adding emojis to commit messages.", "instruction"],
+    ["Don't use semicolons, ever.", "instruction"],
     ["Whenever you change the schema, regenerate the client.", "instruction"],
     ["When I ask for a summary, keep it under five lines.", "instruction"],
     ["Run the formatter before every commit.", "instruction"],
@@ -49,6 +51,8 @@ describe("what a person says", () => {
 
   it.each([
     "Never mind, carry on.",
+    "Don't forget to update the changelog.",
+    "Stop using the debugger.",
     "Always getting this timeout on startup.",
     "Never seen that error before.",
     "I've never used Docker.",
