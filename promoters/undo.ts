@@ -27,27 +27,31 @@ interface Write {
   after: string | null;
 }
 
-/** Whether a person reversed what `job` last did to a note, so that the job should leave the note be. */
-export function wasUndone(metadata: MetadataIndex, note: string, job: string): boolean {
-  const [undo] = metadata.events({ note, event: "undo", newestFirst: true, limit: 1 });
-  return undo?.job === job;
-}
-
 /**
  * Reverses a run's writes and marks. A file that was changed since is left as it is. The journal keeps both the run and
  * its undoing, which is how the next run knows not to do the same again. Undoing twice changes nothing more.
  */
 export async function undoRun(indexes: Indexes, run: string, cause: Cause): Promise<Undone> {
-  const { metadata, settings } = indexes;
-  await finishInterrupted(settings.paths);
+  await finishInterrupted(indexes.settings.paths);
   await indexes.refresh([]);
-  const events = metadata.events({ run });
+  const events = indexes.metadata.events({ run });
   if (events.length === 0) {
     throw new StillroomError(
       "not_found",
       `The journal has no changes by a run called ${run}. \`stillroom undo\` lists recent runs.`,
     );
   }
+  return undoEntries(indexes, run, events, cause);
+}
+
+/** `undoRun` for any of the journal's entries. `run` names them in the result and in the journal. */
+export async function undoEntries(
+  indexes: Indexes,
+  run: string,
+  events: readonly JournalEntry[],
+  cause: Cause,
+): Promise<Undone> {
+  const { metadata, settings } = indexes;
   const result: Undone = { run, restored: [], removed: [], unmarked: 0, kept: [] };
   const entries: NewEntry[] = [];
   const stuck = new Set<string | undefined>();

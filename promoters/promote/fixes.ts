@@ -27,6 +27,7 @@ export function readFix({ command, error, edited, ran, worked }: Failure, quote:
     fix: true,
     variant: isVariant && (isLasting || isSmallChange(command, worked)),
     cause: !isVariant && ran.length > 0 && edited.length === 0 && isLasting,
+    secret: statement.includes("[redacted:"),
     slip: SLIP.test(error),
   });
   return [{ kind: "fix", statement, quote, signals }];

@@ -6,9 +6,9 @@ export const SIGNALS = {
   identity: [6, "says who the person is"],
   decision: [4, "a decision"],
   convention: [4, "how things are done here"],
-  reminder: [3, "a reminder"],
   taste: [4, "a liking or a habit"],
   complaint: [4, "a complaint about the agent's habits"],
+  reminder: [3, "a reminder"],
   correction: [3, "a correction"],
   choice: [3, "names what to use"],
   prohibition: [3, "says what not to do"],
@@ -35,7 +35,7 @@ export const SIGNALS = {
   dangling: [-2, "points at something outside itself"],
   momentary: [-3, "only for the moment"],
   slip: [-3, "a slip of that session"],
-  secret: [-6, "holds a secret, which was masked"],
+  secret: [-12, "holds a secret, which was masked"],
   template: [-6, "part of a prompt that is sent again and again"],
 } as const satisfies Record<string, readonly [number, string]>;
 

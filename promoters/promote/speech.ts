@@ -80,7 +80,7 @@ function readSentence(sentence: string, next: string, position: Position & { obj
 /** A changed value that is only mentioned in passing: "…to meet the new deadline of April 5". */
 function readNewValue(clause: string): Reading[] {
   const [, thing, rest = ""] = NEW_VALUE.exec(clause) ?? [];
-  const value = leadingValue(rest);
+  const value = leadingValue(rest.slice(0, 60));
   if (!thing || !value) return [];
   const purpose = /^ for (?:[\w-]+ ){0,3}[\w-]+(?=[,.?]|$)/.exec(rest.slice(value.length))?.[0] ?? "";
   const statement = asSentence(`${thing}${purpose} is ${value}`);
