@@ -1,4 +1,30 @@
+import { audit } from "./audit/audit.js";
+import { insights, procedures, reflections } from "./browse/lessons.js";
+import { profile } from "./browse/profile.js";
+import { timeline } from "./browse/timeline.js";
+import { graph } from "./graph/around.js";
+import { entities, graphSize, similarEntities } from "./graph/entities.js";
+import { hints } from "./graph/hints.js";
+import { mergeEntities, relate } from "./graph/relate.js";
+import { health } from "./health/health.js";
+import { overview } from "./health/overview.js";
+import { bringBack, searchArchived } from "./inspect/archived.js";
+import { note } from "./inspect/note.js";
+import { difference, versions } from "./inspect/versions.js";
 import type { Operation } from "./operation.js";
+import { resume } from "./resume/resume.js";
+import { accept, conflicts, reject, review, settle } from "./review/review.js";
+import { cancelSleep, sleep, sleepStatus, sleeps } from "./sleep/sleep.js";
+import { exportNotes } from "./transfer/export.js";
+import { importLines } from "./transfer/import.js";
 
 /** The operations around the verbs. */
-export const VIEWS = {} satisfies Record<string, Operation>;
+export const VIEWS = {
+  ...{ resume, timeline, profile, procedures, insights, reflections },
+  ...{ entities, graph, graphSize, relate, mergeEntities, similarEntities, hints },
+  ...{ review, accept, reject, conflicts, settle },
+  ...{ overview, health, audit },
+  ...{ note, versions, difference, searchArchived, bringBack },
+  ...{ sleep, sleepStatus, sleeps, cancelSleep },
+  ...{ export: exportNotes, import: importLines },
+} satisfies Record<string, Operation>;

@@ -17,6 +17,8 @@ export interface StatedEdge {
 
 /** The relation that makes `from` another name for `to`. */
 export const SAME_AS = "same_as";
+/** The kind of a note whose text only words its edges. */
+export const EDGE_KIND = "relation";
 export const DEFAULT_RELATION = "relates_to";
 export const DEFAULT_WEIGHT = 0.5;
 
@@ -50,7 +52,7 @@ export function mentionsOf(record: FileRecord, passages: readonly Passage[], edg
   add(record.ownerAgent ?? (record.fields.transcript ? record.source : undefined), "agent", "written_by");
 
   let scanned = 0;
-  for (const { text } of passages) {
+  for (const { text } of record.kind === EDGE_KIND ? [] : passages) {
     if (found.size >= room || scanned > SCANNED_CHARS) break;
     // Headings and code blocks are full of capitals that are not names.
     for (const [name, type] of namesIn(text.replace(/^#+ .*\n*|```[\s\S]*?(?:```|$(?![\s\S]))/gm, ""))) {
@@ -82,7 +84,7 @@ export function statedEdgesOf(record: FileRecord): StatedEdge[] {
 /** A note that a person named is itself an entity: the one that `[[its name]]` means. */
 function subjectOf({ id, path, title }: FileRecord): string | undefined {
   const name = nameOfNote(path);
-  return name && entityKey(name) === entityKey(title) ? title : id === undefined ? name : undefined;
+  return name && name !== title && entityKey(name) === entityKey(title) ? title : id === undefined ? name : undefined;
 }
 
 function nameOfLink(text: string): string {

@@ -1,9 +1,10 @@
+import { setTimeout as pause } from "node:timers/promises";
 import { withIndexes } from "../../indexers/indexes.js";
 import { messageOf } from "../../notes/errors.js";
-import { withLock } from "../../notes/lock.js";
+import { isLocked, withLock } from "../../notes/lock.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { shorten } from "../../notes/text.js";
-import { runJobs } from "../../schedules/runner.js";
+import { JOBS_LOCK, runJobs } from "../../schedules/runner.js";
 import { cancelRequested, INTERRUPTED, pruneRuns, readRuns, SLEEP_LOCK, type SleepRun, saveRun } from "./runs.js";
 
 const MAX_ACTIONS = 200;
@@ -41,6 +42,8 @@ async function perform(settings: Settings, pending: SleepRun): Promise<void> {
   let saving = Promise.resolve();
   try {
     await checkCancel();
+    // The runner would wait its turn too, but could not be canceled meanwhile.
+    while (isLocked(paths, JOBS_LOCK)) await pause(CANCEL_CHECK_MS, undefined, { signal: stopping.signal });
     await withIndexes(settings, (indexes) =>
       runJobs(indexes, run.jobs, {
         dryRun: run.dryRun,

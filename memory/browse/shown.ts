@@ -1,0 +1,35 @@
+import { z } from "zod";
+import type { NoteRecord } from "../../indexers/metadata/record.js";
+import { shorten } from "../../notes/text.js";
+import { MAX_TEXT_CHARS, type Memory, memoriesOf, statusOf } from "../memory.js";
+import type { Session } from "../operation.js";
+
+export const limitInput = (fallback: number, most: number): z.ZodDefault<z.ZodInt> =>
+  z.int().min(1).max(most).default(fallback);
+
+export const offsetInput = z.int().min(0).max(1_000_000).default(0);
+
+export const textCharsInput = limitInput(2000, MAX_TEXT_CHARS).describe("Each memory's text is cut to this length.");
+
+/** Enough of a note to list it and to ask for it. */
+export const labelSchema = z.object({
+  id: z.string(),
+  path: z.string(),
+  title: z.string(),
+  tier: z.string().optional(),
+  kind: z.string().optional(),
+  createdAt: z.string(),
+});
+
+export function labelOf({ key, path, title, tier, kind, time }: NoteRecord): z.output<typeof labelSchema> {
+  return { id: key, path, title, tier, kind, createdAt: time };
+}
+
+export async function shown(session: Session, notes: readonly NoteRecord[], textChars: number): Promise<Memory[]> {
+  return (await memoriesOf(session, notes)).map((memory) => ({ ...memory, text: shorten(memory.text, textChars) }));
+}
+
+/** Not forgotten, superseded, past its expiry or overtaken by a newer note. */
+export function isCurrent(note: NoteRecord): boolean {
+  return statusOf(note) === "active" && note.standing.outdatedBy === undefined;
+}

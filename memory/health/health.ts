@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { RULE } from "../../indexers/filter.js";
+import type { NoteRecord } from "../../indexers/metadata/record.js";
+import { DAY_MS } from "../../notes/dates.js";
+import { textOf } from "../../notes/note.js";
+import { reaches } from "../browse/reach.js";
+import { labelOf, labelSchema, limitInput } from "../browse/shown.js";
+import { narrowed, visibleTo } from "../caller.js";
+import { scopeInput } from "../inputs.js";
+import { defineOperation, type Session } from "../operation.js";
+import { gapSchema, readGaps } from "./gaps.js";
+import { selected } from "./overview.js";
+
+const SAMPLE = 1000;
+
+const listSchema = z.object({
+  count: z.int(),
+  notes: z.array(labelSchema.extend({ lastUsedAt: z.string().optional(), importance: z.number().optional() })),
+});
+
+const daysAgo = (days: number): string => new Date(Date.now() - days * DAY_MS).toISOString();
+
+export const health = defineOperation({
+  summary: "What could be better: stale, disliked and outdated notes, and questions that found nothing.",
+  access: "read",
+  input: z.object({
+    staleDays: z.int().min(0).max(36_500).default(90),
+    gapDays: limitInput(7, 365),
+    ...scopeInput.shape,
+    limit: limitInput(20, 1000).describe("For each list."),
+  }),
+  output: z.object({
+    notes: z.int().describe("Current working notes."),
+    stale: listSchema.describe(
+      "Older than `staleDays` and not used in that time, oldest first. A rule is never stale.",
+    ),
+    disliked: listSchema.describe("With more feedback down than up."),
+    outdated: listSchema.describe("A newer note gives another value."),
+    gaps: z.object({ count: z.int(), questions: z.array(gapSchema) }),
+    usedToday: z.int().describe("Working notes used in the last 24 hours."),
+    averageImportance: z.number().optional().describe(`Of those among the newest ${SAMPLE} that state one.`),
+    averageConfidence: z.number().optional(),
+  }),
+  async run(outer, input) {
+    const session = narrowed(outer, input);
+    const { metadata, settings } = session.indexes;
+    const working = selected(session, { tiers: ["working"] });
+    const standing = (test: string, ...values: unknown[]): number[] =>
+      metadata.db
+        .column<number>(
+          `SELECT row FROM standings CROSS JOIN notes USING (key) WHERE ${test} ORDER BY time, path`,
+          ...values,
+        )
+        .filter((row) => working.has(row));
+    const usedSince = (days: number): number[] => standing("standing ->> 'lastUsed' >= ?", daysAgo(days));
+    const listOf = (rows: readonly number[]): z.output<typeof listSchema> => ({
+      count: rows.length,
+      notes: rows
+        .slice(0, input.limit)
+        .flatMap((row) => metadata.byRow(row) ?? [])
+        .map((note) => ({
+          ...labelOf(note),
+          lastUsedAt: note.standing.lastUsed,
+          importance: average([note], "importance"),
+        })),
+    });
+    const sample = metadata.list(visibleTo(session.caller, { tiers: ["working"] }), { limit: SAMPLE });
+    const gaps = await readGaps(settings.paths, daysAgo(input.gapDays), (scope) => reaches(session.caller, scope));
+    return {
+      notes: working.size,
+      stale: listOf(olderThan(session, input.staleDays, new Set(usedSince(input.staleDays)))),
+      disliked: listOf(standing("standing ->> 'down' > standing ->> 'up'")),
+      outdated: listOf(standing("standing ->> 'outdatedBy' IS NOT NULL")),
+      gaps: { count: gaps.length, questions: gaps.slice(0, input.limit) },
+      usedToday: usedSince(1).length,
+      averageImportance: average(sample, "importance"),
+      averageConfidence: average(sample, "confidence"),
+    };
+  },
+});
+
+function olderThan(session: Session, days: number, except: ReadonlySet<number>): number[] {
+  const mayGoStale = selected(session, { tiers: ["working"], where: { not: RULE } });
+  const old = session.indexes.metadata.db.column<number>(
+    "SELECT row FROM notes WHERE time < ? ORDER BY time",
+    daysAgo(days),
+  );
+  return old.filter((row) => mayGoStale.has(row) && !except.has(row));
+}
+
+function average(notes: readonly NoteRecord[], key: string): number | undefined {
+  const values = notes.map(({ fields }) => Number(textOf(fields[key]))).filter(Number.isFinite);
+  return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : undefined;
+}

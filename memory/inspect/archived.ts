@@ -1,0 +1,81 @@
+import { z } from "zod";
+import type { FileRecord } from "../../indexers/metadata/record.js";
+import { StillroomError } from "../../notes/errors.js";
+import { type BroughtBack, bringBack as putBack } from "../archive/bring-back.js";
+import type { DepartedNote } from "../archive/departed.js";
+import { locate } from "../archive/locate.js";
+import { searchArchived as findArchived } from "../archive/search.js";
+import { tokenOf } from "../browse/reach.js";
+import { limitInput } from "../browse/shown.js";
+import { mayChange, mayRead, narrowed, narrowedToWrite, seesAll } from "../caller.js";
+import { queryInput, scopeInput } from "../inputs.js";
+import { idInput } from "../memory.js";
+import { defineOperation, type Session } from "../operation.js";
+import { liveOrDeparted } from "./find.js";
+import { pickVersion, shaInput, versionsFor } from "./versions.js";
+
+const hitSchema = z.object({
+  id: z.string().describe("What `bringBack` and `versions` take."),
+  path: z.string().describe("Where it lay."),
+  file: z.string(),
+  title: z.string(),
+  line: z.int(),
+  text: z.string().describe("Its best line."),
+  score: z.number(),
+  state: z.enum(["expired", "deleted"]),
+  sha: z.string(),
+  tier: z.string().optional(),
+  createdAt: z.string().optional(),
+});
+
+export const searchArchived = defineOperation({
+  summary: "Find, by keyword, notes that expired or were deleted.",
+  access: "read",
+  input: z.object({ query: queryInput, ...scopeInput.shape, limit: limitInput(10, 500) }),
+  output: z.object({ hits: z.array(hitSchema), degraded: z.array(z.string()) }),
+  async run(outer, input) {
+    const { indexes, caller } = narrowed(outer, input);
+    const allowed = new Map<string, DepartedNote>();
+    const allows = (note: DepartedNote): boolean => {
+      if (!mayRead(caller, note.scope) || indexes.metadata.standing(note.key).forgotten) return false;
+      allowed.set(note.sha, note);
+      return true;
+    };
+    const found = await findArchived(indexes.settings, input.query, input.limit, allows);
+    const hits = found.hits.map(({ collection: _, ...hit }) => {
+      const note = allowed.get(hit.sha);
+      return { ...hit, id: note?.key ?? hit.file, tier: note?.tier, createdAt: note?.createdAt ?? note?.created };
+    });
+    return { hits, degraded: seesAll(tokenOf(caller)) ? found.degraded : [] };
+  },
+});
+
+export const bringBack = defineOperation({
+  summary: "Put an expired, deleted or forgotten note back into recall, or take a note back to an earlier version.",
+  access: "write",
+  input: z.object({ id: idInput, version: shaInput.optional(), ...scopeInput.shape }),
+  output: z.object({
+    id: z.string(),
+    path: z.string(),
+    changed: z.boolean().describe("False if it was there already."),
+    remark: z.string().optional(),
+  }),
+  async run(outer, input) {
+    const session = narrowedToWrite(outer, input);
+    const note = await liveOrDeparted(session, input.id);
+    return { id: note.key, ...(await restore(session, note, input.version)) };
+  },
+});
+
+/** Give it a note that the caller may see. */
+export async function restore(session: Session, note: FileRecord, start?: string): Promise<BroughtBack> {
+  const { indexes, caller } = session;
+  if (!mayChange(caller, note.scope))
+    throw new StillroomError("forbidden", "This token may read that note, but not change it.", { field: "id" });
+  const meant = await locate(indexes, note.path);
+  if (meant.key !== note.key || meant.sha !== note.sha)
+    throw new StillroomError("conflict", `${note.path} has been used since, so the note cannot go back there.`);
+  const shas = start ? (await versionsFor(session, note)).flatMap(({ sha }) => sha ?? []) : [];
+  const version = start && pickVersion(shas, start, "version");
+  return putBack(indexes, { note: note.path, version }, { actor: caller.name });
+}

@@ -1,0 +1,115 @@
+import { readFile } from "node:fs/promises";
+import { createPatch, OMIT_HEADERS } from "diff";
+import { z } from "zod";
+import { readVersions } from "../../archive/versions.js";
+import type { FileRecord } from "../../indexers/metadata/record.js";
+import { StillroomError, unlessMissing } from "../../notes/errors.js";
+import { parseNote } from "../../notes/note.js";
+import { decodeText, sha256, shorten } from "../../notes/text.js";
+import { shelfOf } from "../../promoters/catalog/shelf.js";
+import { type NoteVersion, noteHistory } from "../archive/history.js";
+import { tokenOf } from "../browse/reach.js";
+import { mayRead, narrowed, seesAll } from "../caller.js";
+import { scopeInput } from "../inputs.js";
+import { idInput, MAX_TEXT_CHARS } from "../memory.js";
+import { defineOperation, type Session } from "../operation.js";
+import { liveOrDeparted } from "./find.js";
+
+const MAX_VERSIONS = 200;
+const DIFF_TIMEOUT_MS = 500;
+const UNREACHABLE = "The archive is not answering. Try again when it is mounted.";
+
+export const shaInput = z
+  .string()
+  .regex(/^[0-9a-f]{6,64}$/i, "give a version's SHA-256, or its first six digits or more");
+
+export const versions = defineOperation({
+  summary: `List the newest ${MAX_VERSIONS} versions of a note, also of one that expired or was deleted, oldest first.`,
+  access: "read",
+  input: z.object({ id: idInput, ...scopeInput.shape }),
+  output: z.object({
+    id: z.string(),
+    path: z.string(),
+    versions: z.array(
+      z.object({
+        time: z.string(),
+        sha: z.string().nullable().describe("Null: the note was gone."),
+        actor: z.string().optional().describe("Absent for an edit by hand."),
+      }),
+    ),
+  }),
+  async run(outer, input) {
+    const session = narrowed(outer, input);
+    const note = await liveOrDeparted(session, input.id);
+    return { id: note.key, path: note.path, versions: await versionsFor(session, note) };
+  },
+});
+
+export const difference = defineOperation({
+  summary: "The difference between two versions of a note, and the text of the later.",
+  access: "read",
+  input: z.object({
+    id: idInput,
+    from: shaInput.optional().describe("Default: the version before `to`."),
+    to: shaInput.optional().describe("Default: the latest."),
+    ...scopeInput.shape,
+  }),
+  output: z.object({
+    from: z.string().nullable().describe("Null for the first version."),
+    to: z.string(),
+    diff: z.string().describe("The hunks of a unified diff."),
+    text: z.string(),
+  }),
+  async run(outer, input) {
+    const session = narrowed(outer, input);
+    const note = await liveOrDeparted(session, input.id);
+    const shas = (await versionsFor(session, note)).flatMap(({ sha }) => sha ?? []);
+    const to = pickVersion(shas, input.to ?? shas.at(-1) ?? "none", "to");
+    const from = input.from ? pickVersion(shas, input.from, "from") : (shas[shas.lastIndexOf(to) - 1] ?? null);
+    const texts = await textsOf(session, note, from ? [from, to] : [to]);
+    const [before, after] = [from ? texts.get(from) : "", texts.get(to)];
+    if (before === undefined || after === undefined) throw new StillroomError("archive_missing", UNREACHABLE);
+    const options = { context: 3, timeout: DIFF_TIMEOUT_MS, headerOptions: OMIT_HEADERS };
+    const diff =
+      createPatch("", before, after, undefined, undefined, options) ?? "The two differ too much to compare.\n";
+    return { from, to, diff: shorten(diff, MAX_TEXT_CHARS * 2), text: shorten(after, MAX_TEXT_CHARS) };
+  },
+});
+
+/** A path may once have held another scope's note, so for a token each earlier version is read and checked. */
+export async function versionsFor(session: Session, note: FileRecord): Promise<NoteVersion[]> {
+  const { caller, indexes } = session;
+  const all = (await noteHistory(indexes, note, { diffs: false })).versions.slice(-MAX_VERSIONS);
+  if (seesAll(tokenOf(caller))) return all;
+  const texts = await textsOf(
+    session,
+    note,
+    all.flatMap(({ sha }) => sha ?? []),
+  );
+  const isOwn = (version?: NoteVersion): boolean => {
+    const text = texts.get(version?.sha ?? "");
+    const scope = text === undefined ? undefined : parseNote(text, note.path).scope;
+    return scope !== undefined && (shelfOf(scope) === shelfOf(note.scope) || mayRead(caller, scope));
+  };
+  return all.filter((version, place) => isOwn(version.sha === null ? all[place - 1] : version));
+}
+
+export function pickVersion(shas: readonly string[], start: string, field: string): string {
+  const [sha, other] = new Set(shas.filter((one) => one.startsWith(start.toLowerCase())));
+  if (sha && !other) return sha;
+  throw new StillroomError("not_found", `No single version of the note starts with ${start}.`, { field });
+}
+
+/** Those that can be read. The archive is asked from another process, and given up on if its mount hangs. */
+async function textsOf({ indexes }: Session, note: FileRecord, shas: readonly string[]): Promise<Map<string, string>> {
+  const live = await unlessMissing(readFile(note.path));
+  const present = live && sha256(live);
+  const found = await readVersions(
+    indexes.settings,
+    shas.filter((sha) => sha !== present),
+  ).catch((cause) => {
+    throw cause instanceof StillroomError ? new StillroomError("unavailable", UNREACHABLE, { cause }) : cause;
+  });
+  if (live && present) found.set(present, live);
+  return new Map([...found].map(([sha, bytes]) => [sha, decodeText(bytes)]));
+}

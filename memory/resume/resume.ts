@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { entitiesOf } from "../../indexers/graph/graph.js";
+import { isLocked } from "../../notes/lock.js";
+import { DEFAULT_CONTEXT_CHARS, gaugeOf } from "../../recall/budget.js";
+import { context } from "../../recall/context.js";
+import { standingRules } from "../../recall/rules.js";
+import { tokenOf } from "../browse/reach.js";
+import { isCurrent, limitInput, shown } from "../browse/shown.js";
+import { definedParts, narrowed, seesAll } from "../caller.js";
+import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
+import { keyInput, scopeInput, searchFilter } from "../inputs.js";
+import { memorySchema } from "../memory.js";
+import { defineOperation } from "../operation.js";
+import { SCHEDULER_LOCK } from "../status.js";
+import { briefing } from "./briefing.js";
+import { latestSessions, workIn, workSchema } from "./sessions.js";
+import { whyJobsStopped } from "./stopped.js";
+
+/** Where there are sessions to tell of, core context and the rules leave them the rest. */
+const RULES_SHARE = 0.6;
+const ACTIVE = { notes: 30, entities: 10 };
+const MEMORY_CHARS = 2000;
+
+export const resume = defineOperation({
+  summary: "A warm start: the rules, recent work, open threads and active entities, also as text within a budget.",
+  access: "read",
+  input: z.object({
+    ...scopeInput.shape,
+    exceptSession: keyInput.optional().describe("An agent's id for a session whose digest to leave out."),
+    limit: limitInput(5, 20).describe("Of recent sessions, and of recent memories."),
+    maxChars: z
+      .int()
+      .min(1)
+      .max(200_000)
+      .optional()
+      .describe("For `text`. Default: 4,000, unless `maxTokens` is given."),
+    maxTokens: z.int().min(1).max(50_000).optional(),
+  }),
+  output: z.object({
+    text: z
+      .string()
+      .describe("Core context, the rules and where the last sessions left off. Empty if there is nothing."),
+    rules: z.array(z.object({ id: z.string(), text: z.string() })),
+    quoted: z.array(z.string()).describe("The ids of the rules that `text` had room for."),
+    sessions: z.array(workSchema).describe("The latest first."),
+    open: z.array(z.object({ id: z.string(), text: z.string() })).describe("What those sessions left open."),
+    memories: z.array(memorySchema).describe("The newest working notes."),
+    entities: z.array(entitySchema).describe("Those that the newest notes mention most."),
+    lastActivity: z.string().optional(),
+    warning: z.string().optional().describe("That the jobs have stopped, with the fix. Only for the owner."),
+  }),
+  async run(outer, input) {
+    const session = narrowed(outer, input);
+    const { metadata, settings } = session.indexes;
+    const filter = searchFilter(outer, definedParts(input));
+    const { maxTokens, maxChars = maxTokens === undefined ? DEFAULT_CONTEXT_CHARS : undefined } = input;
+    const [gauge, warning, sessions] = await Promise.all([
+      gaugeOf({ maxChars, maxTokens }),
+      seesAll(tokenOf(outer.caller)) ? whyJobsStopped(settings, isLocked(settings.paths, SCHEDULER_LOCK)) : undefined,
+      Promise.all(latestSessions(session, input.limit, input.exceptSession).map((note) => workIn(session, note))),
+    ]);
+
+    const lead = warning && gauge(warning) <= 1 ? warning : "";
+    const share = (sessions.length > 0 ? RULES_SHARE : 1) * Math.max(0, 1 - gauge(lead && `${lead}\n\n`));
+    const part = (whole?: number): number | undefined => whole && Math.floor(whole * share);
+    const rules = await context(session.indexes, "", { filter, maxChars: part(maxChars), maxTokens: part(maxTokens) });
+
+    const newest = metadata.list(filter, { limit: ACTIVE.notes });
+    const working = metadata.list({ ...filter, tiers: ["working"] }, { limit: input.limit * 2 }).filter(isCurrent);
+    const graph = graphFor(session);
+    const active = entitiesOf(graph, graph.keysIn(newest.map(({ row }) => row)), ACTIVE.entities);
+    return {
+      text: briefing([lead, rules.text].filter(Boolean).join("\n\n"), sessions, gauge),
+      rules: standingRules(session.indexes, filter).map(({ note, text }) => ({ id: note.key, text })),
+      quoted: rules.sources.map(({ id }) => id),
+      sessions,
+      open: sessions.flatMap(({ id, open }) => open.map((text) => ({ id, text }))),
+      memories: await shown(session, working.slice(0, input.limit), MEMORY_CHARS),
+      entities: active.map((entity) => describeEntity(graph, entity)),
+      lastActivity: [newest[0]?.time, sessions[0]?.ended].filter(Boolean).sort().at(-1),
+      warning,
+    };
+  },
+});

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { facet } from "../../indexers/filter.js";
+import type { NoteRecord } from "../../indexers/metadata/record.js";
+import { textOf } from "../../notes/note.js";
+import { oneLine, shorten } from "../../notes/text.js";
+import { type ParsedDigest, parseDigest, type Statement } from "../../promoters/digest/format.js";
+import { parseScribeDay } from "../../promoters/promote/scribe.js";
+import { visibleTo } from "../caller.js";
+import { bodyOf, statusOf } from "../memory.js";
+import type { Session } from "../operation.js";
+import { currentText } from "../reading.js";
+
+const lines = z.array(z.string());
+
+export const workSchema = z.object({
+  id: z.string(),
+  file: z.string(),
+  title: z.string(),
+  source: z.string().optional().describe("The agent that ran the session."),
+  project: z.string().optional(),
+  ended: z.string(),
+  asked: lines.describe("The user's last words."),
+  corrections: lines,
+  decisions: lines,
+  outcome: lines.describe("How it ended. For a raw event, its text."),
+  open: lines,
+});
+
+export type Work = z.output<typeof workSchema>;
+
+type Told = Pick<Work, "asked" | "corrections" | "decisions" | "outcome" | "open">;
+
+const LINE_CHARS = 300;
+const CANDIDATES = 30;
+/** The end of a larger note is not worth the wait at the start of a session. */
+const MAX_NOTE_BYTES = 2 * 1024 * 1024;
+
+const endOf = (note: NoteRecord): string => textOf(note.fields.ended) ?? note.time;
+const last = (texts: readonly string[], count: number): string[] =>
+  [...new Set(texts)].slice(-count).map((text) => shorten(oneLine(text), LINE_CHARS));
+
+/** The session notes that ended last, whichever agent wrote them. Sessions with no person in them come after the rest. */
+export function latestSessions({ indexes, caller }: Session, limit: number, except?: string): NoteRecord[] {
+  const { project } = caller.scope;
+  const all = [
+    ...(project ? [facet("project", project)] : []),
+    ...(except ? [{ not: facet("session_id", except) }] : []),
+  ];
+  const filter = visibleTo(caller, { tiers: ["session"], where: { all } });
+  // A session that began long ago and was resumed today is among the last saved.
+  const notes = (["newest", "saved"] as const).flatMap((order) =>
+    indexes.metadata.list(filter, { limit: CANDIDATES, order }),
+  );
+  const isUnattended = (note: NoteRecord): number => Number(textOf(note.fields.unattended) === "true");
+  return [...new Map(notes.map((note) => [note.row, note])).values()]
+    .filter((note) => statusOf(note) === "active")
+    .sort((a, b) => isUnattended(a) - isUnattended(b) || Date.parse(endOf(b)) - Date.parse(endOf(a)))
+    .slice(0, limit);
+}
+
+/** What a session note hands over. One that cannot be read hands over its title. */
+export async function workIn(session: Session, note: NoteRecord): Promise<Work> {
+  const text = note.bodySize > MAX_NOTE_BYTES ? "" : await currentText(session, note).catch(() => "");
+  const digest = parseDigest(text);
+  const { key: id, file, title, source, scope } = note;
+  const told = digest?.statements.length ? toldInDigest(digest) : toldElsewhere(text);
+  return { id, file, title, source, project: scope.project, ended: endOf(note), ...told };
+}
+
+function toldInDigest({ statements }: ParsedDigest): Told {
+  const own = statements.filter(({ subagent }) => subagent === undefined).sort((a, b) => a.turn - b.turn);
+  const those = (test: (statement: Statement) => boolean): string[] =>
+    own.filter(test).map(({ text, about }) => (about ? `${text} (on: ${shorten(about, 80)})` : text));
+  return {
+    asked: last(
+      those(({ section, mark }) => section === "asked" && !mark),
+      3,
+    ),
+    corrections: last(
+      those(({ mark }) => mark === "correction"),
+      5,
+    ),
+    decisions: last(
+      those(({ section }) => section === "decided"),
+      3,
+    ),
+    outcome: last(
+      those(({ section }) => section === "outcome"),
+      1,
+    ),
+    open: last(
+      those(({ section }) => section === "open"),
+      5,
+    ),
+  };
+}
+
+/** One of scribe's day files, or a raw event. */
+function toldElsewhere(text: string): Told {
+  const items = parseScribeDay(text).at(-1)?.items;
+  const under = (label: RegExp): string[] => (items ?? []).flatMap((item) => (label.test(item.label) ? item.text : []));
+  return {
+    asked: last(under(/^asked/), 3),
+    corrections: [],
+    decisions: last(under(/^decision/), 3),
+    outcome: last(items ? under(/^(?:done|found)/) : [bodyOf(text)].filter(Boolean), 2),
+    open: last(under(/^(?:open|next)/), 5),
+  };
+}

@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { type Scope, scopeSchema } from "../../notes/scope.js";
+import { listConflicts, settleConflict } from "../../promoters/facts/conflicts.js";
+import type { Draft } from "../../promoters/promote/note.js";
+import { acceptCandidate, listReview, rejectCandidate } from "../../promoters/promote/review.js";
+import { limitInput, offsetInput } from "../browse/shown.js";
+import { mayChange, mayRead, narrowed, narrowedToWrite } from "../caller.js";
+import { keyInput, scopeInput } from "../inputs.js";
+import { isVisible } from "../memory.js";
+import { defineOperation, type Session } from "../operation.js";
+
+const candidateSchema = z.object({
+  id: z.string(),
+  kind: z.string(),
+  scope: scopeSchema,
+  statement: z.string(),
+  score: z.number(),
+  reasons: z.array(z.string()),
+  evidence: z.array(z.object({ note: z.string(), path: z.string(), quote: z.string(), day: z.string() })),
+});
+
+const sideSchema = z.object({
+  note: z.string(),
+  path: z.string(),
+  title: z.string(),
+  day: z.string(),
+  text: z.string().describe("The sentence that disagrees."),
+});
+
+const conflictSchema = z.object({
+  id: z.string(),
+  type: z.string().describe("`outdated`: the newer gives another value. `contradiction`: a person should choose."),
+  scope: scopeSchema,
+  older: sideSchema,
+  newer: sideSchema,
+});
+
+const pageInput = z.object({ ...scopeInput.shape, limit: limitInput(50, 500), offset: offsetInput });
+const choiceInput = z.object({ id: keyInput, ...scopeInput.shape });
+
+export const review = defineOperation({
+  summary: "List what was nearly promoted, and what a model proposed, strongest first.",
+  access: "read",
+  input: pageInput,
+  output: z.object({ candidates: z.array(candidateSchema), total: z.int() }),
+  async run(outer, { limit, offset, ...scope }) {
+    const drafts = await waiting(narrowed(outer, scope));
+    return { candidates: drafts.slice(offset, offset + limit).map(candidateOf), total: drafts.length };
+  },
+});
+
+export const accept = defineOperation({
+  summary: "Make a candidate from `review` a working note.",
+  access: "write",
+  input: choiceInput,
+  output: candidateSchema.extend({ path: z.string() }),
+  async run(outer, input) {
+    const session = narrowedToWrite(outer, input);
+    const visible = changeable(session, input.id, await waiting(session));
+    const accepted = await acceptCandidate(session.indexes, input.id, { actor: session.caller.name }, visible);
+    return { ...candidateOf(accepted), path: accepted.path };
+  },
+});
+
+export const reject = defineOperation({
+  summary: "Turn down a candidate from `review`. It is never offered again.",
+  access: "write",
+  input: choiceInput,
+  output: candidateSchema,
+  async run(outer, input) {
+    const session = narrowedToWrite(outer, input);
+    const visible = changeable(session, input.id, await waiting(session));
+    return candidateOf(await rejectCandidate(session.indexes, input.id, { actor: session.caller.name }, visible));
+  },
+});
+
+export const conflicts = defineOperation({
+  summary: "List pairs of working notes that disagree and that nobody has settled, newest first.",
+  access: "read",
+  input: pageInput,
+  output: z.object({ conflicts: z.array(conflictSchema), total: z.int() }),
+  async run(outer, { limit, offset, ...scope }) {
+    const open = await unsettled(narrowed(outer, scope));
+    return { conflicts: open.slice(offset, offset + limit), total: open.length };
+  },
+});
+
+export const settle = defineOperation({
+  summary: "Settle a conflict. The note that is kept supersedes the other; with `both`, neither does.",
+  access: "write",
+  input: choiceInput.extend({ keep: z.enum(["newer", "older", "both"]) }),
+  output: conflictSchema,
+  async run(outer, input) {
+    const session = narrowedToWrite(outer, input);
+    const visible = changeable(session, input.id, await unsettled(session));
+    return settleConflict(session.indexes, input.id, input.keep, { actor: session.caller.name }, visible);
+  },
+});
+
+function seesNotes(session: Session, keys: readonly string[]): boolean {
+  return keys.map((key) => session.indexes.metadata.byKey(key)).every((note) => note && isVisible(session, note));
+}
+
+/** A candidate gathers what several sessions said, so it is shown only to those who see all of its evidence. */
+async function waiting(session: Session): Promise<Draft[]> {
+  const drafts = await listReview(session.indexes, (scope) => mayRead(session.caller, scope));
+  return drafts.filter(({ evidence }) =>
+    seesNotes(
+      session,
+      evidence.map(({ note }) => note),
+    ),
+  );
+}
+
+async function unsettled(session: Session): Promise<z.output<typeof conflictSchema>[]> {
+  const open = await listConflicts(session.indexes);
+  return open.filter(({ older, newer }) => seesNotes(session, [older.note, newer.note]));
+}
+
+/** Allows nothing unless the id is among those shown, so that a hidden one fails in the same words as an unknown one. */
+function changeable({ caller }: Session, id: string, shown: readonly { id: string }[]): (scope: Scope) => boolean {
+  const isShown = shown.some((item) => item.id === id);
+  return (scope) => isShown && mayChange(caller, scope);
+}
+
+function candidateOf({
+  id,
+  kind,
+  scope,
+  statement,
+  score,
+  reasons,
+  evidence,
+}: Draft): z.output<typeof candidateSchema> {
+  const quotes = evidence.map(({ note, path, quote, day }) => ({ note, path, quote, day }));
+  return { id, kind, scope, statement, score, reasons, evidence: quotes };
+}

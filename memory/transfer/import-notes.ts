@@ -1,0 +1,71 @@
+import { readFile, utimes } from "node:fs/promises";
+import { applyChanges, type Change } from "../../archive/editor.js";
+import { fileOf } from "../../notes/collections.js";
+import { StillroomError, unlessMissing } from "../../notes/errors.js";
+import { appendJournal, type NewEntry } from "../../notes/journal.js";
+import { refuseIfTooLarge } from "../../notes/note.js";
+import { redact } from "../../notes/redact/redact.js";
+import { sha256 } from "../../notes/text.js";
+import { mayChange } from "../caller.js";
+import type { Session } from "../operation.js";
+import type { NoteLine } from "./line.js";
+import { place } from "./place.js";
+
+export interface Planned {
+  line: NoteLine;
+  change: Change;
+  /** `kept`: another version is there, or the note was forgotten here. */
+  outcome: "imported" | "unchanged" | "kept";
+}
+
+/** Each is a line of the journal, and rank stops moving long before this. */
+const MAX_EVENTS = 100;
+
+/** Decides what becomes of one line, and writes nothing. */
+export async function planNote(session: Session, line: NoteLine, overwrite: boolean): Promise<Planned> {
+  const { settings, metadata } = session.indexes;
+  refuseIfTooLarge(Buffer.byteLength(line.text));
+  const { path, text, id, scope } = place(session, line);
+  const note = id ?? fileOf(settings.collections, path)?.normalize("NFC") ?? path;
+  const old = await unlessMissing(readFile(path));
+  const content = (await redact(text, settings.redact)).text;
+  const change = { path, before: old ? sha256(old) : null, content, note, scope, reason: "imported" };
+  if (old && [text, content].includes(old.toString())) return { line, change, outcome: "unchanged" };
+  if ((old && !overwrite) || metadata.standing(note).forgotten) return { line, change, outcome: "kept" };
+  if (![scope, metadata.byPath(path)?.scope ?? scope].every((one) => mayChange(session.caller, one)))
+    throw new StillroomError("forbidden", "this token may not change that note");
+  return { line, change, outcome: "imported" };
+}
+
+/** Returns those that it wrote: all but any whose file changed meanwhile. */
+export async function writeNotes(
+  { indexes, caller }: Session,
+  plans: readonly Planned[],
+  run: string,
+): Promise<Planned[]> {
+  const { settings, metadata } = indexes;
+  const cause = { actor: caller.name, run };
+  const outcomes = await applyChanges(
+    settings,
+    plans.map(({ change }) => change),
+    cause,
+  );
+  const written = plans.filter((_, place) => outcomes[place] === "done");
+  const entries: NewEntry[] = [];
+  for (const { line, change } of written) {
+    // A note that states no date is dated by its file.
+    if (line.modified) await utimes(change.path, new Date(), new Date(line.modified));
+    const [had, has] = [metadata.standing(change.note ?? ""), line.standing];
+    const about = { ...cause, note: change.note, scope: change.scope, ...(has?.lastUsed && { time: has.lastUsed }) };
+    const repeated = (count: "up" | "down" | "uses", entry: { event: string; value?: string }): NewEntry[] =>
+      Array.from({ length: Math.min(MAX_EVENTS, has?.[count] ?? 0) - had[count] }, () => ({ ...about, ...entry }));
+    entries.push(
+      ...repeated("up", { event: "feedback", value: "up" }),
+      ...repeated("down", { event: "feedback", value: "down" }),
+      ...repeated("uses", { event: "use" }),
+    );
+  }
+  await appendJournal(settings.paths, entries);
+  await indexes.refresh(written.map(({ change }) => change.path));
+  return written;
+}
