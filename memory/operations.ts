@@ -1,3 +1,4 @@
+import { nameProject, receiveDigest } from "./digests.js";
 import { feedback } from "./feedback.js";
 import { forget, revive } from "./forget.js";
 import { listNotes } from "./listing.js";
@@ -28,6 +29,8 @@ export const OPERATIONS = {
   list: listNotes,
   status,
   reload,
+  receiveDigest,
+  nameProject,
   ...VIEWS,
 } satisfies Record<string, Operation>;
 

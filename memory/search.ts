@@ -23,6 +23,7 @@ const searchInput = z.object({
   ...recallFields,
   limit: z.int().min(1).max(200).default(10),
   explain: z.boolean().optional().describe("Show what each signal added to each score."),
+  tentative: z.boolean().optional().describe("The query is still being typed, so finding nothing is no gap."),
 });
 
 /** A hit counts as used if it scores this share of the best. */
@@ -97,7 +98,7 @@ async function find(session: Session, input: z.output<typeof searchInput>): Prom
   const { query, mode, limit, explain, plain } = input;
   const { indexes, caller } = session;
   const found = await findHits(indexes, query, { mode, limit, explain, plain, filter: searchFilter(session, input) });
-  if (found.confidence < RELEVANCE_THRESHOLD) void recordGap(narrowed(session, input), query);
+  if (found.confidence < RELEVANCE_THRESHOLD && !input.tentative) void recordGap(narrowed(session, input), query);
   for (const hit of seesAll(caller) ? [] : found.hits) {
     const newer = hit.outdatedBy && indexes.metadata.byKey(hit.outdatedBy);
     if (!newer || !isVisible(session, newer)) hit.outdatedBy = undefined;

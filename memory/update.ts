@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { z } from "zod";
 import { type Change, type Move, moveNotes } from "../archive/editor.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
@@ -27,7 +28,12 @@ export interface Revision {
 export const update = defineOperation({
   summary: "Correct a memory's text, pin it, or change its tier or details. What is not given stays as it is.",
   access: "write",
-  input: addressInput.extend({ text: textInput.optional(), tier: memoryTierInput.optional(), ...detailsInput.shape }),
+  input: addressInput.extend({
+    text: textInput.optional(),
+    tier: memoryTierInput.optional(),
+    ...detailsInput.shape,
+    ifSha: z.string().max(64).optional().describe("Refuse with `conflict` unless the file still has this SHA-256."),
+  }),
   output: memorySchema,
   async run(outer, input) {
     const session = narrowedToWrite(outer, input);
@@ -35,6 +41,9 @@ export const update = defineOperation({
     const [text, fields] = [input.text && screen.text(input.text), fieldsOf(input, screen)];
     return inTurn(session, async () => {
       const note = await noteAt(session, input);
+      if (input.ifSha !== undefined && input.ifSha !== note.sha) {
+        throw new StillroomError("conflict", "The memory has changed since it was read.", { field: "ifSha" });
+      }
       await revise(session, [{ note, text, fields, tier: input.tier }]);
       return memoryOf(session, session.indexes.metadata.byKey(note.key) ?? note);
     });

@@ -176,8 +176,9 @@ describe("remember", () => {
 describe("update, feedback and listing", () => {
   it("corrects text so that the old words find nothing, and keeps what was added by hand", async () => {
     const { call, found } = makeMemory();
-    const { id, path } = await call("remember", { text: "Backups run on Fridays", tags: ["ops"] });
+    const { id, path, sha } = await call("remember", { text: "Backups run on Fridays", tags: ["ops"] });
     edit(path, "kind:", "# mine\nkind:");
+    await expect(call("update", { id, text: "Late", ifSha: sha })).rejects.toMatchObject({ code: "conflict" });
     const memory = await call("update", { id, text: "Backups run on Sundays", pinned: true });
     expect(memory).toMatchObject({ id, text: "Backups run on Sundays", pinned: true, tags: ["ops"] });
     expect(readFileSync(memory.path, "utf8")).toContain("# mine");
