@@ -5,28 +5,17 @@ import { codeOf, messageOf, StillroomError } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
 import { withLock } from "../../notes/lock.js";
 import type { Paths } from "../../notes/paths.js";
-import { callRemote, type Remote, serverOf } from "../../notes/remote.js";
+import { callRemote, type Remote } from "../../notes/remote.js";
 import type { Run, Tally } from "../../notes/run.js";
-import type { Settings } from "../../notes/settings/load.js";
 import { removeDurably, writeDurably } from "../../notes/write.js";
 import { type Digest, digestId } from "./format.js";
-import { type DigestTally, digest, digestFile } from "./job.js";
 import { learnName, nameOnServer, outboxOf, queuedDigests } from "./outbox.js";
 import type { Store } from "./store.js";
 
 const SEND_MS = 15_000;
 
-/** The digest job, for every transcript or for one. With STILLROOM_URL its digests go to that server, by way of a queue. */
-export async function digestAndDeliver(settings: Settings, run: Run, transcript?: string): Promise<DigestTally> {
-  const server = serverOf(settings.env);
-  const store = server && storeInOutbox(settings.paths, run);
-  const tally = await (transcript ? digestFile(settings, transcript, run, store) : digest(settings, run, store));
-  if (!server || run.dryRun) return tally;
-  const { counts, problems } = await deliver(settings.paths, server, run.signal);
-  return { ...tally, counts: { ...tally.counts, ...counts }, problems: [...tally.problems, ...problems] };
-}
-
-function storeInOutbox(paths: Paths, { dryRun }: Run): Store {
+/** Keeps digests for `deliver`, so that none depends on the server being there. */
+export function storeInOutbox(paths: Paths, { dryRun }: Run): Store {
   return async (digest) => {
     if (!dryRun) await writeDurably(join(outboxOf(paths), `${digestId(digest)}.json`), JSON.stringify(digest));
     return { outcome: "queued" };

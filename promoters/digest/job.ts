@@ -8,6 +8,7 @@ import type { Settings } from "../../notes/settings/load.js";
 import { sha256 } from "../../notes/text.js";
 import type { Search, Transcript } from "../transcripts/events.js";
 import { findTranscripts, transcriptsAt } from "../transcripts/find.js";
+import { deliver, storeInOutbox } from "./deliver.js";
 import { type Ledger, openLedger } from "./ledger.js";
 import { makeDigest } from "./make.js";
 import type { Session } from "./session.js";
@@ -18,7 +19,7 @@ export interface DigestTally extends Tally {
   paths: string[];
 }
 
-/** Brings every session's digest up to date. A transcript that has not changed is not read. */
+/** Brings every session's digest up to date, on the server if STILLROOM_URL names one. A transcript that has not changed is not read. */
 export function digest(settings: Settings, run: Run, store?: Store): Promise<DigestTally> {
   return digestAll(settings, run, store, (search) => findTranscripts(settings, search));
 }
@@ -41,14 +42,16 @@ async function digestAll(
   const tally: DigestTally = { counts: { written: 0, updated: 0, unchanged: 0 }, problems: [], paths: [] };
   // Transcripts are the owner's, so a run for anyone else has none.
   if (ownerKey(run.scope ?? {}) !== ownerKey({}) || run.scope?.session) return tally;
+  const server = serverOf(settings.env);
   const ledger = await openLedger(settings.paths, run.dryRun);
-  const job: Job = { settings, run, ledger, tally, store: store ?? storeInFolder(settings, ledger, run) };
+  const usual = server ? storeInOutbox(settings.paths, run) : storeInFolder(settings, ledger, run);
+  const job: Job = { settings, run, ledger, tally, store: store ?? usual };
   const problem = (path: string, error: unknown): void => {
     count(tally, "failed");
     tally.problems.push(`${path}: ${messageOf(error)}`);
   };
   // Other settings may give another digest, and another server has none yet, so both are part of what has to be unchanged.
-  const recipe = JSON.stringify([settings.digest, settings.redact, serverOf(settings.env)?.url]);
+  const recipe = JSON.stringify([settings.digest, settings.redact, server?.url]);
   try {
     for (const transcript of await find({ problem, remember: (path, workOut) => remember(ledger, path, workOut) })) {
       run.signal?.throwIfAborted();
@@ -65,7 +68,9 @@ async function digestAll(
   } finally {
     ledger.close();
   }
-  return tally;
+  if (!server || run.dryRun) return tally;
+  const { counts, problems } = await deliver(settings.paths, server, run.signal);
+  return { ...tally, counts: { ...tally.counts, ...counts }, problems: [...tally.problems, ...problems] };
 }
 
 interface Job {

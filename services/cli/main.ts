@@ -1,4 +1,17 @@
 #!/usr/bin/env node
-const { runProgram } = await import("./program.js");
+const [command, event = "-"] = process.argv.slice(2);
 
-await runProgram(process.argv, process.env);
+// An agent waits for every hook, so a hook does not wait for the other commands to load.
+if (command === "hook" && !event.startsWith("-")) {
+  await import("../hooks/hook.js").then(({ runHook }) => runHook(event, process.env)).catch(() => {});
+  process.exit(0);
+}
+
+try {
+  await (await import("./program.js")).runProgram(process.argv, process.env);
+} catch (error) {
+  const fault = (await import("../doctor/native.js")).nativeFault(error);
+  if (!fault) throw error;
+  process.stderr.write(`stillroom: ${fault.message} ${fault.fix}\n`);
+  process.exit(1);
+}

@@ -20,6 +20,8 @@ export function addServeCommands(program: Command, terminal: Terminal): void {
       const running = await serve(demo?.settings ?? (await terminal.settings()), openLog(), service && [service]);
       terminal.print({}, running.urls, formatUrls);
       if (demo) terminal.print({}, running.urls, demo.suggestions);
+      if (!demo && terminal.env.STILLROOM_URL && (service ?? "scheduler") === "scheduler")
+        void (await import("../keepers/outbox.js")).keepOutbox(running.indexes.settings, openLog());
       // PM2 waits for this.
       process.send?.("ready");
       await stopped;
@@ -33,13 +35,9 @@ export function addServeCommands(program: Command, terminal: Terminal): void {
     .summary("serve one MCP server over stdio")
     .addArgument(new Argument("[server]", "which one").choices(SERVER_NAMES).default("memory"))
     .action(async (name: (typeof SERVER_NAMES)[number]) => {
-      const [{ serveOverStdio }, { SERVERS }, { OWNER }] = await Promise.all([
-        import("../stdio.js"),
-        import("../../mcp/servers.js"),
-        import("../../memory/caller.js"),
-      ]);
-      const keeps: ServiceName[] = name === "memory" ? ["metadata", "fulltext", "semantic"] : ["metadata", name];
-      await serveOverStdio(await terminal.settings(), SERVERS[name], OWNER, [...new Set(keeps)]);
+      const server = (await import("../../notes/remote.js")).serverOf(terminal.env);
+      if (server) await (await import("../relay.js")).relayOverStdio(server, name);
+      else await (await import("../stdio.js")).serveOverStdio(await terminal.settings(), name);
       process.exit();
     });
 }
