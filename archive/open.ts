@@ -136,7 +136,7 @@ export async function commit({ root, catalog }: Archive, now: Date, content: Par
   await writeMarker(root, name);
 }
 
-/** Takes the folder as the archive although it looks unmounted. Returns false if it holds one already. */
+/** Takes the folder as the archive although it looks unmounted or holds another. True if that started a new one. */
 export function initArchive(settings: Settings): Promise<boolean> {
   return withArchive(settings, { startOver: true }, async (archive) => {
     if (!archive.exists) await prepare(archive);

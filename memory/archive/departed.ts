@@ -10,6 +10,7 @@ import { FULLTEXT_VERSION } from "../../indexers/fulltext/fts5.js";
 import { type FileRecord, readingOf } from "../../indexers/metadata/record.js";
 import { NO_STANDING } from "../../indexers/metadata/standing.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
+import { LIMITS } from "../../notes/limits.js";
 import type { Passage } from "../../notes/passages.js";
 import type { Settings } from "../../notes/settings/load.js";
 
@@ -92,7 +93,9 @@ export class DepartedIndex {
       for (const [index, note] of notes.entries()) {
         const bytes = contents[index];
         if (!bytes || db.get("SELECT 1 FROM notes WHERE edition = ?", editionOf(note))) continue;
-        const source = { path: livePath(settings, note.file) ?? note.file, bytes, stats: statSync(db.path) };
+        // The archive also keeps notes past the size limit. It keeps no file times, so the index's own stand in.
+        const path = livePath(settings, note.file) ?? note.file;
+        const source = { path, bytes: bytes.subarray(0, LIMITS.noteBytes), stats: statSync(db.path) };
         const { record, passages } = readingOf(settings, source, () => NO_STANDING);
         const { name, about, body } = documentOf(record, passages);
         db.run(
@@ -109,7 +112,9 @@ export class DepartedIndex {
 
   #noteOf({ edition, record }: Row): DepartedNote[] {
     const departed = this.#departed.get(edition);
-    return departed ? [{ ...JSON.parse(record), name: departed.file, expiredPath: departed.expiredPath }] : [];
+    return departed
+      ? [{ ...JSON.parse(record), sha: departed.sha, name: departed.file, expiredPath: departed.expiredPath }]
+      : [];
   }
 }
 

@@ -8,9 +8,11 @@ import type { Indexes } from "../../indexers/indexes.js";
 import { fileOf, pathOf } from "../../notes/collections.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { appendJournal } from "../../notes/journal.js";
+import { withLock } from "../../notes/lock.js";
 import { listOf } from "../../notes/note.js";
 import { sha256 } from "../../notes/text.js";
 import { scrubCatalog } from "../../promoters/catalog/follow.js";
+import { JOBS_LOCK } from "../../schedules/runner.js";
 import { withDeparted } from "./departed.js";
 import { findDeparted, refuseUnknown } from "./locate.js";
 import { type Erasure, planErasures } from "./purge-plan.js";
@@ -28,7 +30,7 @@ export interface Purge {
 
 /**
  * Erases a note and what was derived from it: from the tiers, `.expired/`, the archive, the spool and the indexes.
- * It cannot be undone, so without `confirmed` it only says what would go. Run it while no job is running.
+ * It cannot be undone, so without `confirmed` it only says what would go. No job runs meanwhile.
  */
 export async function purge(
   indexes: Indexes,
@@ -36,7 +38,9 @@ export async function purge(
   cause: Cause,
 ): Promise<Purge> {
   const { settings, metadata } = indexes;
-  return withArchive(settings, {}, async (archive) => {
+  async function work(archive: Archive): Promise<Purge> {
+    // A job that ran while this waited may have derived more from the note.
+    await indexes.refresh([settings.paths.digests, settings.paths.notes]);
     if (archive.exists) await catchUp(archive);
     const unfinished = unfinishedPurges(indexes);
     const note = metadata.resolve(reference) ?? (await findDeparted(indexes, reference));
@@ -51,7 +55,8 @@ export async function purge(
       sources: note?.promotedFrom ?? [],
       done: confirmed,
     };
-  });
+  }
+  return withLock(settings.paths, JOBS_LOCK, () => withArchive(settings, {}, work));
 }
 
 function wasPurged({ settings, metadata }: Indexes, reference: string): boolean {

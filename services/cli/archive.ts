@@ -15,13 +15,13 @@ const NOTE = "an id, a path or a name";
 const JSON_FLAG = ["--json", "print JSON"] as const;
 
 export function addArchiveCommands(program: Command, terminal: Terminal): void {
-  const archive = program.command("archive").description("Check, mend, restore from or erase from the archive.");
+  const archive = program.command("archive").description("check, mend, restore from or erase from the archive");
   addCheckCommands(archive, terminal);
   addRestoreCommands(archive, terminal);
 
   archive
     .command("purge")
-    .description("Erase a note, its versions and the notes derived from it, from everywhere. This cannot be undone.")
+    .description("erase for good a note, its versions and the notes derived from it")
     .argument("<note>", NOTE)
     .option("--yes", "confirm; without it, only list what would go")
     .option(...JSON_FLAG)
@@ -35,7 +35,7 @@ export function addArchiveCommands(program: Command, terminal: Terminal): void {
 
   program
     .command("history")
-    .description("Show a note's versions, and the differences between them.")
+    .description("show a note's versions, and the differences between them")
     .argument("<note>", NOTE)
     .option("--no-diff", "only list the versions")
     .option(...JSON_FLAG)
@@ -53,7 +53,7 @@ export function addArchiveCommands(program: Command, terminal: Terminal): void {
 function addCheckCommands(archive: Command, terminal: Terminal): void {
   archive
     .command("verify")
-    .description("Check every archived file and manifest against its SHA-256.")
+    .description("check every archived file and manifest against its SHA-256")
     .option(...JSON_FLAG)
     .action(async (options: Options) => {
       const { verifyArchive } = await import("../../archive/verify.js");
@@ -71,7 +71,7 @@ function addCheckCommands(archive: Command, terminal: Terminal): void {
 
   archive
     .command("repair")
-    .description("Mend damaged files from the live notes, other copies and this machine's copy of the manifests.")
+    .description("mend damaged files from the live notes and other copies")
     .option(...JSON_FLAG)
     .action(async (options: Options) => {
       const { repairArchive } = await import("../../archive/repair.js");
@@ -88,19 +88,19 @@ function addCheckCommands(archive: Command, terminal: Terminal): void {
 
   archive
     .command("init")
-    .description("Start an archive in a folder that is missing, or that looks unmounted.")
+    .description("accept a folder that looks unmounted, or that holds another archive")
     .action(async () => {
       const { initArchive } = await import("../../archive/open.js");
       const settings = await terminal.settings();
       const isNew = await initArchive(settings);
-      terminal.say(`${isNew ? "Started an archive" : "There is an archive already"} at ${settings.paths.archive}.`);
+      terminal.say(`${isNew ? "Started an archive" : "Using the archive"} at ${settings.paths.archive}.`);
     });
 }
 
 function addRestoreCommands(archive: Command, terminal: Terminal): void {
   archive
     .command("restore")
-    .description("Write out the notes, digests and journal as they were, byte for byte.")
+    .description("write out the notes, digests and journal as they were, byte for byte")
     .option("--to <dir>", "the folder to write to")
     .option("--in-place", "write to Stillroom's own folders, as on a new machine")
     .option("--at <time>", "a time, or a day to mean its end (default: the last run)")
@@ -125,7 +125,7 @@ function addRestoreCommands(archive: Command, terminal: Terminal): void {
 
   archive
     .command("bring-back")
-    .description("Put an expired, deleted or forgotten note back, or go back to one of a note's versions.")
+    .description("put back an expired, deleted or forgotten note, or an earlier version")
     .argument("<note>", NOTE)
     .argument("[version]", "the start of a SHA-256 that `history` shows")
     .option(...JSON_FLAG)

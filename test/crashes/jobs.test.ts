@@ -11,7 +11,9 @@ import { purge } from "../../memory/archive/purge.js";
 import { readJournal } from "../../notes/journal.js";
 import { sha256 } from "../../notes/text.js";
 import { digest } from "../../promoters/digest/job.js";
+import { distil } from "../../promoters/distil/job.js";
 import { expire } from "../../promoters/expire.js";
+import { promote } from "../../promoters/promote/job.js";
 import { noon } from "../archive/support.js";
 import { type Home, makeHome, makeRun, snapshot } from "../support/home.js";
 import { type Fault, withFault } from "./faults.js";
@@ -56,6 +58,20 @@ async function addHistory(home: Home) {
 
 const CASES = {
   digest: { setUp: addTranscripts, job: digest },
+  promote: {
+    async setUp(home) {
+      addTranscripts(home);
+      await digest(home.settings, on(1));
+    },
+    job: onIndexes(promote),
+  },
+  distil: {
+    async setUp(home) {
+      await CASES.promote.setUp(home);
+      await onIndexes(promote)(home.settings, on(1));
+    },
+    job: onIndexes(distil),
+  },
   expire: {
     setUp: (home) => ["a.md", "x/b.md"].map((name) => home.note(name, `---\nexpires: 2029-01-01\n---\n${name}`)),
     job: onIndexes(expire),
@@ -70,12 +86,16 @@ const CASES = {
     setUp: (home) => ["a.md", "b.md"].map((name) => home.note(name, name)),
     job: (settings) => {
       const change = (name, content) => ({ path: join(settings.paths.notes, name), before: sha256(name), content });
-      return applyChanges(settings, [change("a.md", "Rewritten"), change("b.md", null)], { actor: "api" });
+      return applyChanges(
+        settings,
+        [{ ...change("a.md", "Rewritten"), entry: { event: "correct" } }, change("b.md", null)],
+        { actor: "api" },
+      );
     },
   },
 };
 
-/** The notes, the changes that the journal records, and every version that the archive then holds. */
+/** The notes, what the journal records, and every version that the archive then holds. */
 async function stateOf({ settings, path }: Home) {
   const { paths } = settings;
   await archive(settings, on(21));
@@ -84,11 +104,13 @@ async function stateOf({ settings, path }: Home) {
   const read = (folder) => (existsSync(folder) ? snapshot(folder) : {});
   const live = [read(paths.notes), read(paths.digests)];
   expect(["memory", "session-digests"].map((name) => read(join(path, "restored", name)))).toEqual(live);
-  const entries = [...readJournal(paths)].flatMap((file) => file.entries).filter(({ event }) => event === "write");
+  const entries = [...readJournal(paths)]
+    .flatMap((file) => file.entries)
+    .filter(({ event }) => !/^(purge|back-off)/.test(event));
   const shelved = Object.entries(snapshot(paths.archive)).filter(([at]) => !/_journal|manifests|archive.json/.test(at));
   return {
     live,
-    writes: entries.map(({ file, before, after }) => `${file} ${before} ${after}`).sort(),
+    events: entries.map(({ event, note, file, before, after }) => [event, note, file, before, after].join(" ")).sort(),
     archived: [...new Set(shelved.map(([, text]) => text))].sort(),
     spool: read(paths.spool),
   };
@@ -105,7 +127,6 @@ describe.each(Object.entries(CASES))("%s", (_, { setUp, job }) => {
       const run = () => job(home.settings, on(20));
       await run();
       const expected = await stateOf(home);
-      expect(expected.writes.length + expected.archived.length).toBeGreaterThan(0);
 
       let nth = fault === "is killed" ? 1 : Math.ceil(STRIDE / 2);
       for (; ; nth += STRIDE) {
@@ -118,7 +139,7 @@ describe.each(Object.entries(CASES))("%s", (_, { setUp, job }) => {
         await run();
         expect(await stateOf(home), `after write ${nth}`).toEqual(expected);
       }
-      expect(nth).toBeGreaterThan(STRIDE);
+      expect(nth, "the job made too few writes to test").toBeGreaterThan(Math.max(STRIDE, 5));
     },
     300_000,
   );
