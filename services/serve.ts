@@ -5,6 +5,8 @@ import type { Settings } from "../notes/settings/load.js";
 import { writeDurably } from "../notes/write.js";
 import { timetable } from "../schedules/timetable.js";
 import { addressPath, readAddress } from "./address.js";
+import { listenAs } from "./compat/listen.js";
+import { dialectNamed } from "./compat/table.js";
 import { appOf } from "./http/apps.js";
 import { type Listener, listen } from "./http/listen.js";
 import type { Log } from "./log.js";
@@ -18,14 +20,20 @@ export interface Running {
   stop(): Promise<void>;
 }
 
-/** Starts services in this process. It resolves once they listen; indexing goes on behind them. */
+/**
+ * Starts services in this process. It resolves once they listen; indexing goes on behind them. The dialects that
+ * settings name run with the memory service.
+ */
 export async function serve(
   settings: Settings,
   log: Log,
   services: readonly ServiceName[] = SERVICE_NAMES,
+  compat: readonly string[] = services.includes("memory") ? settings.compat.dialects : [],
 ): Promise<Running> {
   // A mistyped schedule stops the start, like any other setting.
   await timetable(settings, new Date());
+  const dialects = new Set(compat.map(dialectNamed));
+  for (const name of Object.keys(settings.compat.ports)) dialectNamed(name);
   const indexes = openIndexes(settings);
   const host = { indexes, log, key: randomBytes(24).toString("hex") };
   const listeners = new Map<string, Listener>();
@@ -39,6 +47,7 @@ export async function serve(
       const place = { host: settings.server.host, port: settings.ports[name], setting: `ports.${name}` };
       listeners.set(name, await listen(appOf(name, host), place));
     }
+    for (const dialect of dialects) listeners.set(dialect.name, await listenAs(dialect, host));
     const url = listeners.get("memory")?.url;
     if (url) await writeDurably(addressPath(settings.paths), JSON.stringify({ url, key: host.key }));
   } catch (error) {

@@ -4,6 +4,7 @@ import type { Collection } from "../collections.js";
 import { type Environment, expandPath, type Paths, resolvePaths } from "../paths.js";
 import { accessSettings } from "./access.js";
 import { archiveSettings } from "./archive.js";
+import { compatSettings } from "./compat.js";
 import { collectionFields, coreSettings } from "./core.js";
 import { modelSettings } from "./models.js";
 import { pipelineSettings } from "./pipeline.js";
@@ -19,6 +20,7 @@ export const configSchema = z.strictObject({
   ...archiveSettings,
   ...accessSettings,
   ...webhookSettings,
+  ...compatSettings,
 });
 
 const qmdSchema = z.object({ collections: z.record(z.string(), z.object(collectionFields)).default({}) });
