@@ -1,12 +1,13 @@
 import { MONTHS } from "../../notes/dates.js";
 import { type Note, textOf } from "../../notes/note.js";
-import { fingerprint, oneLine, shorten } from "../../notes/text.js";
+import { shorten } from "../../notes/text.js";
 import { CHANGE, claimOf, claimOfRule } from "../facts/claims.js";
 import type { Assertion } from "../facts/clash.js";
 import { sentencesOf } from "../language/clauses.js";
 import { gistOf } from "../language/gist.js";
 import { lacking, termsOf } from "../language/words.js";
 import { isPromoted } from "../promote/note.js";
+import { blocksOf, withoutEmphasis } from "./blocks.js";
 
 /** One thing that a working note says, on one line. */
 export interface Point {
@@ -19,7 +20,7 @@ export interface Point {
 export interface Content {
   /** A few plain statements, as against a document. */
   isBrief: boolean;
-  /** Each paragraph and list item of a brief note; for a document, its title and opening. */
+  /** Each paragraph and list item of a brief note; for a document, its title and its upshot or opening. */
   points: Point[];
   topic: string[];
   assertions: Assertion[];
@@ -29,7 +30,8 @@ const BRIEF = { chars: 1000, points: 8 };
 const MAX_POINT_CHARS = 400;
 const MAX_ASSERTIONS = 40;
 const MAX_READ_CHARS = 20_000;
-const ITEM = /^\s*(?:[-*+]|\d+[.)]) +(?:\[[ x]\] )?/;
+/** Headings under which a document says what it comes to. */
+const UPSHOT = /^(?:decision|summary|conclusion|outcome|result|resolution|fix|solution|tl;? ?dr)s?\b/i;
 const RULE = /^(?:always|never|use|keep|from now on|(?:i|we) (?:now )?(?:prefer|use|always))\b/i;
 /** Titles use these of any subject. */
 const TITLE_WORDS = termsOf(
@@ -40,14 +42,17 @@ const TITLE_WORDS = termsOf(
 export function contentOf(note: Note, muted: readonly string[] = []): Content {
   const blocks = blocksOf(note.body.slice(0, MAX_READ_CHARS));
   // A promoted note is its first paragraph: the rest is evidence.
-  const paragraphs = (isPromoted(note) ? blocks.slice(0, 1) : blocks).filter(({ mark }) => !muted.includes(mark));
+  const paragraphs = (isPromoted(note) ? blocks.slice(0, 1) : blocks).filter(
+    ({ marks }) => !marks.some((mark) => muted.includes(mark)),
+  );
   const isBrief =
     isPromoted(note) ||
     (note.body.length <= BRIEF.chars && blocks.length <= BRIEF.points && !/^\s*(?:```|~~~)/m.test(note.body));
   const hasTitle = !isPromoted(note) && (textOf(note.fields.title) !== undefined || /^\s*# /.test(note.body));
   const titleTerms = hasTitle ? lacking(termsOf(note.title), TITLE_WORDS).filter((term) => !/^\d{4}-/.test(term)) : [];
 
-  const points = paragraphs.slice(0, isBrief ? undefined : 1).map(({ text, mark }) => {
+  const upshot = paragraphs.filter(({ heading }) => UPSHOT.test(heading));
+  const points = (isBrief ? paragraphs : [...upshot, ...paragraphs].slice(0, 1)).map(({ text, marks: [mark = ""] }) => {
     const needsTitle = hasTitle && (!isBrief || lacking(titleTerms, termsOf(text)).length > titleTerms.length / 2);
     return { mark, text: shorten(needsTitle ? `${note.title}: ${text}` : text, MAX_POINT_CHARS) };
   });
@@ -67,7 +72,7 @@ function withoutLists(assertions: readonly Assertion[]): Assertion[] {
 
 /** The sentences of a paragraph that another might disagree with. */
 export function assertionsOf(text: string, isBrief: boolean): Assertion[] {
-  return sentencesOf(text.replace(/\*\*|__/g, "")).flatMap((sentence) => {
+  return sentencesOf(withoutEmphasis(text)).flatMap((sentence) => {
     if (sentence.length > MAX_POINT_CHARS || sentence.endsWith("?")) return [];
     const claim = RULE.test(sentence) ? claimOfRule(sentence) : claimOf(sentence);
     const gist = isBrief ? gistOf(sentence) : undefined;
@@ -75,22 +80,4 @@ export function assertionsOf(text: string, isBrief: boolean): Assertion[] {
     if (!isBrief && (RULE.test(sentence) || (claim?.subject.length ?? 0) + (claim?.detail.length ?? 0) < 2)) return [];
     return claim || gist ? [{ text: sentence, claim, gist, isChange: CHANGE.test(sentence) }] : [];
   });
-}
-
-/** Paragraphs and list items, each joined into a line. Headings, code, tables, quotations and comments are left out. */
-function blocksOf(body: string): Point[] {
-  const blocks: Point[] = [];
-  let open: Point | undefined;
-  let isCode = false;
-  for (const line of body.split("\n")) {
-    const isFence = /^\s*(?:```|~~~)/.test(line);
-    if (isFence) isCode = !isCode;
-    if (isFence || isCode || /^\s*(?:$|#+ |[|>]|<!--|[-=*_]{3,}\s*$)/.test(line)) open = undefined;
-    else if (open && !ITEM.test(line) && !/^[^:]{1,30}: /.test(line)) open.text += ` ${oneLine(line)}`;
-    else {
-      open = { text: oneLine(line.replace(ITEM, "")), mark: fingerprint(line) };
-      blocks.push(open);
-    }
-  }
-  return blocks;
 }

@@ -10,12 +10,13 @@ import { listOf, readNote, textOf } from "../../notes/note.js";
 import type { Run, Tally } from "../../notes/run.js";
 import { SCOPE_KEYS, type Scope, scopeFields } from "../../notes/scope.js";
 import { fingerprint, slugify } from "../../notes/text.js";
+import { withoutEmphasis } from "../catalog/blocks.js";
 import type { Catalog, Entry } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
 import { hasHistory, isRetired, isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
 import { folderOf, makeChanges, withoutSecrets } from "../edit.js";
 import { knownClashes } from "../facts/compare.js";
-import { markOutdated } from "../facts/conflicts.js";
+import { markOutdated } from "../facts/marks.js";
 import { expiredSource } from "./expired.js";
 import { factsOf, hasSource, lineOf, linesByHand, pageTitle, renderBody } from "./page.js";
 import { GENERAL, groupByTopic, ripeOn } from "./topics.js";
@@ -115,7 +116,7 @@ async function planPage(
   ];
   const isOutdated = (note: NoteRecord, text: string): boolean =>
     note.standing.outdatedBy !== undefined &&
-    knownClashes(catalog, note.row).some(({ older }) => text.replace(/\*\*|__/g, "").includes(older.text));
+    knownClashes(catalog, note.row).some(({ older }) => withoutEmphasis(text).includes(older.text));
   const all = factsOf(entries, isOutdated);
   const masked = await Promise.all(
     all

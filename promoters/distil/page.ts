@@ -59,8 +59,8 @@ function weightOf({ heading, sources }: Fact): number {
 }
 
 export function pageTitle({ project }: Scope, topic: string): string {
-  const subject = topic === GENERAL ? "what to remember" : topic;
-  return oneLine(project ? `${project}: ${subject}` : subject.replace(/^./u, (letter) => letter.toUpperCase()));
+  if (topic === GENERAL) return project ? `${oneLine(project)}: what to remember` : "What to remember";
+  return oneLine(project ? `${project}: ${topic}` : `Notes on ${topic}`);
 }
 
 /** One list item, ending in links to its sources. `path` is where the page will lie. */

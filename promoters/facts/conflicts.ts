@@ -1,15 +1,17 @@
 import type { Cause } from "../../archive/editor.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
-import { type Day, dayOf } from "../../notes/dates.js";
+import type { Day } from "../../notes/dates.js";
 import { StillroomError } from "../../notes/errors.js";
 import { appendJournal, type NewEntry } from "../../notes/journal.js";
-import type { Run } from "../../notes/run.js";
+import { readNote } from "../../notes/note.js";
 import type { Scope } from "../../notes/scope.js";
+import { blocksOf, withoutEmphasis } from "../catalog/blocks.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
-import { isRetired, isWithin } from "../catalog/shelf.js";
+import { isRetired } from "../catalog/shelf.js";
 import { changeFrontmatter, makeChanges } from "../edit.js";
+import { isPromoted } from "../promote/note.js";
 import { heldOn, type KnownClash, knownClashes } from "./compare.js";
 
 export interface ConflictSide {
@@ -43,7 +45,8 @@ interface OpenClash {
   newer: NoteRecord;
 }
 
-function openClashes(catalog: Catalog, olderRow?: number): OpenClash[] {
+/** Clashes between current notes that nobody has settled, newest first. */
+export function openClashes(catalog: Catalog, olderRow?: number): OpenClash[] {
   const { metadata } = catalog.indexes;
   const isSettled = (note: NoteRecord, id: string): boolean =>
     metadata.events({ note: note.key, event: "settle" }).some(({ conflict }) => conflict === id);
@@ -55,47 +58,6 @@ function openClashes(catalog: Catalog, olderRow?: number): OpenClash[] {
   return open.sort((a, b) => heldOn(b.newer).localeCompare(heldOn(a.newer)) || a.clash.id.localeCompare(b.clash.id));
 }
 
-/** Marks each note that a newer one has overtaken, and clears marks that no longer hold. Looks only at what changed. */
-export async function markOutdated(catalog: Catalog, run: Run, actor: string): Promise<Record<string, number>> {
-  const { indexes } = catalog;
-  const chores = catalog.chores("facts", dayOf(run.now));
-  const entries: NewEntry[] = [];
-  const finished: string[] = [];
-  let contradictions = 0;
-  for (const item of chores.items) {
-    const note = indexes.metadata.byRow(Number(item));
-    if (note && !isWithin(note.scope, run.scope)) continue;
-    finished.push(item);
-    if (!note || isRetired(note)) continue;
-    const clashes = openClashes(catalog, note.row);
-    for (const { clash, newer } of clashes.filter(({ clash }) => clash.type === "contradiction")) {
-      contradictions += 1;
-      run.explain(
-        `contradiction ${clash.id}: "${clash.older.text}" (${note.file}) against "${clash.newer.text}" (${newer.file})`,
-      );
-    }
-    const latest = clashes.find(({ clash }) => clash.isOrdered);
-    if (latest?.newer.key === note.standing.outdatedBy) continue;
-    const about = { actor, run: run.id, note: note.key, scope: note.scope };
-    entries.push(
-      latest
-        ? { ...about, event: "outdate", by: latest.newer.key, conflict: latest.clash.id }
-        : { ...about, event: "settle" },
-    );
-    run.explain(
-      latest
-        ? `outdated ${note.file}: "${latest.clash.older.text}" is now "${latest.clash.newer.text}"`
-        : `current again ${note.file}`,
-    );
-  }
-  if (!run.dryRun) {
-    await appendJournal(indexes.settings.paths, entries, run.now);
-    if (entries.length > 0) await indexes.refresh([]);
-    catalog.db.write(() => finished.forEach(chores.finish));
-  }
-  return { outdated: entries.filter(({ event }) => event === "outdate").length, contradictions };
-}
-
 /** Disagreements that nobody has settled, newest first. */
 export function listConflicts(indexes: Indexes, visible: Visible = () => true): Promise<Conflict[]> {
   return withCatalog(indexes, (catalog) =>
@@ -105,7 +67,10 @@ export function listConflicts(indexes: Indexes, visible: Visible = () => true): 
   );
 }
 
-/** The note that is kept supersedes the other. With `both`, neither is marked and the pair is not raised again. */
+/**
+ * The note that is kept supersedes the other. If the other says more besides, only its losing lines leave recall.
+ * With `both`, neither is marked, and the pair is not raised again.
+ */
 export async function settleConflict(
   indexes: Indexes,
   id: string,
@@ -118,28 +83,36 @@ export async function settleConflict(
     const open = openClashes(catalog).find(({ clash, older }) => clash.id === id && visible(older.scope));
     if (!open)
       throw new StillroomError("not_found", `There is no open conflict ${id}. Run \`stillroom review\` to list them.`);
-    const { older, newer } = open;
-    const [kept, other] = keep === "older" ? [older, newer] : [newer, older];
-    if (keep !== "both") {
-      const change = await changeFrontmatter(kept, { supersedes: [...kept.supersedes, other.key] }, "conflict settled");
-      const [left] = await makeChanges(indexes, [change], cause);
-      if (left) throw new StillroomError("conflict", `${kept.path} changed meanwhile. Try again.`);
-    }
-    const settled = {
-      event: "settle",
-      actor: cause.actor,
-      run: cause.run,
-      note: older.key,
-      scope: older.scope,
-      conflict: id,
-      keep,
-    };
-    await appendJournal(settings.paths, [settled], cause.now);
+    const { clash, older } = open;
+    const sides = [
+      { note: open.newer, text: clash.newer.text },
+      { note: older, text: clash.older.text },
+    ] as const;
+    const [kept, loser] = keep === "older" ? [sides[1], sides[0]] : sides;
+    const about = { actor: cause.actor, run: cause.run, scope: older.scope };
+    const entries: NewEntry[] = [{ ...about, event: "settle", note: older.key, conflict: id, keep }];
+    const lines = keep === "both" ? undefined : await linesAmongOthers(loser.note, loser.text);
+    if (lines) entries.unshift({ ...about, event: "mute", note: loser.note.key, lines });
+    else if (keep !== "both") await supersede(indexes, kept.note, loser.note, cause);
+    await appendJournal(settings.paths, entries, cause.now);
     await indexes.refresh([]);
     // A third note may still be newer.
     catalog.addChore("facts", older.row);
     return describe(open);
   });
+}
+
+/** The lines that hold a sentence, unless they are all that the note says. */
+async function linesAmongOthers(note: NoteRecord, sentence: string): Promise<string[] | undefined> {
+  const blocks = isPromoted(note) ? [] : blocksOf((await readNote(note.path)).body);
+  const holding = blocks.filter(({ text }) => withoutEmphasis(text).includes(sentence));
+  return holding.length < blocks.length ? holding.flatMap(({ marks }) => marks) : undefined;
+}
+
+async function supersede(indexes: Indexes, kept: NoteRecord, other: NoteRecord, cause: Cause): Promise<void> {
+  const change = await changeFrontmatter(kept, { supersedes: [...kept.supersedes, other.key] }, "conflict settled");
+  const [left] = await makeChanges(indexes, [change], cause);
+  if (left) throw new StillroomError("conflict", `${kept.path} changed meanwhile. Try again.`);
 }
 
 function describe({ clash, older, newer }: OpenClash): Conflict {

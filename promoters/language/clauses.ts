@@ -1,4 +1,4 @@
-import { oneLine } from "../../notes/text.js";
+import { oneLine, sliceWhole } from "../../notes/text.js";
 import { plainQuotes } from "./words.js";
 
 export interface Clause {
@@ -9,6 +9,7 @@ export interface Clause {
   isQuestion: boolean;
 }
 
+const MAX_SENTENCE_CHARS = 5000;
 const AUXILIARY = "can|could|would|will|should|shall|do|does|did|is|are|was|were|am|have|has";
 const ASKS = `(?:(?:${AUXILIARY}) (?:you|i|we|there)\\b|(?:is|are|was|does|would|will) (?:it|this|that|these)\\b|(?:how|what|why|where|which)(?:'s| (?:\\w+ )?(?:${AUXILIARY})\\b(?= (?:you|i|we|the|my|some|it|this|that)\\b))|any (?:tips|ideas|advice)\\b)`;
 const JOINER = "(?:and|but|so|yet|though|although|plus|also)";
@@ -54,7 +55,9 @@ export function sentencesOf(text: string): string[] {
 
 /** The main clauses of an English sentence. People run them together, and a preference often sits before a question. */
 export function clausesOf(sentence: string): Clause[] {
-  const text = sentence.replace(FILLER, (filler) => (filler.endsWith(",") ? "," : "")).replace(OPENER, "");
+  const text = sliceWhole(sentence, MAX_SENTENCE_CHARS)
+    .replace(FILLER, (filler) => (filler.endsWith(",") ? "," : ""))
+    .replace(OPENER, "");
   const spans = splitAt(text, BOUNDARY).map((span, place, all) => {
     const words = masked(text.slice(span.from, span.to));
     const endsAsking = place === all.length - 1 && words.endsWith("?") && !/^(?:i|my)\b/i.test(words);

@@ -8,7 +8,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import { follow, withCatalog } from "../catalog/follow.js";
 import { isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
 import { makeChanges } from "../edit.js";
-import { markOutdated } from "../facts/conflicts.js";
+import { markOutdated } from "../facts/marks.js";
 import { Adviser } from "../model/adviser.js";
 import { consult, reflectOnShelves } from "../model/consult.js";
 import { draftOf, sessionsOf } from "./candidates.js";

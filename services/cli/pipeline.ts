@@ -93,7 +93,7 @@ function addReview(program: Command, terminal: Terminal): void {
 
   review
     .command("settle")
-    .description("Settle a conflict. The note that you keep supersedes the other")
+    .description("Settle a conflict. The side that you do not keep leaves recall")
     .argument("<id>")
     .addArgument(new Argument("<keep>", "which to keep").choices(["newer", "older", "both"]))
     .option("--json", "print JSON")

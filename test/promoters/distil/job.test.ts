@@ -34,6 +34,17 @@ describe("distil", () => {
     expect(page.links.filter((link) => existsSync(resolve(dirname(page.path), link)))).toHaveLength(5);
   });
 
+  it("gives a document one line: its title and what it comes to", async () => {
+    const p = makePipeline();
+    p.note(
+      "a",
+      dated(1),
+      "# Wiki\n\n## Context\n\nIt locked up.\n\n## Decision\n\nEach night,\nrun:\n\n```sh\npg_dump wiki\n```",
+    );
+    await p.distil();
+    expect(outline(p.pages()[0]).at(-1)).toBe("- Wiki: Each night, run: `pg_dump wiki` ↗");
+  });
+
   it("waits 14 days from a note's promotion, however old its session", async () => {
     const p = makePipeline();
     p.session(["Never deploy on Fridays."]);

@@ -127,6 +127,17 @@ describe("facts that change", () => {
     expect(p.indexes.metadata.list().map(({ key, standing }) => standing.outdatedBy ?? key)).toEqual(current);
   });
 
+  it("takes only the losing line out of a note that says other things too", async () => {
+    const p = makePipeline();
+    const path = p.note("old", { created: "2026-01-01" }, `- ${port(1)}\n- Vacuum runs weekly.`);
+    p.note("new", { created: "2026-02-01" }, port(2));
+    await p.promote();
+    await settleConflict(p.indexes, (await listConflicts(p.indexes))[0].id, "newer", OWNER);
+    const { row, supersededBy } = p.indexes.metadata.byPath(path) ?? expect.unreachable();
+    expect(supersededBy).toBeUndefined();
+    expect(p.indexes.metadata.sections(row)[0].passages.map(({ text }) => text)).toEqual(["- Vacuum runs weekly."]);
+  });
+
   it("promotes a passing remark that overturns a note", async () => {
     const p = makePipeline();
     p.session(["Remember that the staging database listens on port 5432."]);
