@@ -1,3 +1,4 @@
+import { concurrently } from "../../archive/concurrently.js";
 import { isCorruption } from "../../indexers/database.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import type { Cursor } from "../../indexers/metadata/metadata-index.js";
@@ -65,16 +66,16 @@ export function follow(catalog: Catalog, signal?: AbortSignal): Promise<string[]
     do {
       signal?.throwIfAborted();
       const reads = new Map<number, Read | undefined>();
-      for (const row of rows) {
+      await concurrently(rows, async (row) => {
         const note = metadata.byRow(row);
         try {
           reads.set(row, note && (await read(settings.paths, note)));
         } catch (error) {
           unread.set(row, `${note?.path} could not be read: ${messageOf(error)}`);
         }
-      }
+      });
       db.write(() => {
-        for (const [row, entry] of reads) replace(catalog, row, entry);
+        for (const row of rows) if (reads.has(row)) replace(catalog, row, reads.get(row));
         db.setState("cursor", { epoch, seq });
         db.setState("unread", [...unread.keys()]);
       });
