@@ -1,4 +1,5 @@
 import { audit } from "./audit/audit.js";
+import { revert } from "./audit/revert.js";
 import { insights, procedures, reflections } from "./browse/lessons.js";
 import { profile } from "./browse/profile.js";
 import { timeline } from "./browse/timeline.js";
@@ -23,7 +24,7 @@ export const VIEWS = {
   ...{ resume, timeline, profile, procedures, insights, reflections },
   ...{ entities, graph, graphSize, relate, mergeEntities, similarEntities, hints },
   ...{ review, accept, reject, conflicts, settle },
-  ...{ overview, health, audit },
+  ...{ overview, health, audit, revert },
   ...{ note, versions, difference, searchArchived, bringBack },
   ...{ sleep, sleepStatus, sleeps, cancelSleep },
   ...{ export: exportNotes, import: importLines },

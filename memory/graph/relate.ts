@@ -1,13 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { applyChanges } from "../../archive/editor.js";
 import { DEFAULT_RELATION, DEFAULT_WEIGHT, EDGE_KIND, SAME_AS, type StatedEdge } from "../../indexers/graph/derive.js";
 import { entityKey } from "../../indexers/graph/names.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { editFrontmatter, renderNote } from "../../notes/frontmatter-edit.js";
-import { appendJournal } from "../../notes/journal.js";
-import { withLock } from "../../notes/lock.js";
 import { scopeFields } from "../../notes/scope.js";
 import { fingerprint, sha256, slugify } from "../../notes/text.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
@@ -16,6 +13,7 @@ import { mayRead, narrowedToWrite } from "../caller.js";
 import { keyInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { openScreen } from "../screen.js";
+import { inTurn, record, writeNotes } from "../writing.js";
 import { describeEntity, entityInput, entitySchema, graphFor } from "./described.js";
 
 export const edgeInput = z.object({
@@ -71,11 +69,12 @@ export const mergeEntities = defineOperation({
 
 /** One note for each edge in a scope, under an id that follows from both. */
 async function state(
-  { indexes, caller }: Session,
+  session: Session,
   given: StatedEdge & { evidence?: string },
 ): Promise<z.output<typeof statedSchema>> {
+  const { indexes, caller } = session;
   const { settings, metadata } = indexes;
-  const { scope, name: actor } = caller;
+  const { scope } = caller;
   if (!mayRead(caller, scope)) throw new StillroomError("forbidden", "This token must name a scope to write in.");
   const screen = await openScreen(settings);
   screen.check(scope);
@@ -92,17 +91,14 @@ async function state(
     `${slugify(sentence, 48)}-${id.slice(-8)}.md`,
   );
 
-  return withLock(settings.paths, "graph", async () => {
+  return inTurn(session, async () => {
     const path = metadata.byKey(id)?.path ?? usualPath;
     const old = await unlessMissing(readFile(path));
     const fields = { id, kind: EDGE_KIND, ...scopeFields(scope), created: new Date().toISOString(), edges: [edge] };
     const content = old ? editFrontmatter(old.toString(), { edges: [edge] }) : renderNote(fields, asProse(sentence));
-    const change = { path, before: old ? sha256(old) : null, content, note: id, scope, reason: "edge stated" };
-    const [outcome] = await applyChanges(settings, [change], { actor });
-    if (outcome !== "done") throw new StillroomError("conflict", "Its note changed meanwhile. Try again.");
+    await writeNotes(session, [{ path, before: old ? sha256(old) : null, content, note: id, scope }]);
     const { forgotten } = metadata.standing(id);
-    if (forgotten) await appendJournal(settings.paths, [{ event: "revive", actor, note: id, scope }]);
-    await indexes.refresh([path]);
+    if (forgotten) await record(session, [{ event: "revive", note: id, scope }]);
     return { id, ...edge, changed: forgotten || content !== old?.toString() };
   });
 }

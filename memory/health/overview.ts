@@ -31,6 +31,8 @@ export const overview = defineOperation({
     superseded: z.int(),
     forgotten: z.int(),
     activity: z.array(tiersSchema.extend({ day: z.string() })).describe("Oldest first, ending today."),
+    collections: z.array(z.string()).describe("Those with a note in them."),
+    projects: z.array(z.string()),
     lastActivity: z.string().optional(),
   }),
   run(outer, input) {
@@ -55,7 +57,20 @@ export const overview = defineOperation({
       superseded: selected(session, { includeSuperseded: true }).size - all.size,
       forgotten: selected(session, { includeSuperseded: true, includeForgotten: true, where: FORGOTTEN }).size,
       activity,
+      collections: valuesOf(session, "collection", all),
+      projects: valuesOf(session, "project", all),
       lastActivity: metadata.list(visibleTo(session.caller), { limit: 1 })[0]?.time,
     };
   },
 });
+
+/** The values that a facet has among these notes. */
+function valuesOf({ indexes }: Session, name: string, among: Selection): string[] {
+  const { db } = indexes.metadata;
+  const isAmong = (facet: string, limit: number): boolean =>
+    db.column<number>("SELECT note FROM facets WHERE facet = ? LIMIT ?", facet, limit).some((row) => among.has(row));
+  return db
+    .column<string>("SELECT DISTINCT facet FROM facets WHERE facet >= ? AND facet < ?", `${name}:`, `${name};`)
+    .filter((facet) => isAmong(facet, 10) || isAmong(facet, -1))
+    .map((facet) => facet.slice(name.length + 1));
+}

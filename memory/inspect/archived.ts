@@ -21,7 +21,6 @@ const hitSchema = z.object({
   title: z.string(),
   line: z.int(),
   text: z.string().describe("Its best line."),
-  score: z.number(),
   state: z.enum(["expired", "deleted"]),
   sha: z.string(),
   tier: z.string().optional(),
@@ -29,7 +28,7 @@ const hitSchema = z.object({
 });
 
 export const searchArchived = defineOperation({
-  summary: "Find, by keyword, notes that expired or were deleted.",
+  summary: "Find, by keyword, notes that expired or were deleted, best first.",
   access: "read",
   input: z.object({ query: queryInput, ...scopeInput.shape, limit: limitInput(10, 500) }),
   output: z.object({ hits: z.array(hitSchema), degraded: z.array(z.string()) }),
@@ -42,7 +41,8 @@ export const searchArchived = defineOperation({
       return true;
     };
     const found = await findArchived(indexes.settings, input.query, input.limit, allows);
-    const hits = found.hits.map(({ collection: _, ...hit }) => {
+    // A score would depend on how common its words are in other scopes.
+    const hits = found.hits.map(({ collection: _, score: __, ...hit }) => {
       const note = allowed.get(hit.sha);
       return { ...hit, id: note?.key ?? hit.file, tier: note?.tier, createdAt: note?.createdAt ?? note?.created };
     });

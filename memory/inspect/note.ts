@@ -43,6 +43,7 @@ export const note = defineOperation({
     frontmatter: z.record(z.string(), z.unknown()),
     sha: z.string().describe("Of its file: this version's name in `versions`."),
     mayChange: z.boolean().describe("Whether this caller may correct, pin or forget it."),
+    editable: z.boolean().describe("It lies in one of Stillroom's own folders, so `update` may change it."),
     provenance: z.array(stepSchema).describe("The note, and each source followed by its own."),
     links: z.array(labelSchema.extend({ reference: z.string().describe("As the text has it.") })),
     backlinks: z.array(labelSchema),
@@ -76,6 +77,7 @@ export const note = defineOperation({
       frontmatter: found.fields,
       sha: found.sha,
       mayChange: mayChange(caller, found.scope),
+      editable: found.folderTier !== undefined,
       provenance: stepsOf(chain, 0, seesAll(tokenOf(caller))),
       links: links.flatMap(({ reference, target }) =>
         labels([metadata.byRow(target)]).map((label) => ({ ...label, reference })),

@@ -25,24 +25,24 @@ const MAX_EVENTS = 100;
 export async function planNote(session: Session, line: NoteLine, overwrite: boolean): Promise<Planned> {
   const { settings, metadata } = session.indexes;
   refuseIfTooLarge(Buffer.byteLength(line.text));
-  const { path, text, id, scope } = place(session, line);
+  const redacted = await redact(line.text, settings.redact);
+  const { path, text: content, id, scope } = place(session, { ...line, text: redacted.text });
   const note = id ?? fileOf(settings.collections, path)?.normalize("NFC") ?? path;
   const old = await unlessMissing(readFile(path));
-  const content = (await redact(text, settings.redact)).text;
   const change = { path, before: old ? sha256(old) : null, content, note, scope, reason: "imported" };
-  if (old && [text, content].includes(old.toString())) return { line, change, outcome: "unchanged" };
+  if (old && [line.text, content].includes(old.toString())) return { line, change, outcome: "unchanged" };
   if ((old && !overwrite) || metadata.standing(note).forgotten) return { line, change, outcome: "kept" };
   if (![scope, metadata.byPath(path)?.scope ?? scope].every((one) => mayChange(session.caller, one)))
     throw new StillroomError("forbidden", "this token may not change that note");
   return { line, change, outcome: "imported" };
 }
 
-/** Returns those that it wrote: all but any whose file changed meanwhile. */
-export async function writeNotes(
+/** Returns how many it wrote: all but any whose file changed meanwhile. */
+export async function writePlanned(
   { indexes, caller }: Session,
   plans: readonly Planned[],
   run: string,
-): Promise<Planned[]> {
+): Promise<number> {
   const { settings, metadata } = indexes;
   const cause = { actor: caller.name, run };
   const outcomes = await applyChanges(
@@ -67,5 +67,5 @@ export async function writeNotes(
   }
   await appendJournal(settings.paths, entries);
   await indexes.refresh(written.map(({ change }) => change.path));
-  return written;
+  return written.length;
 }

@@ -1,13 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { StillroomError } from "../../notes/errors.js";
+import { fingerprint } from "../../notes/text.js";
 import { definedParts, narrowedToWrite } from "../caller.js";
+import { draftOf, type RememberInput, rememberInput } from "../draft.js";
 import { edgeInput, relate } from "../graph/relate.js";
 import { scopeInput } from "../inputs.js";
-import { defineOperation, parseInput, type Session } from "../operation.js";
+import { defineOperation, parseInput } from "../operation.js";
+import { rememberMany } from "../remember.js";
 import { openScreen } from "../screen.js";
+import { inTurn } from "../writing.js";
 import { MAX_LINES } from "./export.js";
-import { type Planned, planNote, writeNotes } from "./import-notes.js";
+import { type Planned, planNote, writePlanned } from "./import-notes.js";
 import { noteLineSchema } from "./line.js";
 
 const resultSchema = z.object({
@@ -15,12 +19,12 @@ const resultSchema = z.object({
   unchanged: z.int().describe("Already here."),
   kept: z.int().describe("Left out, because another version is here or the note was forgotten here."),
   errors: z.array(z.object({ line: z.int().describe("From 1."), message: z.string() })),
-  run: z.string().describe("`revert` takes it, and removes the notes that `note` lines wrote."),
+  run: z.string().describe("`revert` takes it, and reverses what the `note` lines did."),
 });
 
 export type Imported = z.output<typeof resultSchema>;
 
-const typedSchema = z.looseObject({ type: z.enum(["note", "edge"]) });
+const typedSchema = z.looseObject({ type: z.enum(["note", "memory", "edge"]) });
 
 export const importLines = defineOperation({
   summary:
@@ -28,52 +32,56 @@ export const importLines = defineOperation({
   access: "write",
   input: z.object({
     lines: z.array(z.string()).max(MAX_LINES).describe("A bad line is reported, and the rest are loaded."),
-    overwrite: z
-      .boolean()
-      .default(false)
-      .describe("Replace a note that differs. Its present text stays in its history."),
+    overwrite: z.boolean().default(false).describe("Replace a note that differs. What it says stays in its history."),
     ...scopeInput.shape,
   }),
   output: resultSchema,
   async run(outer, input) {
     const session = narrowedToWrite(outer, input);
-    (await openScreen(session.indexes.settings)).check(session.caller.scope);
-    const result: Imported = {
-      imported: 0,
-      unchanged: 0,
-      kept: 0,
-      errors: [],
-      run: `import-${randomBytes(4).toString("hex")}`,
+    const scope = definedParts(session.caller.scope);
+    (await openScreen(session.indexes.settings)).check(scope);
+    const run = `import-${randomBytes(4).toString("hex")}`;
+    const result: Imported = { imported: 0, unchanged: 0, kept: 0, errors: [], run };
+    const plans = new Map<string | undefined, Planned>();
+    const items: RememberInput[] = [];
+    const takers = {
+      async note(line: object): Promise<void> {
+        const plan = await planNote(session, parseInput(noteLineSchema, line), input.overwrite);
+        if (plan.outcome !== "imported") result[plan.outcome] += 1;
+        else if (plans.has(plan.change.note) || plans.has(plan.change.path)) result.kept += 1;
+        else plans.set(plan.change.note, plan).set(plan.change.path, plan);
+      },
+      async memory(line: object): Promise<void> {
+        // With a key of its own, a line that is loaded again is known for a repeat.
+        const externalId = `import-${fingerprint(JSON.stringify(line))}`;
+        const item = parseInput(rememberInput, { externalId, ...line, ...scope });
+        await draftOf(session, item);
+        items.push(item);
+      },
+      async edge(line: object): Promise<void> {
+        const { changed } = await relate.run(session, parseInput(edgeInput, { ...line, ...scope }));
+        result[changed ? "imported" : "unchanged"] += 1;
+      },
     };
-    const plans = new Map<string, Planned>();
     for (const [place, text] of input.lines.entries()) {
-      if (text.trim() === "") continue;
       try {
-        const line = parseInput(typedSchema, parseJson(text));
-        if (line.type === "edge") result[await importEdge(session, line)] += 1;
-        else {
-          const plan = await planNote(session, parseInput(noteLineSchema, line), input.overwrite);
-          const key = plan.change.note ?? "";
-          if (plan.outcome === "imported" && !plans.has(key)) plans.set(key, plan);
-          else result[plan.outcome === "imported" ? "kept" : plan.outcome] += 1;
-        }
+        const line = text.trim() === "" ? undefined : parseInput(typedSchema, parseJson(text));
+        if (line) await takers[line.type](line);
       } catch (error) {
         if (!(error instanceof StillroomError)) throw error;
         result.errors.push({ line: place + 1, message: error.message });
       }
     }
-    const written = await writeNotes(session, [...plans.values()], result.run);
-    return { ...result, imported: result.imported + written.length, kept: result.kept + plans.size - written.length };
+
+    const planned = [...new Set(plans.values())];
+    const written = await inTurn(session, () => writePlanned(session, planned, run));
+    result.imported += written;
+    result.kept += planned.length - written;
+    const { memories } = await rememberMany.run(session, { items });
+    for (const { outcome } of memories) result[outcome === "unchanged" ? "unchanged" : "imported"] += 1;
+    return result;
   },
 });
-
-async function importEdge(session: Session, line: object): Promise<"imported" | "unchanged"> {
-  const { changed } = await relate.run(
-    session,
-    parseInput(edgeInput, { ...line, ...definedParts(session.caller.scope) }),
-  );
-  return changed ? "imported" : "unchanged";
-}
 
 function parseJson(text: string): unknown {
   try {

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { OWNER } from "../../../memory/caller.js";
@@ -59,6 +59,8 @@ describe("browsing", () => {
     expect(counts).toMatchObject({
       notes: 2,
       tiers: { session: 1, working: 1, distilled: 0, other: 0 },
+      projects: ["kiln"],
+      collections: ["memory", "session-digests"],
       superseded: 1,
       forgotten: 1,
     });
@@ -95,7 +97,8 @@ describe("health", () => {
     expect(readFileSync(file, "utf8")).not.toContain(secret);
     expect((await m.ask("health")).gaps).toMatchObject({ count: 3, questions: [{ times: 2 }, {}, {}] });
     expect(pluck((await m.as(ana)("health")).gaps.questions, "query")).toEqual(["my flight"]);
-    for (let count = 0; count < 1200; count++)
+    appendFileSync(file, "torn\n".repeat(60_000));
+    for (let count = 0; count < 3; count++)
       await recordGap({ indexes: m.indexes, caller: OWNER }, `${count} ${"why ".repeat(90)}`);
     expect(statSync(file).size).toBeLessThan(257 * 1024);
   });

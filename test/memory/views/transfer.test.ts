@@ -34,6 +34,20 @@ describe("export and import", () => {
     expect(to.state()).toEqual(state);
   });
 
+  it("load memory lines once, and keep a memory's external id working", async () => {
+    const [m, other] = [makeMemory(), makeMemory()];
+    const memory = (more: object) => JSON.stringify({ type: "memory", text: "Tea at four.", user: "ana", ...more });
+    const lines = [memory({}), memory({ externalId: "tea", metadata: { n: 1 } }), memory({ importance: 7 })];
+    expect(await m.ask("import", { lines })).toMatchObject({ imported: 2, errors: [{ line: 3 }] });
+    expect(await m.ask("import", { lines })).toMatchObject({ imported: 0, unchanged: 2 });
+    await other.ask("import", await m.ask("export"));
+    const { id } = await m.ask("note", { externalId: "tea", user: "ana" });
+    expect(await other.ask("remember", { text: "Tea at five.", externalId: "tea", user: "ana" })).toMatchObject({
+      id,
+      outcome: "updated",
+    });
+  });
+
   it("leave out what was forgotten, and do not bring it back", async () => {
     const m = await filled();
     const { lines } = await m.ask("export", { user: "ana" });
