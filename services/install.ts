@@ -21,7 +21,7 @@ export function shellLine(words: readonly string[]): string {
 /** What the user types to run Stillroom. A clone is on nobody's PATH, and npm lends its own only to one command. */
 export function commandName({ PATH = "" }: Environment): string {
   const folders = PATH.split(delimiter).filter((folder) => !folder.includes("node_modules"));
-  return folders.some((folder) => existsSync(join(folder, "stillroom"))) ? "stillroom" : "npx stillroom";
+  return folders.some((folder) => existsSync(join(folder, "stillroom"))) ? "stillroom" : shellLine([BIN]);
 }
 
 /** The words of a line that `shellLine` made. */

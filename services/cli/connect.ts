@@ -42,7 +42,7 @@ export function addConnectCommands(program: Command, terminal: Terminal): void {
         }
       }
       // A running agent may have rewritten its settings while the question waited.
-      if (isChange) await (await planned()).apply();
+      if (isChange || (flags.remove && !flags.dryRun)) await (await planned()).apply();
       if (flags.remove)
         return print(`${agent.title} is ${isChange ? "disconnected. Your notes are kept" : "not connected"}.`);
       print(isChange ? `${agent.title} is connected. ${agent.next}` : `${agent.title} is already connected.`);

@@ -54,7 +54,7 @@ export async function planConnect(env: Environment, name: AgentName): Promise<Pl
   for (const file of filesOf(agent, launch)) {
     const before = await readExactly(file.path);
     const { text, steps } = withEntries(file, before ?? "");
-    const bare = withoutEntries(file, before ?? "", receipt.containers[file.path] ?? {}).text;
+    const bare = withoutEntries(file, before ?? "", receipt.containers[file.path]).text;
     receipt.containers[file.path] = containersIn(file, bare);
     changes.push({ path: file.path, before, after: text, steps });
   }
@@ -83,7 +83,7 @@ export async function planRemove(env: Environment, name: AgentName): Promise<Pla
   const changes: FileChange[] = [];
   for (const file of filesOf(agent, [])) {
     const before = await readExactly(file.path);
-    const { text, steps } = withoutEntries(file, before ?? "", receipt.containers[file.path] ?? {});
+    const { text, steps } = withoutEntries(file, before ?? "", receipt.containers[file.path]);
     const isGone = before === undefined || (text === "" && receipt.made.includes(file.path));
     changes.push({ path: file.path, before, after: isGone ? undefined : text, steps });
   }

@@ -55,8 +55,8 @@ export function withEntries(file: SettingsFile, original: string): Rewrite {
   });
 }
 
-/** The text less every entry, and less the containers that only held them. */
-export function withoutEntries(file: SettingsFile, original: string, kept: Containers): Rewrite {
+/** The text less every entry, and less the containers that only held them. With no record of those, a JSON file stays valid. */
+export function withoutEntries(file: SettingsFile, original: string, kept: Containers = { "": "{}" }): Rewrite {
   const { format, entries } = file;
   return explained(file, () => {
     const present = entries.filter((entry) => entry.find(format.parse(original)));

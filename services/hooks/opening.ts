@@ -6,6 +6,7 @@ import type { Operations } from "../../memory/operations.js";
 import { codeOf, messageOf } from "../../notes/errors.js";
 import { queuedDigests } from "../../promoters/digest/outbox.js";
 import type { JobHistory } from "../../schedules/history.js";
+import { commandName } from "../install.js";
 import { startErrand, untilDigested } from "./background.js";
 import { ask, type Firing, msLeft, projectName, type Reply } from "./call.js";
 import { asReference } from "./reference.js";
@@ -57,7 +58,7 @@ async function fromServer(firing: Firing): Promise<Opening> {
     return { resumed, trouble: await stoppedHere(firing) };
   } catch (error) {
     const waiting = queued > 0 ? ` Digests that wait for it: ${queued}.` : "";
-    return { trouble: `${messageOf(error)} Nothing was recalled.${waiting} \`stillroom doctor\` says more.` };
+    return { trouble: `${messageOf(error)} Nothing was recalled.${waiting} \`${commandName(firing.env)} doctor\` says more.` };
   }
 }
 
@@ -68,8 +69,8 @@ async function fromThisMachine(firing: Firing): Promise<Opening> {
   } catch (error) {
     const isAbsent = !firing.remote || (error instanceof Error && codeOf(error.cause) === "ECONNREFUSED");
     const trouble = isAbsent
-      ? `Stillroom's services are not running, so no job runs and prompts recall nothing. ${AT_RISK} \`stillroom up\` starts them.`
-      : `${messageOf(error)} \`stillroom doctor\` says more.`;
+      ? `Stillroom's services are not running, so no job runs and prompts recall nothing. ${AT_RISK} \`${commandName(firing.env)} up\` starts them.`
+      : `${messageOf(error)} \`${commandName(firing.env)} doctor\` says more.`;
     return { resumed: await fromIndexes(firing, input), trouble };
   }
 }
@@ -85,11 +86,11 @@ async function fromIndexes(firing: Firing, input: ResumeInput): Promise<Resumed 
 }
 
 /** The server cannot know that this machine's own digest job has stopped. `readHistory` would double the hook's time. */
-async function stoppedHere({ paths }: Firing): Promise<string | undefined> {
-  const history: JobHistory | undefined = await readFile(join(paths.state, "runs", "digest.json"), "utf8")
+async function stoppedHere(firing: Firing): Promise<string | undefined> {
+  const history: JobHistory | undefined = await readFile(join(firing.paths.state, "runs", "digest.json"), "utf8")
     .then(JSON.parse)
     .catch(() => undefined);
   const last = history?.lastSuccess?.finished;
   if (last && Date.now() - Date.parse(last) < STOPPED_AFTER_MS) return undefined;
-  return `This machine's digest job has stopped (last success: ${last?.slice(0, 10) ?? "never"}). ${AT_RISK} \`stillroom up\` starts it.`;
+  return `This machine's digest job has stopped (last success: ${last?.slice(0, 10) ?? "never"}). ${AT_RISK} \`${commandName(firing.env)} up\` starts it.`;
 }

@@ -127,6 +127,14 @@ test("an empty HOME is empty again, in whichever order agents leave", async () =
   expect(readdirSync(home.path)).toEqual([]);
 });
 
+test("with the record of connecting lost, removing leaves valid settings", async () => {
+  const home = makeHome();
+  await connect(home, "cursor");
+  rmSync(home.settings.paths.state, { recursive: true });
+  await remove(home, "cursor");
+  expect(read(home, ".cursor/mcp.json")).toBe("{}\n");
+});
+
 test("what the user changed in between stays, and nothing else does", async () => {
   const home = makeHome();
   home.write(".codex/config.toml", 'model = "a"\n');
@@ -207,7 +215,7 @@ test("the command previews, and changes nothing without a yes", async () => {
     stderr: expect.stringContaining("--yes"),
   });
   expect(everything(home)).toEqual(before);
-  expect((await home.cli("connect", "claude-code", "--yes")).stdout).toMatch(/is connected[\s\S]*stillroom up/);
+  expect((await home.cli("connect", "claude-code", "--yes")).stdout).toMatch(/is connected[\s\S]* up` keeps/);
   execFileSync(process.execPath, [BIN, "connect", "claude-code", "--remove"], {
     env: home.env,
     input: "y\n",
