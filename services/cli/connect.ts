@@ -29,7 +29,8 @@ export function addConnectCommands(program: Command, terminal: Terminal): void {
     .action(async (name: AgentName, flags: ConnectFlags) => {
       const { planConnect, planRemove } = await import("../connect/connect.js");
       const planned = (): Promise<Plan> => (flags.remove ? planRemove : planConnect)(terminal.env, name);
-      const { agent, files, isChange } = await planned();
+      const plan = await planned();
+      const { agent, files, isChange } = plan;
       print(...files.flatMap(({ path, steps }) => [colour.bold(path), ...steps.map((step) => `  ${step}`)]));
       if (isChange && flags.dryRun) return;
       if (isChange && !flags.yes) {
@@ -42,7 +43,7 @@ export function addConnectCommands(program: Command, terminal: Terminal): void {
         }
       }
       // A running agent may have rewritten its settings while the question waited.
-      if (isChange || (flags.remove && !flags.dryRun)) await (await planned()).apply();
+      if (isChange || (flags.remove && !flags.dryRun)) await (flags.yes ? plan : await planned()).apply();
       if (flags.remove)
         return print(`${agent.title} is ${isChange ? "disconnected. Your notes are kept" : "not connected"}.`);
       print(isChange ? `${agent.title} is connected. ${agent.next}` : `${agent.title} is already connected.`);

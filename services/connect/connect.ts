@@ -37,7 +37,7 @@ type Receipt = z.output<typeof receiptSchema>;
 
 /** An agent may start its servers and hooks with little of the shell's environment, so these are kept for it. */
 const CARRIED =
-  /^(?:STILLROOM_(?:URL|TOKEN|MODELS|HOOK_TIMEOUT_MS)|XDG_(?:CONFIG|DATA|CACHE)_HOME|CLAUDE_CONFIG_DIR|(?:CODEX|HERMES)_HOME|OPENCLAW_STATE_DIR|NODE_EXTRA_CA_CERTS)$/;
+  /^(?:STILLROOM_(?:URL|TOKEN|MODELS|HOOK_TIMEOUT_MS)|XDG_(?:CONFIG|DATA|CACHE)_HOME|CLAUDE_CONFIG_DIR|(?:CODEX|HERMES)_HOME|OPENCLAW_STATE_DIR)$/;
 
 const ownFile = (paths: Paths, name: AgentName, ending: string): string =>
   join(paths.state, "connections", `${name}.${ending}`);

@@ -23,8 +23,16 @@ interface Tree {
   end(node: Node): number;
 }
 
-/** Bare keys are quoted for the parser, so its offsets run ahead of the text's by the quotes before them. */
+let latest: { text: string; tree: Tree } | undefined;
+
+/** An edit looks at one text many times, and Claude Code's file can take a second to parse. */
 function treeOf(text: string): Tree {
+  if (latest?.text !== text) latest = { text, tree: parsed(text) };
+  return latest.tree;
+}
+
+/** Bare keys are quoted for the parser, so its offsets run ahead of the text's by the quotes before them. */
+function parsed(text: string): Tree {
   const quotes: number[] = [];
   const strict = text.replace(/^\uFEFF/, " ").replace(TOKEN, (token, single?: string, bare?: string, at = 0) => {
     if (bare) quotes.push(at + quotes.length, at + quotes.length + bare.length + 1);

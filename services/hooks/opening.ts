@@ -58,7 +58,9 @@ async function fromServer(firing: Firing): Promise<Opening> {
     return { resumed, trouble: await stoppedHere(firing) };
   } catch (error) {
     const waiting = queued > 0 ? ` Digests that wait for it: ${queued}.` : "";
-    return { trouble: `${messageOf(error)} Nothing was recalled.${waiting} \`${commandName(firing.env)} doctor\` says more.` };
+    return {
+      trouble: `${messageOf(error)} Nothing was recalled.${waiting} \`${commandName(firing.env)} doctor\` says more.`,
+    };
   }
 }
 
