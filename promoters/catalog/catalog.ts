@@ -7,7 +7,7 @@ import type { Content } from "./content.js";
 import type { Shelf } from "./shelf.js";
 
 /** Raise it whenever reading a note would give something else, so that every note is read again. */
-const VERSION = "4";
+const VERSION = "5";
 
 const SCHEMA = `
   CREATE TABLE entries (row INTEGER PRIMARY KEY, shelf TEXT NOT NULL, tier TEXT NOT NULL, data TEXT NOT NULL);

@@ -13,7 +13,7 @@ const MAX_SENTENCE_CHARS = 5000;
 const AUXILIARY = "can|could|would|will|should|shall|do|does|did|is|are|was|were|am|have|has";
 const ASKS = `(?:(?:${AUXILIARY}) (?:you|i|we|there)\\b|(?:is|are|was|does|would|will) (?:it|this|that|these)\\b|(?:how|what|why|where|which)(?:'s| (?:\\w+ )?(?:${AUXILIARY})\\b(?= (?:you|i|we|the|my|some|it|this|that)\\b))|any (?:tips|ideas|advice)\\b)`;
 const JOINER = "(?:and|but|so|yet|though|although|plus|also)";
-const SPEAKER = "(?:i|we|my|our)\\b";
+const SPEAKER = "(?:now )?(?:i|we|my|our)\\b";
 const PAUSE = "(?:[,;:]| [-–—]|—) ?";
 const BOUNDARY = new RegExp(
   [
@@ -35,7 +35,7 @@ const SENTENCE_END = /(?<=[.!?][)"”]?)(?<!\b(?:e\.g|i\.e|vs|etc|approx|mr|mrs|
 
 /** Opens the part of a sentence that says why. */
 export const REASON =
-  /\b(?:because|(?<!and |but )since(?! \d)|due to|so that|so we|as it|in order to|to (?:avoid|keep|prevent|save|reduce))\b/i;
+  /\b(?:because|(?<!and |but )since(?! \d)|due to|so that|so we|as it|in order to|(?<!\b(?:decided|chose|chosen|agreed|opted|prefer|like|want|need|have|going|sure|remember) )to (?:avoid|keep|prevent|preserve|save|reduce))\b/i;
 
 /** The text with code and quotations blanked out, so that what they hold is not read as the speaker's grammar. */
 export function masked(text: string): string {

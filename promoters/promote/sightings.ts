@@ -4,7 +4,7 @@ import { type NoteFacts, textOf } from "../../notes/note.js";
 import { lineBreaks } from "../../notes/passages.js";
 import { fingerprint, shorten } from "../../notes/text.js";
 import { type ParsedDigest, type ParsedStatement, parseDigest } from "../digest/format.js";
-import { REASON } from "../language/clauses.js";
+import { clausesOf, REASON } from "../language/clauses.js";
 import { asSentence } from "../language/words.js";
 import { readFix } from "./fixes.js";
 import { parseScribeDay, type ScribeItem } from "./scribe.js";
@@ -62,7 +62,10 @@ function inDigest({ statements, sessionId, transcript, created }: ParsedDigest):
   for (const { turn, text } of spoken) if (!turns.get(turn)?.push(text)) turns.set(turn, [text]);
   const inOrder = statements.toSorted((a, b) => a.turn - b.turn);
 
-  const read = ({ speaker, text, failure, mark, about, turn, subagent }: ParsedStatement): Reading[] => {
+  const read = (
+    { speaker, text, failure, mark, about, turn, subagent }: ParsedStatement,
+    next?: ParsedStatement,
+  ): Reading[] => {
     if (failure) return readFix(failure, text);
     if (speaker !== "user" || subagent) return [];
     const isCorrection = mark === "correction";
@@ -71,7 +74,9 @@ function inDigest({ statements, sessionId, transcript, created }: ParsedDigest):
       stopped: isCorrection ? about : undefined,
       isBuried: isBuried(turns.get(turn) ?? [], text),
     };
-    const readings = readSpeech(text.slice(0, MAX_LINE_CHARS), position);
+    // A digest breaks a very long sentence at a comma, which may fall within a clause.
+    const runOn = text.endsWith(",") && next?.turn === turn ? clausesOf(next.text)[0]?.text : undefined;
+    const readings = readSpeech(`${text} ${runOn ?? ""}`.trim().slice(0, MAX_LINE_CHARS), position);
     if (readings.length > 0 || mark !== "decision" || !about || OFFER.test(about)) return readings;
     const signals = signalsWhere({ decision: true, reason: REASON.test(text) });
     return [
@@ -87,7 +92,7 @@ function inDigest({ statements, sessionId, transcript, created }: ParsedDigest):
     const { line, day, turn, subagent, about } = statement;
     const before = [inOrder[place - 1]?.text, about].filter(Boolean).join(" ");
     const where = { line, day, turn, session: sessionId, time: created, transcript: subagent ?? transcript };
-    return read(statement).map((reading) => ({
+    return read(statement, inOrder[place + 1]).map((reading) => ({
       ...reading,
       ...where,
       prompt: statement.failure ? undefined : promptOf(turns.get(turn)?.join(" ") ?? "", reading),

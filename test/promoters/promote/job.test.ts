@@ -33,6 +33,13 @@ describe("promote", () => {
     expect(JSON.stringify(p.state()[1])).not.toContain("short functions because");
   });
 
+  it("reads a clause that the digest broke across two lines", async () => {
+    const p = makePipeline();
+    p.session(["I am glazing, and I prefer thin,", "even coats, and I am late"].map((text) => ({ text, turn: 1 })));
+    await p.promote();
+    expect(p.statements()).toEqual(["I prefer thin, even coats."]);
+  });
+
   it("explains each score in a dry run, writes nothing, and leaves the work for the real run", async () => {
     const p = makePipeline();
     p.session([RULE]);

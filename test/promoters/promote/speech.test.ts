@@ -51,6 +51,7 @@ describe("what a person says", () => {
 
   it.each([
     "Never mind, carry on.",
+    "We decided to keep the old logo.",
     "Don't forget to update the changelog.",
     "Stop using the debugger.",
     "Always getting this timeout on startup.",
