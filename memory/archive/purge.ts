@@ -13,6 +13,8 @@ import { listOf } from "../../notes/note.js";
 import { sha256 } from "../../notes/text.js";
 import { scrubCatalog } from "../../promoters/catalog/follow.js";
 import { JOBS_LOCK } from "../../schedules/runner.js";
+import { eraseGaps } from "../health/gaps.js";
+import { pruneRuns } from "../sleep/runs.js";
 import { withDeparted } from "./departed.js";
 import { findDeparted, refuseUnknown } from "./locate.js";
 import { type Erasure, planErasures } from "./purge-plan.js";
@@ -109,6 +111,9 @@ async function erase(
   await indexes.refresh(erasures.map(({ path }) => path));
   await indexes.scrub();
   await scrubCatalog(indexes);
+  // Reports of background runs quote notes, and an unanswered question may echo one.
+  await pruneRuns(settings.paths, 0);
+  await eraseGaps(settings.paths);
   await withDeparted(settings, (index) => index.scrub());
   const edited = changes.find((_, index) => outcomes[index] !== "done");
   if (edited) throw new StillroomError("conflict", `${edited.path} was edited during the purge. Run it again.`);
