@@ -1,3 +1,4 @@
+import { DECLARED } from "./declared/operations.js";
 import { nameProject, receiveDigest } from "./digests.js";
 import { feedback } from "./feedback.js";
 import { forget, revive } from "./forget.js";
@@ -32,6 +33,7 @@ export const OPERATIONS = {
   receiveDigest,
   nameProject,
   ...VIEWS,
+  ...DECLARED,
 } satisfies Record<string, Operation>;
 
 export type Operations = typeof OPERATIONS;
