@@ -2,7 +2,7 @@ import { finished } from "node:stream/promises";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { withIndexes } from "../indexers/indexes.js";
 import { SERVERS, type ServerName } from "../mcp/servers.js";
-import { createServer, runHere } from "../mcp/tool.js";
+import { createServer, runHere, type ToolSet } from "../mcp/tool.js";
 import { callerFor } from "../memory/authentication.js";
 import type { Settings } from "../notes/settings/load.js";
 import { openLog } from "./log.js";
@@ -25,7 +25,11 @@ const KEEPS: Record<ServerName, ServiceName[]> = {
  * Serves tools until the input closes, as the holder of STILLROOM_TOKEN if there is one. Where no service keeps the
  * indexes current, this process does.
  */
-export async function serveOverStdio(settings: Settings, name: ServerName): Promise<void> {
+export async function serveOverStdio(
+  settings: Settings,
+  name: ServerName,
+  tools: ToolSet = SERVERS[name],
+): Promise<void> {
   const log = openLog();
   const token = settings.env.STILLROOM_TOKEN?.trim();
   // A mistyped token stops the start, where the user sees it.
@@ -37,7 +41,7 @@ export async function serveOverStdio(settings: Settings, name: ServerName): Prom
       await Promise.race([indexes.guarded(() => indexes.refresh()).catch(log.error), pause(FIRST_SCAN_MS, signal)]);
     const working = upkeep(indexes, KEEPS[name], { signal, log });
     const run = runHere(async () => ({ indexes, caller: await callerFor(indexes.settings, token) }));
-    const server = serveStdio(() => createServer(SERVERS[name], run, log.error));
+    const server = serveStdio(() => createServer(tools, run, log.error));
     await finished(process.stdin).catch(() => {});
     // Work that is killed can be done again, and a download or a long scan must not keep the process for minutes.
     setTimeout(() => process.exit(), STOP_MS).unref();

@@ -31,7 +31,7 @@ export function checkRecall(settings: Settings): Promise<Finding[]> {
     const lag = indexes.semantic.store.lag();
     const behind = [...degraded, ...(lag > 0 ? [`Notes that cannot be found by meaning yet: ${lag}.`] : [])];
     return [
-      ok(`A search finds ${note.file}, among ${metadata.count()} notes.`),
+      ok(`A search for its own words finds ${note.file}.`),
       ...behind.map((line) => warning(line, "Run `stillroom index`.")),
     ];
   });

@@ -28,7 +28,7 @@ export async function checkSecrets({ collections, redact }: Settings): Promise<F
         );
     }
   }
-  if (findings.length === 0) return [ok(`None was found in ${seen.size} notes.`)];
+  if (findings.length === 0) return [ok(`None was found. Notes read: ${seen.size}.`)];
   const more = findings.splice(MAX_LISTED).length;
   return more > 0
     ? [...findings, warning(`So may ${more} more notes.`, "Mend these, and run `stillroom doctor` again.")]
