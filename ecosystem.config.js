@@ -12,4 +12,7 @@ export const apps = ["metadata", "fulltext", "semantic", "memory", "scheduler"].
   kill_timeout: 5000,
   exp_backoff_restart_delay: 200,
   pmx: false,
+  // V8 and glibc otherwise keep some 80 MB that embedding a backlog has finished with.
+  node_args: ["--max-semi-space-size=4"],
+  env: { MALLOC_MMAP_THRESHOLD_: "1048576" },
 }));

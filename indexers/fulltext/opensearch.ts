@@ -21,7 +21,6 @@ interface Generation extends Cursor {
 }
 
 const BATCH_NOTES = 300;
-const SEARCH_TIMEOUT_MS = 1000;
 /** After a failure, searches go straight to FTS5 for this long, so that a hung cluster slows only one of them. */
 const PAUSE_MS = 3000;
 
@@ -67,7 +66,9 @@ export class OpenSearchIndex implements FulltextEngine {
         track_total_hits: false,
       };
       const request = { index: await this.alias(), body, allow_partial_search_results: false };
-      const reply = await this.#client.search(request, { requestTimeout: SEARCH_TIMEOUT_MS });
+      const reply = await this.#client.search(request, {
+        requestTimeout: this.settings.opensearch.timeoutSeconds * 1000,
+      });
       return reply.body.hits.hits.map((hit) => Number(hit._id));
     } catch (cause) {
       this.#failure = { error: this.#unavailable(cause), at: Date.now() };

@@ -51,10 +51,15 @@ export const coreSettings = {
         .regex(/^[a-z0-9][a-z0-9_-]*$/, "use lower-case letters, digits, - and _")
         .default("stillroom")
         .describe("The start of the alias's name. This installation's id follows it."),
+      timeoutSeconds: z
+        .number()
+        .positive()
+        .default(3)
+        .describe("How long a search waits for a node before FTS5 answers."),
       shards: z.int().min(1).default(1),
       replicas: z.int().min(0).optional().describe("Default: one where the cluster has a second node."),
       username: z.string().optional().describe("For basic authentication."),
-      password: z.string().optional(),
+      password: z.string().optional().describe("Default: the variable STILLROOM_OPENSEARCH_PASSWORD."),
       caFile: z.string().optional().describe("A PEM file of certificates to trust."),
       aws: z
         .strictObject({ region: z.string(), service: z.enum(["es", "aoss"]).default("es") })

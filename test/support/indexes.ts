@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import { afterAll } from "vitest";
 import { type Indexes, openIndexes } from "../../indexers/indexes.js";
+import { type SearchOptions, search } from "../../recall/search.js";
 import { type Home, makeHome } from "./home.js";
 
 const opened: Indexes[] = [];
@@ -18,4 +20,9 @@ export async function indexed(notes: Record<string, string | Uint8Array>, config
   const home = makeHome(config);
   for (const [name, content] of Object.entries(notes)) home.note(name, content);
   return { home, indexes: await indexesOf(home) };
+}
+
+/** The file names of a search's hits, in order. By keyword, unless `options` say otherwise. */
+export async function found(indexes: Indexes, query: string, options: SearchOptions = {}) {
+  return (await search(indexes, query, { mode: "keyword", ...options })).hits.map(({ path }) => basename(path));
 }
