@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { setImmediate as yieldThread } from "node:timers/promises";
 import type { Embedder } from "../../models/embedder.js";
 import type { Passage } from "../../notes/passages.js";
-import { oneLine, sha256 } from "../../notes/text.js";
+import { oneLine, sha256, shorten } from "../../notes/text.js";
 import type { FileRecord } from "../metadata/record.js";
 import type { VectorStore } from "./vector-store.js";
 
@@ -11,6 +11,9 @@ const SECTIONS_EMBEDDED = 64;
 /** A note saved during a backlog waits for at most one step. */
 const PASSAGES_PER_STEP = 24;
 const NOTES_PER_STEP = 100;
+const CODE_BLOCK = /^```[^\n]*\n[\s\S]*?(?:\n```|$(?![\s\S]))/gm;
+/** Code is most of a technical note's tokens, and its first words say what it is about. */
+const CODE_CHARS = 160;
 
 export interface BacklogOptions {
   signal?: AbortSignal;
@@ -79,6 +82,7 @@ export function embeddedText(record: FileRecord, { headings, text }: Passage): s
     typeof record.fields.description === "string" && text.length < 300 ? [record.fields.description] : [];
   const above = [...new Set([...title, ...description, ...headings])].filter((heading) => !text.includes(heading));
   const plain = text
+    .replace(CODE_BLOCK, (code) => shorten(oneLine(code.replace(/[^\p{L}\n]+/gu, " ")), CODE_CHARS))
     .replace(/\]\([^()\s]*\)|<!--.{0,200}?-->|https?:\/\/\S+/g, " ")
     .replace(/[`*[\]]+|^#+ |([^\p{L}\p{N}\s])\1{2,}/gmu, "");
   return oneLine([...above.map((heading) => `${heading}.`), plain].join(" "));
