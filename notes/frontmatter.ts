@@ -16,7 +16,7 @@ export interface Frontmatter {
 }
 
 const OPENING = /^\uFEFF?\s{0,100}?(?<=^|[\n\uFEFF])---[ \t]*\r?\n/;
-const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\r?\n|$(?![\s\S]))/m;
+const CLOSING = /(?<=^|\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 const ENTRY = /^["']?([\p{L}_][\p{L}\p{N}_ .-]{0,80}?)["']?[ \t]*:(?:[ \t]+|$)/mu;
 
 /** Never throws, and never runs anything that a note holds. */

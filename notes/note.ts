@@ -12,7 +12,9 @@ import { decodeText, oneLine, shorten } from "./text.js";
 /** What a note says about itself. Nothing here is a default: an absent value was not stated. */
 export interface NoteFacts {
   id?: string;
+  /** The stated one. Else the file's name or, for a note with an `id`, whose file is named by code, its first line. */
   title: string;
+  isTitled: boolean;
   tier?: string;
   category?: string;
   /** fact, preference, instruction, decision, episode and so on. */
@@ -68,6 +70,8 @@ export function parseNote(text: string, path: string): Note {
   const body = text.slice(bodyStart);
   const { passages, title, prose } = outline(body, lineBreaks(text.slice(0, bodyStart)) + 1);
   const name = basename(path).replace(/\.[a-z]+$/i, "");
+  const stated = textOf(fields.title) ?? title ?? textOf(fields.name);
+  const firstLine = textOf(fields.id) && shorten(oneLine(passages[0]?.text.split("\n", 1)[0] ?? ""), 80);
   const outsideCode = prose.replace(/`[^`\n]*`/g, "");
 
   const readDate = (key: string, value: string | undefined): { day?: Day; instant?: string } => {
@@ -83,7 +87,8 @@ export function parseNote(text: string, path: string): Note {
 
   return {
     id: textOf(fields.id),
-    title: shorten(oneLine(textOf(fields.title) ?? title ?? textOf(fields.name) ?? name), 200),
+    title: stated ? shorten(oneLine(stated), 200) : firstLine || name,
+    isTitled: stated !== undefined,
     tier: wordOf(fields.tier),
     category: wordOf(fields.category),
     kind: wordOf(fields.kind),

@@ -1,17 +1,17 @@
 import { z } from "zod";
-import type { Filter } from "../indexers/filter.js";
+import type { Condition, Filter } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
 import { type Budget, gaugeOf } from "./budget.js";
-import { passageOf } from "./candidate.js";
 import { RELEVANCE_THRESHOLD } from "./confidence.js";
 import { Packing, type Quotation } from "./packing.js";
 import { currentFirst } from "./page.js";
-import { type Ranked, type Ranking, type RankOptions, rank } from "./rank.js";
+import { paragraphsByWorth } from "./paragraphs.js";
+import { type Ranking, type RankOptions, rank } from "./rank.js";
 import { coreContext, standingRules } from "./rules.js";
 import { fileIn, hitSchema, NOTHING_RELEVANT, searchResultSchema, verdictOf } from "./search.js";
-import { type Excerpt, keywordWeight, snippetOf } from "./snippet.js";
+import { type Excerpt, snippetOf } from "./snippet.js";
 
 export const contextResultSchema = searchResultSchema.omit({ hits: true }).extend({
   text: z.string().describe("Never longer than the budget, citations included."),
@@ -27,6 +27,8 @@ export type ContextResult = z.output<typeof contextResultSchema>;
 export interface ContextOptions extends RankOptions, Budget {
   /** False leaves out core context and the rules. */
   rules?: boolean;
+  /** Narrows the rules alone. */
+  rulesWhere?: Condition;
   /** Below this confidence nothing is recalled. Default: the nearest passages, after a line that says they are only that. */
   minConfidence?: number;
   /** Passages that score less than this share of the best are left out, though there be room. */
@@ -52,7 +54,14 @@ export async function context(indexes: Indexes, query = "", options: ContextOpti
     file: fileIn(note, filter),
   });
 
-  if (options.rules !== false) packRules(indexes, filter, ranking, packing, quote);
+  if (options.rules !== false)
+    packRules(
+      indexes,
+      { ...filter, where: { all: [filter.where ?? [], options.rulesWhere ?? []].flat() } },
+      ranking,
+      packing,
+      quote,
+    );
   if (ranking && ranking.confidence >= minConfidence) {
     if (ranking.confidence < RELEVANCE_THRESHOLD) packing.lead(NOTHING_RELEVANT);
     const ruled = new Set(packing.quotations.map(({ note }) => note.row));
@@ -103,39 +112,6 @@ function packRules(
   for (const rule of rules.sort((a, b) => scoreOf(b) - scoreOf(a))) {
     if (packing.used + packing.gauge(rule.text) <= share) packing.add(quote(rule.note, true), rule, share);
   }
-}
-
-/** How much of a passage's score a paragraph with none of the query's words loses beside the one with most. */
-const OFF_TOPIC_LOSS = 0.15;
-
-/** A passage's paragraphs compete apart, so that the line that answers does not bring its small talk along. */
-function paragraphsByWorth(passages: readonly Ranked[], { keywords }: Ranking): { ranked: Ranked; excerpt: Excerpt }[] {
-  const paragraphs = passages.flatMap((ranked) => {
-    const excerpts = paragraphsOf(passageOf(ranked));
-    const weights = excerpts.map(({ text }) => keywordWeight(text, keywords));
-    const best = Math.max(...weights);
-    return excerpts.map((excerpt, nth) => {
-      const share = best > 0 ? (weights[nth] ?? 0) / best : 1;
-      return { ranked, excerpt, worth: ranked.score * (1 - OFF_TOPIC_LOSS * (1 - share)) };
-    });
-  });
-  return paragraphs.sort((a, b) => b.worth - a.worth);
-}
-
-/** Paragraphs and list items. A heading stays with what follows it, and code with what introduces it. */
-function paragraphsOf({ line, text }: Excerpt): Excerpt[] {
-  const excerpts: Excerpt[] = [];
-  let [isOpen, inCode] = [false, false];
-  for (const [nth, row] of text.split("\n").entries()) {
-    const last = excerpts.at(-1);
-    const isFence = /^\s*(?:```|~~~)/.test(row);
-    const isHeld = inCode || isFence || /^\s|^$/.test(row) || /(?:^|\n)#[^\n]*\s*$|:\**\s*$/.test(last?.text ?? "");
-    if (last && (isHeld || (isOpen && !/^(?:[-*+]|\d+\.) /.test(row)))) last.text += `\n${row}`;
-    else excerpts.push({ line: line + nth, text: row });
-    if (isFence) inCode = !inCode;
-    isOpen = row.trim() !== "";
-  }
-  return excerpts;
 }
 
 function shrinkToFit(excerpt: Excerpt, { keywords }: Ranking, add: (part: Excerpt) => boolean): void {

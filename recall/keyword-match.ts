@@ -54,7 +54,7 @@ export function matchKeywords(
     sum(
       keywords
         .filter(({ isVariant }) => !isVariant)
-        .map(({ notes, emphasis }) => emphasis * rarity(Math.max(notes, 0.5), population)),
+        .map(({ notes, emphasis }) => emphasis * rarity(Math.max(notes, 1), population)),
     ) || 1;
 
   for (const { phrase, notes, emphasis } of keywords) {

@@ -12,7 +12,13 @@ export interface Quotation {
   excerpts: Excerpt[];
 }
 
-const essence = (text: string): string => text.toLowerCase().replace(/\]\([^)]*\)|<!--.*?-->|[^\p{L}\p{N}]+/gu, "");
+const essence = (text: string): string =>
+  text
+    .replace(ASIDES, "")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");
+/** Comments, and the links from a promoted or distilled line to its sources, which `why` shows on request. */
+const ASIDES = / *<!--.{0,200}?-->| *\(?\[\d{4}-\d\d-\d\d\]\([^()\s]*\)[),]?/g;
 /** A shorter text may be inside another by chance. */
 const SHORTEST_REPEAT = 24;
 
@@ -51,7 +57,8 @@ export class Packing {
   /** Adds an excerpt whole, unless it repeats what is there or would take the context past `share` of its budget. */
   add(source: Omit<Quotation, "excerpts">, excerpt: Excerpt, share = 1): boolean {
     const text = this.#withoutRepeats(excerpt.text);
-    if (!essence(text)) return false;
+    // A heading is no use once what stood under it has been dropped as a repeat.
+    if (!essence(text === excerpt.text ? text : text.replace(/^#.*/gm, ""))) return false;
     const key = `${source.isRule} ${source.note.inode}`;
     const former = this.#quotations.get(key);
     const line = excerpt.line + lineBreaks(/^\s*/.exec(text)?.[0] ?? "");
@@ -66,6 +73,7 @@ export class Packing {
     this.#used = used;
     this.#said.push(
       ...text
+        .replace(/^#.*/gm, "")
         .split("\n")
         .map(essence)
         .filter((said) => said.length >= SHORTEST_REPEAT),
@@ -86,7 +94,7 @@ export class Packing {
 
   /** A digest, the note promoted from it and a distilled page say the same in nearly the same words. */
   #withoutRepeats(text: string): string {
-    return text.replace(/^.+$/gm, (line) => {
+    return text.replace(/^[^#\n].*$/gm, (line) => {
       const gist = essence(line);
       const repeats = (said: string): boolean =>
         said.includes(gist) || (gist.includes(said) && said.length > gist.length * 0.8);
@@ -100,7 +108,10 @@ function render({ note, file, isRule, excerpts }: Quotation): string {
   const body = excerpts.map(({ line, text }, nth) => {
     const before = excerpts[nth - 1];
     const isApart = before && line > before.line + lineBreaks(before.text) + 2;
-    return `${isApart ? "… " : ""}${text.replace(/ *<!--.{0,200}?-->/g, "").replace(/\n\s*\n/g, "\n")}`;
+    return `${isApart ? "… " : ""}${text.replace(ASIDES, "").replace(/\n\s*\n/g, "\n")}`;
   });
-  return isRule && !body[0]?.includes("\n") ? `- ${body.join(" ")} ${citation}` : `${citation}\n${body.join("\n")}`;
+  // A rule is about as long as a path, so it is cited by its id, which `get` also accepts.
+  return isRule && !body[0]?.includes("\n")
+    ? `- ${body.join(" ")} ${note.id ? `[${note.id}]` : citation}`
+    : `${citation}\n${body.join("\n")}`;
 }

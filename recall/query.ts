@@ -34,7 +34,7 @@ export interface QueryOptions {
   plain?: boolean;
 }
 
-const STOP_WORDS = new Set(
+export const STOP_WORDS = new Set(
   `a about after again all also am an and any are as at be because been before being between both but by can could did do
   does doing during each for from had has have having he her here hers him his how i if in into is it its just me might
   more most my nor of on onto or other our please she should so some such than that the their them then there these they

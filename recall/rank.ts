@@ -98,7 +98,7 @@ export async function rank(indexes: Indexes, text: string, options: RankOptions 
     passages,
     keywords: weighed.keywords,
     weights,
-    confidence: confidenceOf(bestOfEachNote(passages)),
+    confidence: confidenceOf(bestOfEachNote(passages), keywords !== undefined),
     degraded: [...degraded],
     notices: weighed.notices,
   };
@@ -149,7 +149,7 @@ function shares(weights: Signals, unused: readonly (keyof Signals)[]): Signals {
 
 export const SIGNAL_NAMES = Object.keys(WEIGHTS) as (keyof Signals)[];
 
-function scoreOf(signals: Signals, weights: Signals): number {
+export function scoreOf(signals: Signals, weights: Signals): number {
   let score = 0;
   for (const name of SIGNAL_NAMES) score += signals[name] * weights[name];
   return Math.max(0, score);

@@ -48,6 +48,7 @@ const TIER_RANK: Record<string, number> = { session: 0, distilled: 1, durable: 1
 /** Cosines are spread between the best and the one in this place, as keyword scores are between the best and 0. */
 const COSINE_DEPTH = 100;
 const LEAST_COSINE_SPREAD = 0.3;
+const FAIR_COVERAGE = 0.7;
 
 /** Scores are added, not ranks: rank fusion does worse than keywords alone on conversations. */
 export function measure(candidates: readonly Candidate[], { matches, meaning, period, now }: Measures): Evidence[] {
@@ -66,11 +67,14 @@ export function measure(candidates: readonly Candidate[], { matches, meaning, pe
   const topPassage = largest(matches?.flatMap(({ passages }) => passages.map(({ bm25 }) => bm25)));
   const topNote = largest(matches?.map(({ note }) => note));
 
+  // Where no note has much of the query, the best of a poor lot must not outrank a note that means the same.
+  const trust = meaning ? Math.min(1, largest(matches?.map(({ noteCoverage }) => noteCoverage)) / FAIR_COVERAGE) : 1;
+
   return candidates.flatMap((candidate, nth) => {
     const match = matches?.[nth];
     const standing = standingSignals(candidate.note, period, now);
     const own = (cosines[nth] ?? []).map((cosine, place) => {
-      const passage = (match?.passages[place]?.bm25 ?? 0) / topPassage;
+      const passage = (trust * (match?.passages[place]?.bm25 ?? 0)) / topPassage;
       // A note that is still waiting for its vectors is taken to mean what it says.
       const standIn = meaning ? passage * (match?.passages[place]?.coverage ?? 0) : 0;
       return { passage, meaning: meaningOf(cosine) ?? standIn };
@@ -80,7 +84,7 @@ export function measure(candidates: readonly Candidate[], { matches, meaning, pe
       const { coverage = 0, pairs = 0, exact = 0 } = match?.passages[place] ?? {};
       const signals: Signals = {
         passage,
-        note: (match?.note ?? 0) / topNote,
+        note: (trust * (match?.note ?? 0)) / topNote,
         coverage,
         noteCoverage: match?.noteCoverage ?? 0,
         name: match?.nameCoverage ?? 0,

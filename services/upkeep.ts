@@ -4,6 +4,7 @@ import { loadSettings, type Settings } from "../notes/settings/load.js";
 import { keepJobs } from "./keepers/jobs.js";
 import { keepSemantic } from "./keepers/semantic.js";
 import { keepOnThread } from "./keepers/thread.js";
+import { keepWebhooks } from "./keepers/webhooks.js";
 import { openMeter } from "./meter.js";
 import type { ServiceName } from "./names.js";
 import { type Duty, pause } from "./repeat.js";
@@ -21,6 +22,7 @@ export async function upkeep(indexes: Indexes, services: readonly ServiceName[],
       onThread.length > 0 && keepOnThread(settings, onThread, duty),
       services.includes("semantic") && keepSemantic(indexes, duty, openMeter(log.info)),
       services.includes("scheduler") && keepJobs(settings, duty),
+      services.includes("memory") && keepWebhooks(indexes, duty),
     ];
     await untilSettingsChange(indexes, { signal, log });
     round.abort();

@@ -32,7 +32,7 @@ export function documentOf(record: FileRecord, passages: readonly Passage[]): Te
   const inherited = ({ headings, text }: Passage): string[] =>
     headings.filter((heading) => heading !== record.title && !text.includes(heading));
   return {
-    name: spaced([...new Set([record.title, fileName, ...record.aliases, ...record.tags])]),
+    name: spaced([...new Set([record.isTitled ? record.title : "", fileName, ...record.aliases, ...record.tags])]),
     about: spaced(about),
     body: passages.map((passage) => spaced([passage.text, ...inherited(passage)])).join("\n"),
   };

@@ -100,7 +100,7 @@ export function withoutLines(text: string, fingerprints: readonly string[]): str
 }
 
 /** Frontmatter keys whose value can be asked for exactly, as `facet(key, value)`. */
-const EXACT_KEYS = ["external_id", "subject", "session_id"];
+const EXACT_KEYS = ["external_id", "subject", "session_id", "project_key"];
 
 function facetsOf(record: FileRecord): Facet[] {
   const { scope, fields } = record;

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { setImmediate as yieldThread } from "node:timers/promises";
 import type { Embedder } from "../../models/embedder.js";
 import type { Passage } from "../../notes/passages.js";
@@ -77,7 +76,7 @@ function nextStep(store: VectorStore): Step {
 /** A passage under its title and headings, less markup and addresses, which cost tokens and carry no meaning. */
 export function embeddedText(record: FileRecord, { headings, text }: Passage): string {
   // A title that is only the file's name is left out, so that a rename embeds nothing.
-  const title = text && basename(record.path).startsWith(record.title) ? [] : [record.title];
+  const title = record.isTitled || !text ? [record.title] : [];
   const description =
     typeof record.fields.description === "string" && text.length < 300 ? [record.fields.description] : [];
   const above = [...new Set([...title, ...description, ...headings])].filter((heading) => !text.includes(heading));

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Embedder, OpenOptions } from "../../models/embedder.js";
 import { embedderId, openEmbedder } from "../../models/embedder.js";
 import { messageOf, StillroomError } from "../../notes/errors.js";
@@ -22,6 +23,8 @@ export class SemanticIndex {
   readonly store: VectorStore;
   #matrix: Promise<Matrix> | undefined;
   #embedder: Promise<Embedder> | undefined;
+  /** A search is often followed by a context, or by the same search with another filter. */
+  readonly #asked = new LRUCache<string, Int8Array>({ max: 16 });
   #failure: { error: unknown; at: number } | undefined;
 
   constructor(
@@ -40,9 +43,11 @@ export class SemanticIndex {
   async meaningOf(query: string): Promise<Meaning | undefined> {
     if (this.store.isEmpty) return undefined;
     if (this.#failure && Date.now() - this.#failure.at < RETRY_MS) throw this.#failure.error;
-    const embedding = this.#open({ download: false }).then((embedder) => embedder.embedQuery(query));
-    const [vector, matrix] = await Promise.all([embedding, this.matrix()]);
-    return { vector: quantise(vector), matrix };
+    const embed = async (): Promise<Int8Array> =>
+      quantise(await (await this.#open({ download: false })).embedQuery(query));
+    const [vector, matrix] = await Promise.all([this.#asked.get(query) ?? embed(), this.matrix()]);
+    this.#asked.set(query, vector);
+    return { vector, matrix };
   }
 
   async matrix(): Promise<Matrix> {

@@ -13,6 +13,7 @@ const PREFIXED: Record<string, string> = {
   stripe: "(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
   slack: String.raw`(?:xox[a-z]|xapp)-\d[\w-]{10,}`,
   tailscale: String.raw`tskey-[\w-]{16,}`,
+  stillroom: "stillroom_[a-f0-9]{48}",
   npm: "npm_[A-Za-z0-9]{30,}",
   pypi: String.raw`pypi-Ag[\w-]{30,}`,
   huggingface: "hf_[A-Za-z0-9]{30,}",

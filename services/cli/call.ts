@@ -21,14 +21,14 @@ export async function call<Name extends keyof Operations>(
   } catch (error) {
     if (remote?.isElsewhere || !isStaleAddress(error)) throw error;
   }
-  const [{ OPERATIONS }, { perform }, { OWNER }] = await Promise.all([
+  const [{ OPERATIONS }, { perform }, { callerFor }] = await Promise.all([
     import("../../memory/operations.js"),
     import("../../memory/operation.js"),
-    import("../../memory/caller.js"),
+    import("../../memory/authentication.js"),
   ]);
   const operation: Operation = OPERATIONS[name];
-  return (await withCurrentIndexes(terminal, (indexes) =>
-    perform(operation, { indexes, caller: OWNER }, input),
+  return (await withCurrentIndexes(terminal, async (indexes) =>
+    perform(operation, { indexes, caller: await callerFor(indexes.settings, terminal.env.STILLROOM_TOKEN) }, input),
   )) as Result;
 }
 

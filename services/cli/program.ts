@@ -10,6 +10,7 @@ import { addRecallCommands } from "./recall.js";
 import { addServeCommands } from "./serve.js";
 import { addStatusCommand } from "./status.js";
 import { EXIT, openTerminal, type Terminal } from "./terminal.js";
+import { addTransferCommands } from "./transfer.js";
 import { addUpkeepCommands } from "./upkeep.js";
 
 const EXIT_FOR: Partial<Record<ErrorCode, number>> = {
@@ -39,6 +40,7 @@ export function buildProgram(terminal: Terminal): Command {
   addStatusCommand(program, terminal);
   addRecallCommands(program.commandsGroup("Recall:"), terminal);
   addMemoryCommands(program.commandsGroup("Remember:"), terminal);
+  addTransferCommands(program, terminal);
   addUpkeepCommands(program.commandsGroup("Indexes and jobs:"), terminal);
   addPipelineCommands(program, terminal);
   addArchiveCommands(program.commandsGroup("Archive:"), terminal);

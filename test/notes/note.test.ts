@@ -126,7 +126,7 @@ describe("frontmatter", () => {
 
   test("any text written as a value comes back as that value", () => {
     const tricky = fc
-      .array(fc.oneof(fc.string(), fc.constantFrom("\n---\n", "\nscope: x\n", ": ", "#", "\r", "\u2028")))
+      .array(fc.oneof(fc.string(), fc.constantFrom("\n---\n", "\nscope: x\n", ": ", "#", "\r", "\u2028---")))
       .map((parts) => parts.join(""));
     fc.assert(
       fc.property(

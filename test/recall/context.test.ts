@@ -1,0 +1,80 @@
+import fc from "fast-check";
+import { countTokens } from "gpt-tokenizer/encoding/cl100k_base";
+import { beforeAll, expect, test } from "vitest";
+import type { Indexes } from "../../indexers/indexes.js";
+import { OWNER } from "../../memory/caller.js";
+import { perform } from "../../memory/operation.js";
+import { getNote } from "../../memory/reading.js";
+import { type ContextOptions, context } from "../../recall/context.js";
+import { indexed } from "../support/indexes.js";
+
+const sentences = (count: number) =>
+  Array.from({ length: count }, (_, nth) => `The kiln was fired for batch ${nth} and it went well.`).join(" ");
+let indexes: Indexes;
+const pack = (query: string, options: ContextOptions = {}) => context(indexes, query, { mode: "keyword", ...options });
+
+beforeAll(async () => {
+  ({ indexes } = await indexed({
+    "core-context.md": Array.from({ length: 60 }, (_, nth) => `- c${nth + 1}`).join("\n"),
+    "tabs.md": "---\nkind: preference\n---\n# Tabs\n\nIndent with tabs.\n\n> Said on a Monday.",
+    "pnpm.md": "---\nkind: instruction\nproject: shop\n---\nAlways use pnpm.",
+    "glaze.md":
+      "---\ncreated: 2026-03-04\n---\n# Pottery\n\n## Glaze\n\nThe glaze needs two coats before it is dry enough.\n\n## Firing\n\nThe glaze melts at cone six.",
+    "copy.md": "The glaze needs two coats before it is dry enough!",
+    "log.md": sentences(60),
+    "wide.md": `窯の記録 kiln 🔥 ${"温度は千二百度でした。".repeat(40)}`,
+  }));
+});
+
+test("a context is never over its budget, and each source is cited in it", async () => {
+  const budget = fc.oneof(
+    fc.record({ maxChars: fc.integer({ min: 1, max: 2500 }) }),
+    fc.record({ maxTokens: fc.integer({ min: 1, max: 600 }) }),
+  );
+  const property = fc.asyncProperty(
+    fc.constantFrom("", "kiln", "glaze", "温度", "zebra"),
+    budget,
+    async (query, limit) => {
+      const { text, sources } = await pack(query, limit);
+      if ("maxChars" in limit) expect(text.length).toBeLessThanOrEqual(limit.maxChars);
+      else expect(countTokens(text)).toBeLessThanOrEqual(limit.maxTokens);
+      for (const { file, line, date } of sources) expect(text.split(`[${file}:${line} ${date}]`)).toHaveLength(2);
+    },
+  );
+  await fc.assert(property, { numRuns: 60 });
+});
+
+test("neighbours are joined under one citation that get accepts, and a repeat is dropped", async () => {
+  const { text, sources } = await pack("glaze", { rules: false });
+  expect(text.match(/two coats/g)).toHaveLength(1);
+  expect(text).toMatch(/^\[memory\/glaze.md:\d+ 2026-03-04\]\n[^[]*## Firing\nThe glaze melts at cone six\./m);
+  for (const { file, line } of sources) {
+    expect(text).toContain(
+      (await perform(getNote, { indexes, caller: OWNER }, { file: `${file}:${line}:1`, lineNumbers: false })).text,
+    );
+  }
+});
+
+test("a passage that does not fit is cut at sentence ends", async () => {
+  expect((await pack("kiln batch 31", { rules: false, maxChars: 200 })).text).toMatch(
+    /\n…The kiln .*batch 31 .*went well\.…$/,
+  );
+});
+
+test("core context and the project's rules lead, whatever the query", async () => {
+  const { text } = await pack("glaze", { filter: { project: "shop" } });
+  expect(text).toMatch(/^\[memory\/core-context.md:1 .*- c40\n- .*two coats/s);
+  for (const rule of ["- Indent with tabs. [memory/tabs.md:6", "- Always use pnpm."]) expect(text).toContain(rule);
+  expect(text).not.toMatch(/c41|Monday/);
+  expect((await pack("glaze", { filter: { project: "other" } })).text).not.toContain("pnpm");
+});
+
+test("with nothing relevant it says so, or stays empty if asked to", async () => {
+  expect((await pack("zebra crossing in heavy fog, batch", { rules: false })).text).toMatch(
+    /^Nothing relevant was found\./,
+  );
+  expect(await pack("zebra crossing in heavy fog, batch", { rules: false, minConfidence: 0.5 })).toMatchObject({
+    text: "",
+    sources: [],
+  });
+});

@@ -1,0 +1,143 @@
+import { describe, expect, test } from "vitest";
+import { appendJournal } from "../../notes/journal.js";
+import { periodIn } from "../../recall/period.js";
+import { search } from "../../recall/search.js";
+import { found, indexed } from "../support/indexes.js";
+
+const now = new Date("2026-06-17T12:00");
+const dated = (day: string, body: string, more = "") => `---\ncreated: ${day}\n${more}\n---\n${body}`;
+
+describe("dates in a query", () => {
+  test.each([
+    ["in March", "2026-03-01", "2026-03-31"],
+    ["last November", "2025-11-01", "2025-11-30"],
+    ["on 3rd of May, 2023", "2023-05-03", "2023-05-03"],
+    ["Feb 2024", "2024-02-01", "2024-02-29"],
+    ["2025-12-24", "2025-12-24", "2025-12-24"],
+    ["in 2021", "2021-01-01", "2021-12-31"],
+    ["yesterday", "2026-06-16", "2026-06-16"],
+    ["last week", "2026-06-08", "2026-06-14"],
+    ["last month", "2026-05-01", "2026-05-31"],
+    ["the past three days", "2026-06-14", "2026-06-17"],
+    ["two weeks ago", "2026-05-31", "2026-06-06"],
+    ["last Friday", "2026-06-12", "2026-06-12"],
+  ])("%s", (query, from, to) => expect(periodIn(`what broke ${query}?`, now)?.period).toMatchObject({ from, to }));
+
+  test.each(["the sun server", "sat solver", "you may march on", "port 2049", "the last commit"])(
+    "%s has none",
+    (query) => {
+      expect(periodIn(query, now)).toBeUndefined();
+    },
+  );
+
+  test("favour the notes of that time", async () => {
+    const body = "The printer jammed.";
+    const { indexes } = await indexed({
+      "a.md": dated("2026-03-10", body),
+      "b.md": dated("2026-06-10", body),
+      "c.md": dated("2026-05-01", body),
+    });
+    expect((await found(indexes, "printer in March", { now }))[0]).toBe("a.md");
+    expect((await found(indexes, "printer last week", { now }))[0]).toBe("b.md");
+    expect((await found(indexes, "what happened last month", { now }))[0]).toBe("c.md");
+  });
+});
+
+test("tier and age break a tie, and never bury a better match", async () => {
+  const { indexes } = await indexed({
+    "old.md": dated("2020-01-01", "The kiln is hot."),
+    "new.md": dated("2026-06-01", "The kiln is hot."),
+    "distilled/page.md": dated("2026-06-01", "The kiln is hot."),
+    "digest.md": dated("2015-01-01", "The kiln glaze cracked.", "tier: session"),
+  });
+  expect(await found(indexes, "kiln hot", { now })).toEqual(["page.md", "new.md", "old.md", "digest.md"]);
+  expect((await found(indexes, "kiln glaze", { now }))[0]).toBe("digest.md");
+});
+
+test("an explanation adds up to the score", async () => {
+  const { indexes } = await indexed({ "a.md": "# Kiln\nFire it slowly.", "b.md": "The kiln shelf." });
+  for (const { score, explain = {} } of (await search(indexes, "kiln fire", { mode: "keyword", explain: true })).hits) {
+    expect(Object.values(explain).reduce((sum, share) => sum + share)).toBeCloseTo(score, 2);
+  }
+});
+
+test("a superseded note leaves recall at once, and answers as of its own time", async () => {
+  const { indexes } = await indexed({
+    "old.md": dated("2026-01-01", "The proxy port is 8080."),
+    "new.md": dated("2026-05-01", "The proxy port is 9090.", "supersedes: [[old]]"),
+    "distilled/page.md": dated(
+      "2026-02-01",
+      "# Page\n\n- The proxy port is 8080. [2026-01-01](../old.md)",
+      "promoted_from: [memory/old.md]",
+    ),
+  });
+  expect(await found(indexes, "proxy port")).toEqual(["new.md"]);
+  expect(await found(indexes, "proxy port", { filter: { asOf: "2026-03-01" } })).toEqual(["old.md"]);
+});
+
+test("a distilled page and its source are one hit", async () => {
+  const { indexes } = await indexed({
+    "source.md": "The proxy port is 8080.",
+    "distilled/page.md": dated(
+      "2026-02-01",
+      "# Page\n\n- The proxy port is 8080. [2026-01-01](../source.md)",
+      "promoted_from: [memory/source.md]",
+    ),
+  });
+  expect(await found(indexes, "proxy port")).toHaveLength(1);
+});
+
+test("a possibly outdated note is marked, and follows the newer one however well it matches", async () => {
+  const { indexes } = await indexed({
+    "old.md": "The proxy port is 8080.",
+    "new.md": "We moved the proxy over to 9090 last night.",
+  });
+  await appendJournal(indexes.settings.paths, [
+    { event: "outdate", actor: "promote", note: "memory/old.md", by: "memory/new.md" },
+  ]);
+  await indexes.refresh([]);
+  expect((await search(indexes, "proxy port", { mode: "keyword" })).hits).toMatchObject([
+    { title: "new" },
+    { title: "old", outdatedBy: "memory/new.md" },
+  ]);
+});
+
+describe("the semantic index", () => {
+  const long = (last: string) =>
+    ["Apples", "Boats", "Clocks", last].map((topic) => `## ${topic}\n\n${topic} are described here.`).join("\n\n");
+
+  test("embeds each distinct passage once, so an edit or a copy costs only what is new", async () => {
+    const { home, indexes } = await indexed({ "a.md": long("Drums") });
+    expect(await indexes.semantic.catchUp()).toBe(4);
+    home.note("a.md", long("Eagles"));
+    home.note("copy.md", long("Drums"));
+    await indexes.refresh();
+    expect(await indexes.semantic.catchUp()).toBe(1);
+    expect((await search(indexes, "birds of prey")).hits[0]).toMatchObject({ file: "memory/a.md", line: 13 });
+  });
+
+  test("starts afresh for another model, while keywords answer", async () => {
+    const { home, indexes } = await indexed({ "a.md": "The puppy is asleep." });
+    await indexes.semantic.catchUp();
+    home.configure({ embedding: { passagePrefix: "passage: " } });
+    indexes.reopen(home.settings);
+    expect(await search(indexes, "puppy")).toMatchObject({
+      hits: [{ title: "a" }],
+      degraded: [expect.stringContaining("not embedded yet")],
+    });
+    expect(await found(indexes, "dog", { mode: "hybrid" })).toEqual([]);
+    await indexes.semantic.catchUp();
+    expect(await found(indexes, "dog", { mode: "hybrid" })).toEqual(["a.md"]);
+  });
+
+  test("lets meaning beat a stray shared word, and says when nothing is relevant", async () => {
+    const { indexes } = await indexed({
+      "vet.md": "The puppy needs vaccinations from the veterinarian.",
+      "hair.md": "The hairdresser takes no appointment on Mondays.",
+    });
+    await indexes.semantic.catchUp();
+    expect((await found(indexes, "dog doctor shots appointment", { mode: "hybrid" }))[0]).toBe("vet.md");
+    expect((await search(indexes, "quantum chromodynamics")).notices).toEqual(["Nothing relevant was found."]);
+    expect((await search(indexes, "puppy vaccinations")).notices).toEqual([]);
+  });
+});
