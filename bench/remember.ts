@@ -1,4 +1,5 @@
-// Times `remember` over HTTP against `stillroom serve`, which embeds meanwhile. Usage: node dist/bench/remember.js [STORED]
+// Times `remember` over HTTP. Usage: node dist/bench/remember.js [STORED] [SERVICE]
+// With no service named, all five run, so the notes are being embedded meanwhile.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -7,13 +8,14 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { resolvePaths } from "../notes/paths.js";
+import { callRemote, type Remote } from "../notes/remote.js";
 import { writeDurably } from "../notes/write.js";
-import { callRemote, findRemote, type Remote } from "../services/remote.js";
+import { findRemote } from "../services/remote.js";
 import { percentile, table } from "./support/figures.js";
 
 const stored = Number(process.argv[2] ?? 10_000);
 const BATCH = 500;
-const CALLS = 300;
+const CALLS = 100;
 
 const home = mkdtempSync(join(tmpdir(), "stillroom-bench-"));
 const env = { HOME: home, STILLROOM_MODELS: process.env.STILLROOM_MODELS };
@@ -21,7 +23,7 @@ const ports = { metadata: 0, fulltext: 0, semantic: 0, memory: 0 };
 const schedule = { digest: false, promote: false, distil: false, expire: false, archive: false };
 await writeDurably(resolvePaths(env).config, JSON.stringify({ ports, schedule }));
 const main = fileURLToPath(new URL("../services/cli/main.js", import.meta.url));
-const server = spawn(process.execPath, [main, "serve"], { env, stdio: "ignore" });
+const server = spawn(process.execPath, [main, "serve", ...process.argv.slice(3)], { env, stdio: "ignore" });
 
 const WORDS = "deploy backup invoice garden kiln cluster review budget train recipe meeting router".split(" ");
 let made = 0;
@@ -66,7 +68,7 @@ try {
     ["new, with externalId", "remember", 1, keyed],
     ["retry", "remember", 1, keyed],
     ["update in place", "remember", 1, keyed.map((memory, nth) => ({ ...memory, text: `Now it says ${nth}.` }))],
-    [`batch of ${BATCH}`, "rememberMany", BATCH, batches(5)],
+    [`batch of ${BATCH}`, "rememberMany", BATCH, batches(3)],
   ];
   const rows: Record<string, string | number>[] = [];
   for (const [call, operation, size, inputs] of cases) {

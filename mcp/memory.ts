@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Operation } from "../memory/operation.js";
 import { OPERATIONS, type Operations } from "../memory/operations.js";
-import { oneLine } from "../notes/text.js";
+import { oneLine, shorten } from "../notes/text.js";
 import type { Tool, ToolSet } from "./tool.js";
 
 // These definitions are in an agent's context at every turn, so they show only the fields that an agent needs, and
@@ -25,6 +25,12 @@ function face<Name extends keyof Operations>(
 ): Tool {
   const operation: Operation = OPERATIONS[name];
   return { operation, api: { name, input: z.looseObject(fields) }, ...rest };
+}
+
+function warmStart({ text, memories, quoted }: z.output<Operations["resume"]["output"]>): string {
+  const recent = memories.filter(({ id }) => !quoted.includes(id));
+  const lines = recent.map(({ id, text }) => `- ${shorten(oneLine(text), 160)} (${id})`);
+  return [text, lines.length > 0 && `Recently remembered:\n${lines.join("\n")}`].filter(Boolean).join("\n\n");
 }
 
 export const memoryTools: ToolSet = {
@@ -81,6 +87,12 @@ export const memoryTools: ToolSet = {
       fields: { query: text, maxTokens: number, ...scope },
       render: ({ text, degraded }) => [[text || "Nothing is remembered for this yet.", ...degraded].join("\n")],
       brief: ({ text, degraded }) => ({ text, degraded }),
+    }),
+    resume: face("resume", {
+      description: "At the start of a task: the rules, where recent sessions left off, and open threads.",
+      fields: scope,
+      render: (start) => [warmStart(start) || "Nothing is remembered yet."],
+      brief: (start) => ({ text: warmStart(start) }),
     }),
     get: face("get", {
       description: "Read the whole note behind a hit or a citation, or some of its lines.",

@@ -70,9 +70,13 @@ export function statusOf(note: NoteRecord): Memory["status"] {
 
 /** A note that the caller may see, with its text as it is on disk now. It names no note that they may not see. */
 export async function memoryOf(session: Session, note: NoteRecord): Promise<Memory> {
+  return memoryWith(session, note, bodyOf(await currentText(session, note)));
+}
+
+/** `memoryOf`, for one who has the note's text at hand. */
+export function memoryWith(session: Session, note: NoteRecord, text: string): Memory {
   const { metadata } = session.indexes;
   const { fields, standing } = note;
-  const whole = await currentText(session, note);
   const keysOf = (notes: (NoteRecord | undefined)[]): string[] =>
     notes.flatMap((other) => (other && isVisible(session, other) ? other.key : []));
   return {
@@ -81,7 +85,7 @@ export async function memoryOf(session: Session, note: NoteRecord): Promise<Memo
     file: note.file,
     sha: note.sha,
     title: note.title,
-    text: shorten(bodyOf(whole), MAX_TEXT_CHARS),
+    text: shorten(text, MAX_TEXT_CHARS),
     kind: note.kind,
     tier: note.tier,
     status: statusOf(note),
@@ -153,7 +157,10 @@ export async function noteAt(
 
 /** The note with this external id in exactly the caller's scope: the current one, if there have been several. */
 export function byExternalId({ indexes, caller }: Session, key: string, among: Filter): NoteRecord | undefined {
-  const where = { all: [facet("external_id", key), exactly(caller.scope)] };
+  const keyed = facet("external_id", key);
+  // Most keys are new, and this is far quicker to ask.
+  if (indexes.metadata.db.value("SELECT 1 FROM facets WHERE facet = ? LIMIT 1", keyed) === undefined) return undefined;
+  const where = { all: [keyed, exactly(caller.scope)] };
   const notes = indexes.metadata.list(visibleTo(caller, { ...among, where }), { order: "saved", limit: 100 });
   return notes.find((note) => statusOf(note) === "active") ?? notes[0];
 }

@@ -13,7 +13,7 @@ import { sha256 } from "../notes/text.js";
 import { definedParts, exactly, OWNER_PARTS, visibleTo } from "./caller.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
-import { byExternalId, MAX_BATCH, memoryOf, memorySchema, statusOf } from "./memory.js";
+import { byExternalId, MAX_BATCH, memoryOf, memorySchema, memoryWith, statusOf } from "./memory.js";
 import { folderFor, freePath } from "./memory-file.js";
 import { defineOperation, type Session } from "./operation.js";
 import { type Revision, revise } from "./update.js";
@@ -187,9 +187,10 @@ function creation(draft: Draft, supersedes: string[], entry: Change["entry"]): P
   return { draft, id, change: { path, before: null, content: renderNote(fields, text), note: id, scope, entry } };
 }
 
-async function replyTo({ draft: { session, redacted }, id, before }: Plan): Promise<Remembered> {
+async function replyTo({ draft: { session, text, redacted }, id, before }: Plan): Promise<Remembered> {
   const note = session.indexes.metadata.byKey(id);
   if (!note) throw new StillroomError("unavailable", "The memory was written, but could not be read back.");
   const outcome = before === undefined ? "created" : before === note.sha ? "unchanged" : "updated";
-  return { ...(await memoryOf(session, note)), outcome, redacted };
+  const memory = outcome === "created" ? memoryWith(session, note, text) : await memoryOf(session, note);
+  return { ...memory, outcome, redacted };
 }

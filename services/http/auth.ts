@@ -21,14 +21,19 @@ const MINUTE_MS = 60_000;
 /** Requests that each token may still make. They come back steadily, up to a minute's worth. */
 const allowances = new LRUCache<string, { left: number; atMs: number }>({ max: 10_000 });
 
-/** Make one when a server starts: settings may later name another address, but it stays bound to this one. */
-export function authenticator({ indexes, key }: Host): Authenticate {
-  const isExposed = !isLoopback(indexes.settings.server.host);
+/**
+ * Make one when a server starts: settings may later name another address, but it stays bound to this one. `keys` are
+ * further tokens that stand for the owner. Where there are any, even loopback needs a token.
+ */
+export function authenticator({ indexes, key }: Host, keys: readonly string[] = []): Authenticate {
+  const hashes = keys.map(sha256);
+  const needsToken = keys.length > 0 || !isLoopback(indexes.settings.server.host);
   return async (context, token = bearerOf(context)) => {
     const { settings } = indexes;
     if (token) {
-      const caller = await callerFor(settings, token);
-      spend(context, sha256(token), caller.ratePerMinute ?? settings.auth.ratePerMinute);
+      const hash = sha256(token);
+      const caller = await callerFor(settings, hashes.includes(hash) ? undefined : token);
+      spend(context, hash, caller.ratePerMinute ?? settings.auth.ratePerMinute);
       return { indexes, caller };
     }
     const socket = socketOf(context);
@@ -38,7 +43,7 @@ export function authenticator({ indexes, key }: Host): Authenticate {
       if (isLocal && sha256(shown) === sha256(key)) return { indexes, caller: OWNER };
       throw new StillroomError("unauthorized", "That key is another service's, or did not come over loopback.");
     }
-    if (isLocal && !isExposed && !settings.auth.required) return { indexes, caller: await callerFor(settings) };
+    if (isLocal && !needsToken && !settings.auth.required) return { indexes, caller: await callerFor(settings) };
     throw new StillroomError(
       "unauthorized",
       "Send a token as `Authorization: Bearer`. `stillroom token create` makes one.",
