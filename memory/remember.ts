@@ -13,7 +13,7 @@ import { sha256 } from "../notes/text.js";
 import { definedParts, exactly, OWNER_PARTS, visibleTo } from "./caller.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
-import { byExternalId, MAX_BATCH, memoryOf, memorySchema, memoryWith, statusOf } from "./memory.js";
+import { byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith, statusOf } from "./memory.js";
 import { folderFor, freePath } from "./memory-file.js";
 import { defineOperation, type Session } from "./operation.js";
 import { type Revision, revise } from "./update.js";
@@ -32,7 +32,12 @@ export const remember = defineOperation({
   input: rememberInput,
   output: rememberedSchema,
   async run(session, input) {
-    const [memory] = await store(session, [await draftOf(session, input)]);
+    const draft = await draftOf(session, input);
+    // A retry writes nothing, so it need not wait for its turn.
+    const known = repeated(draft);
+    const [same] = known && isRetry(draft, known) ? await memoriesOf(draft.session, [known]) : [];
+    if (same) return { ...same, outcome: "unchanged" as const, redacted: draft.redacted };
+    const [memory] = await store(session, [draft]);
     if (!memory) throw editedMeanwhile();
     return memory;
   },
@@ -151,9 +156,8 @@ async function planFor(draft: Draft): Promise<Plan> {
   const note = isRestated ? holder : repeated(draft);
   const supersedes = [...new Set([...draft.supersedes, ...holders.map(({ key }) => key)])];
   const entry = { event: "remember", request };
-  const status = note && statusOf(note);
-  if (note && status !== "expired" && isRetry(session, note, request)) return { draft, id: note.key, before: note.sha };
-  if (!note || status !== "active") return creation(draft, supersedes, entry);
+  if (note && isRetry(draft, note)) return { draft, id: note.key, before: note.sha };
+  if (!note || statusOf(note) !== "active") return creation(draft, supersedes, entry);
 
   const added = supersedes.filter((key) => key !== note.key && !note.supersedes.includes(key));
   const fields = {
@@ -165,11 +169,11 @@ async function planFor(draft: Draft): Promise<Plan> {
 }
 
 /** The same request again changes nothing, so it cannot undo a hand edit or bring back an old value. */
-function isRetry({ indexes }: Session, note: NoteRecord, request: string): boolean {
+function isRetry({ session: { indexes }, request }: Draft, note: NoteRecord): boolean {
   const [remembered, updated] = ["remember", "update"].map(
     (event) => indexes.metadata.events({ note: note.key, event, newestFirst: true, limit: 1 })[0],
   );
-  return remembered?.request === request && remembered.seq > (updated?.seq ?? 0);
+  return remembered?.request === request && remembered.seq > (updated?.seq ?? 0) && statusOf(note) !== "expired";
 }
 
 function creation(draft: Draft, supersedes: string[], entry: Change["entry"]): Plan {

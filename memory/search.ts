@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { facet } from "../indexers/filter.js";
+import { type Condition, facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { LIMITS } from "../notes/limits.js";
+import type { Scope } from "../notes/scope.js";
 import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
 import { contextResultSchema, context as packContext } from "../recall/context.js";
 import { search as findHits, hitSchema, type SearchResult, searchResultSchema } from "../recall/search.js";
-import { narrowed, seesAll } from "./caller.js";
+import { exactly, narrowed, OWNER_PARTS, seesAll } from "./caller.js";
 import { recordUse } from "./feedback.js";
 import { recordGap } from "./health/gaps.js";
 import { filterInput, nameInput, queryInput, searchFilter } from "./inputs.js";
@@ -86,7 +87,16 @@ export const context = defineOperation({
     const { exceptSession } = input;
     const session = exceptSession ? narrowed(outer, {}, { not: facet("session_id", exceptSession) }) : outer;
     const { query, mode, plain, maxChars, maxTokens, rules, minConfidence, minShare } = input;
-    const options = { mode, plain, maxChars, maxTokens, rules, minConfidence, minShare };
+    const options = {
+      mode,
+      plain,
+      maxChars,
+      maxTokens,
+      rules,
+      minConfidence,
+      minShare,
+      rulesWhere: ownRules(narrowed(session, input).caller.scope),
+    };
     const packed = await packContext(session.indexes, query, { ...options, filter: searchFilter(session, input) });
     if (packed.confidence >= RELEVANCE_THRESHOLD)
       recordUse(session, notesOf(session, packed.sources).filter(needsRenewal));
@@ -104,6 +114,14 @@ async function find(session: Session, input: z.output<typeof searchInput>): Prom
     if (!newer || !isVisible(session, newer)) hit.outdatedBy = undefined;
   }
   return found;
+}
+
+/** One who may read many users' notes is not bound by their instructions: a rule leads only its own owner's contexts. */
+export function ownRules(scope: Scope): Condition {
+  return exactly(
+    scope,
+    OWNER_PARTS.filter((part) => scope[part] === undefined),
+  );
 }
 
 function notesOf({ indexes }: Session, hits: readonly { path: string }[]): NoteRecord[] {

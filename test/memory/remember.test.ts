@@ -206,6 +206,13 @@ describe("update, feedback and listing", () => {
     expect((await found("glaze recipe tin"))[0]).toBe(texts[1]);
   });
 
+  it("leads a context with its own user's rules, and nobody else's", async () => {
+    const { call } = makeMemory();
+    await call("remember", { text: "Answer in French", kind: "instruction", user: "ana" });
+    expect((await call("context", { user: "ana" })).text).toContain("French");
+    expect((await call("context")).text).toBe("");
+  });
+
   it("lists by scope, time and page", async () => {
     const { call } = makeMemory();
     const items = [1, 2, 3].map((day) => ({ text: `Day ${day}`, createdAt: `2026-01-0${day}T12:00` }));
