@@ -1,13 +1,14 @@
 import { SERVERS, type ServerName } from "../../mcp/servers.js";
 import { perform } from "../../memory/operation.js";
 import { query } from "../../memory/semantic-search.js";
+import { mountDashboard } from "../dashboard/mount.js";
 import { mountApi } from "./api.js";
 import { type App, createApp, type Host, mountMcp } from "./app.js";
 import { jsonBody } from "./errors.js";
 
 /** Everything that one service answers. */
 export function appOf(name: ServerName, host: Host): App {
-  const app = createApp(host, SERVERS[name]);
+  const app = createApp(host, SERVERS[name], name === "memory" ? mountDashboard : undefined);
   if (name === "semantic") {
     app.post("/query", async (context) =>
       context.json(await perform(query, context.var.session, await jsonBody(context))),

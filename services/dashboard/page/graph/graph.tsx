@@ -1,0 +1,86 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { useAnswer } from "../answers.js";
+import type { Output } from "../api.js";
+import { Segments } from "../parts/controls.js";
+import { Icon } from "../parts/icon.js";
+import { Heading } from "../parts/layout.js";
+import { Empty, Loaded } from "../parts/states.js";
+import { hrefOf, type Params, setParams } from "../route.js";
+import { Drawing } from "./drawing.js";
+import { EntityCard } from "./entity.js";
+
+export type Graph = Output<"graph">;
+
+const DEPTHS: [string, string][] = [
+  ["1", "1 step"],
+  ["2", "2 steps"],
+];
+
+export function GraphView({ params }: { params: Params }): VNode {
+  const [typed, setTyped] = useState("");
+  const query = /[\p{L}\p{N}]/u.test(typed) ? typed : undefined;
+  const offered = useAnswer("entities", { query, limit: 10 }, { delayMs: query ? 120 : 0 });
+  const entity = params.entity ?? offered.data?.entities[0]?.name;
+  const depth = params.depth === "1" ? "1" : "2";
+  const hrefFor = (name: string): string => hrefOf("graph", { entity: name, depth: params.depth });
+  return (
+    <>
+      <Heading title="Graph" lead="The people, projects, files and other things that notes name, and what ties them.">
+        <Segments label="Depth" options={DEPTHS} value={depth} onChoose={(depth) => setParams({ depth })} />
+      </Heading>
+      <div class="entity-picker">
+        <label class="search-box">
+          <Icon name="search" />
+          <input
+            type="search"
+            aria-label="Find an entity"
+            placeholder="Find an entity"
+            maxLength={120}
+            value={typed}
+            onInput={(event) => setTyped(event.currentTarget.value)}
+            onKeyDown={({ key }) => {
+              if (key === "Enter" && query) location.hash = hrefFor(offered.data?.entities[0]?.name ?? query);
+            }}
+          />
+        </label>
+        <div class="chips">
+          {offered.data?.entities.map(({ key, name, mentions }) => (
+            <a key={key} class={name === entity ? "chip chosen" : "chip"} href={hrefFor(name)}>
+              {name} <small>{mentions.toLocaleString()}</small>
+            </a>
+          ))}
+        </div>
+      </div>
+      {entity ? (
+        <Around entity={entity} depth={Number(depth)} hrefFor={hrefFor} />
+      ) : (
+        <Loaded answer={offered}>
+          {() => (
+            <Empty icon="graph" title={query ? "No entity has such a name" : "Nothing to draw yet"}>
+              The graph grows from the links, tags and names in your notes.
+            </Empty>
+          )}
+        </Loaded>
+      )}
+    </>
+  );
+}
+
+function Around({ entity, depth, hrefFor }: { entity: string; depth: number; hrefFor(name: string): string }): VNode {
+  const maxNodes = matchMedia("(width < 48rem)").matches ? 12 : 28;
+  return (
+    <Loaded answer={useAnswer("graph", { entity, depth, maxNodes, maxEdges: 2 * maxNodes })}>
+      {(graph) =>
+        graph.nodes[0] ? (
+          <div class="graph">
+            <Drawing graph={graph} hrefFor={hrefFor} />
+            <EntityCard entity={graph.nodes[0]} edges={graph.edges} hrefFor={hrefFor} />
+          </div>
+        ) : (
+          <Empty icon="graph" title={`No note names “${entity}”`} />
+        )
+      }
+    </Loaded>
+  );
+}

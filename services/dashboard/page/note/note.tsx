@@ -1,0 +1,111 @@
+import type { VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { change, useAnswer } from "../answers.js";
+import type { Output } from "../api.js";
+import { counted } from "../format.js";
+import { Action, Segments } from "../parts/controls.js";
+import { Byline, NoteLink } from "../parts/labels.js";
+import { Heading } from "../parts/layout.js";
+import { Markdown } from "../parts/markdown.js";
+import { Empty, Loaded, Notice } from "../parts/states.js";
+import { type Params, setParams } from "../route.js";
+import { Actions } from "./actions.js";
+import { Editor } from "./editor.js";
+import { Provenance } from "./provenance.js";
+import { Related } from "./related.js";
+import { Versions } from "./versions.js";
+
+export type Note = Output<"note">;
+
+const TABS: [string, string][] = [
+  ["", "Note"],
+  ["versions", "Versions"],
+];
+
+export function NoteView({ id, params }: { id: string; params: Params }): VNode {
+  const answer = useAnswer("note", { id });
+  const [wasForgotten, setForgotten] = useState(false);
+  if (answer.error?.code !== "not_found") {
+    return (
+      <Loaded answer={answer}>
+        {(note) => <Page note={note} params={params} onForgotten={() => setForgotten(true)} />}
+      </Loaded>
+    );
+  }
+  return wasForgotten ? (
+    <Empty icon="forget" title="Forgotten">
+      <p>It has left recall, along with the lines that repeat it.</p>
+      <Action run={() => change("revive", { id }, "It is back in recall.")}>Undo</Action>
+    </Empty>
+  ) : (
+    <Empty icon="search" title="There is no such note">
+      It may have been forgotten, or have expired.
+    </Empty>
+  );
+}
+
+function Page({ note, params, onForgotten }: { note: Note; params: Params; onForgotten(): void }): VNode {
+  const [isEditing, setEditing] = useState(false);
+  const showsVersions = params.tab === "versions";
+  return (
+    <>
+      <Heading title={note.title} lead={<Byline of={note} time={note.createdAt} />}>
+        {note.mayChange && !isEditing && (
+          <Actions note={note} onEdit={() => setEditing(true)} onForgotten={onForgotten} />
+        )}
+      </Heading>
+      <div class="note">
+        <div class="stack">
+          <Warnings note={note} />
+          <article class="card sheet">
+            {isEditing ? (
+              <Editor note={note} onClose={() => setEditing(false)} />
+            ) : (
+              <>
+                <Segments label="Show" options={TABS} value={params.tab ?? ""} onChoose={(tab) => setParams({ tab })} />
+                {showsVersions ? <Versions id={note.id} /> : <Text note={note} query={params.q} />}
+              </>
+            )}
+          </article>
+          <Provenance steps={note.provenance} />
+        </div>
+        <Related note={note} />
+      </div>
+    </>
+  );
+}
+
+function Text({ note, query }: { note: Note; query?: string }): VNode {
+  const text = useRef<HTMLDivElement>(null);
+  // Coming from a search, the reader starts at the block with the most of its words.
+  useEffect(() => {
+    const marksIn = (block: Element): number => block.querySelectorAll("mark").length;
+    const blocks = [...(text.current?.querySelectorAll(":is(p, li, pre, tr):has(mark)") ?? [])];
+    blocks.sort((a, b) => marksIn(b) - marksIn(a))[0]?.scrollIntoView({ block: "nearest" });
+  }, [query]);
+  return (
+    <div ref={text}>
+      <Markdown text={note.text} title={note.title} links={note.links} query={query} />
+    </div>
+  );
+}
+
+function Warnings({ note }: { note: Note }): VNode {
+  const { successor, outdatedBy, status, mutedLines, problems } = note;
+  const newer = successor ?? outdatedBy;
+  const reason = successor ? "Superseded, and out of recall." : "Possibly outdated: a newer note says otherwise.";
+  return (
+    <>
+      {newer && (
+        <Notice tone="warn" text={reason}>
+          <NoteLink {...newer} />
+        </Notice>
+      )}
+      {status === "expired" && <Notice tone="warn" text="It is past its expiry, and will move to the archive." />}
+      {mutedLines > 0 && <Notice text={`Forgotten, and left out here: ${counted(mutedLines, "line")}.`} />}
+      {problems.map((problem) => (
+        <Notice key={problem} tone="warn" text={problem} />
+      ))}
+    </>
+  );
+}
