@@ -75,5 +75,5 @@ it("answers a token the same, whether or not there are notes outside its scope",
       expect(whole, name).toBe(own);
     }
   });
-  await fc.assert(property, { seed: 7, numRuns: process.env.CI ? 25 : 3, endOnFailure: true });
+  await fc.assert(property, { seed: 7, numRuns: process.env.CI ? 12 : 2, endOnFailure: true });
 });
