@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Database } from "../indexers/database.js";
+import { mentionsOf, statedEdgesOf } from "../indexers/graph/derive.js";
 import { GRAPH_SCHEMA, putEntities } from "../indexers/graph/store.js";
 import { openIndexes } from "../indexers/indexes.js";
 import { type Caller, OWNER } from "../memory/caller.js";
@@ -21,6 +22,12 @@ const settings = loadSettings(benchHome({}, keep));
 const NOTE_CHARS = 1000;
 const USERS = 50;
 const BATCH = 250;
+
+/** Processor time, which other work on the machine disturbs less than it does the clock. */
+function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
 
 function writeNotes(source: string): void {
   const pieces = readdirSync(source, { recursive: true, encoding: "utf8" })
@@ -42,19 +49,23 @@ await indexes.refresh();
 
 const scratch = new Database(settings.paths.index, "scratch", String(process.pid), GRAPH_SCHEMA);
 scratch.removeSiblings();
-let spentMs = 0;
+let [spentMs, derivingMs] = [0, 0];
 for (let first = 1; first <= Number(count); first += BATCH) {
   const batch = Array.from({ length: BATCH }, (_, nth) => indexes.metadata.byRow(first + nth) ?? [])
     .flat()
     .map((record) => ({ record, passages: indexes.metadata.sections(record.row).flatMap(({ passages }) => passages) }));
-  const start = performance.now();
+  const start = cpuMs();
   scratch.write(() => {
     for (const reading of batch) putEntities(scratch, reading.record.row, reading);
   });
-  spentMs += performance.now() - start;
+  const stored = cpuMs();
+  for (const { record, passages } of batch) mentionsOf(record, passages, statedEdgesOf(record));
+  spentMs += stored - start;
+  derivingMs += cpuMs() - stored;
 }
 const mentions = (scratch.value<number>("SELECT count(*) FROM mentions") ?? 0) / Number(count);
 console.log(`deriving and storing: ${(spentMs / Number(count)).toFixed(3)} ms a note, ${mentions.toFixed(1)} entities`);
+console.log(`deriving alone: ${(derivingMs / Number(count)).toFixed(3)} ms a note`);
 
 const requests: [keyof typeof VIEWS, object][] = [
   ["overview", {}],
@@ -74,10 +85,10 @@ for (const [name, input] of requests) {
   const row: Record<string, string | number> = { operation: `${name} ${JSON.stringify(input)}` };
   for (const [label, caller] of Object.entries({ owner: OWNER, token })) {
     const spans: number[] = [];
-    while (spans.length < 6) {
-      const start = performance.now();
+    while (spans.length < 4) {
+      const start = cpuMs();
       await perform(VIEWS[name] as Operation, { indexes, caller }, input);
-      spans.push(performance.now() - start);
+      spans.push(cpuMs() - start);
     }
     Object.assign(row, { [`${label}, first`]: spans[0], [`${label}, median`]: percentile(spans.slice(1), 0.5) });
   }

@@ -4,6 +4,7 @@ import { type Selection, select } from "../metadata/selection.js";
 import { toSql } from "../metadata/sql.js";
 import { type Mention, SAME_AS } from "./derive.js";
 import { ENTITY_TYPES, type EntityType, entityKey } from "./names.js";
+import { filings, MENTIONED_KEY } from "./store.js";
 
 export interface Entity {
   key: string;
@@ -35,7 +36,7 @@ export class Graph {
 
   constructor(
     readonly metadata: MetadataIndex,
-    readonly filter: Filter,
+    filter: Filter,
   ) {
     this.#selection = select(metadata, conditionOf(filter));
   }
@@ -78,6 +79,11 @@ export class Graph {
     return [...found];
   }
 
+  /** The rows of the newest notes. */
+  newest(limit: number): number[] {
+    return this.#visible(this.metadata.db.column("SELECT row FROM notes ORDER BY time DESC")).slice(0, limit);
+  }
+
   /** The keys that these notes mention, the most mentioned first. */
   keysIn(rows: readonly number[]): string[] {
     const mentions = rows.flatMap((row) => this.note(row).mentions).filter(([, , type]) => type !== "opener");
@@ -86,9 +92,10 @@ export class Graph {
 
   /** The keys that have this text in them, the most mentioned first. */
   keysLike(text: string): string[] {
-    const sql = "SELECT entity, json_group_array(note) AS notes FROM mentions WHERE instr(entity, ?) GROUP BY entity";
-    const found = this.metadata.db.all<{ entity: string; notes: string }>(sql, entityKey(text));
-    return this.#ranked(found.map(({ entity, notes }) => [entity, this.#visible(JSON.parse(notes)).length]));
+    const sql = `SELECT ${MENTIONED_KEY} AS key, json_group_array(note) AS notes FROM mentions
+      WHERE instr(entity, ?) GROUP BY entity HAVING instr(key, ?)`;
+    const found = this.metadata.db.all<{ key: string; notes: string }>(sql, entityKey(text), entityKey(text));
+    return this.#ranked(found.map(({ key, notes }) => [key, this.#visible(JSON.parse(notes)).length]));
   }
 
   /** The edges stated to or from a key, newest first. */
@@ -125,7 +132,7 @@ export class Graph {
     const isVisible = `+note IN (SELECT row FROM notes WHERE ${toSql(this.#selection.condition, values)})`;
     const { db } = this.metadata;
     const counts = db.column<number>(
-      `SELECT count(*) FROM mentions WHERE sure AND ${isVisible} GROUP BY entity`,
+      `SELECT count(*) FROM mentions WHERE sure AND ${isVisible} GROUP BY ${MENTIONED_KEY}`,
       ...values,
     );
     const statedEdges = db.value<number>(`SELECT count(*) FROM stated_edges WHERE ${isVisible}`, ...values) ?? 0;
@@ -134,18 +141,23 @@ export class Graph {
 
   #gather(key: string): Entity | undefined {
     const keys = this.spellings(key);
-    const rowsOf = (test: string, one: string): number[] =>
-      this.#visible(this.metadata.db.column(`SELECT note FROM mentions WHERE ${test} ORDER BY time DESC`, one));
-    const merged = "entity IN (SELECT value FROM json_each(?))";
-    const notes = keys.length > 1 ? [...new Set(rowsOf(merged, JSON.stringify(keys)))] : rowsOf("entity = ?", key);
+    const notes = this.#mentioning(keys, false);
     const surest = (one: string, rows: number[]): Mention | undefined =>
       rows
         .slice(0, NAMING_NOTES)
         .flatMap((row) => this.note(row).mentions.filter((mention) => mention[0] === one && mention[2] !== "opener"))
         .sort((a, b) => ENTITY_TYPES.indexOf(a[2]) - ENTITY_TYPES.indexOf(b[2]) || (a[1] < b[1] ? -1 : 1))[0];
-    const [own, ...others] = keys.map((one) => surest(one, notes) ?? surest(one, rowsOf("entity = ? AND sure", one)));
+    const [own, ...others] = keys.map((one) => surest(one, notes) ?? surest(one, this.#mentioning([one], true)));
     if (!own || own[2] === "opener") return undefined;
     return { key, name: own[1], type: own[2], aliases: others.flatMap((other) => other?.[1] ?? []).sort(), notes };
+  }
+
+  #mentioning(keys: readonly string[], isSure: boolean): number[] {
+    const { db } = this.metadata;
+    const lastRow = db.value<number>("SELECT max(row) FROM notes") ?? 0;
+    const sql = `SELECT note FROM json_each(?) CROSS JOIN mentions ON entity = value WHERE sure >= ? ORDER BY time DESC`;
+    const places = JSON.stringify(keys.flatMap((key) => filings(key, lastRow)));
+    return [...new Set(this.#visible(db.column(sql, places, Number(isSure))))];
   }
 
   #mergedInto(key: string): string | undefined {

@@ -28,7 +28,7 @@ const COMMON = words(`a an the this that these those my our your his her its the
 const PERSONAL =
   /^(?:['’]s\b| (?:prefers|likes|loves|hates|dislikes|lives|works|owns|leads|manages|maintains|wants|knows|said|says|asked|told|met|joined|moved|decided|reports)\b)/;
 
-const CODE = "`([^`\\s]{3,80})`";
+const CODE = "`([^`\\n]{1,400})`";
 const CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ɏΑ-ΩА-Я]";
 const WORD = `${CAPITAL}[\\wÀ-ɏΑ-ωА-я]*(?:[-.][\\w]+)*`;
 const JOINED = "[_./](?=\\w)";
@@ -46,7 +46,7 @@ export function* namesIn(text: string): Generator<[name: string, type: EntityTyp
     if (index < end) continue;
     end = index + found.length;
     if (code) {
-      if (/^[\w./~@$][\w./:@#-]*(?:\(\))?$/.test(code) && /[a-z]/i.test(code))
+      if (/^[\w./~@$][\w./:@#-]{2,80}(?:\(\))?$/.test(code) && /[a-z]/i.test(code))
         yield [code.replace("()", ""), FILE.test(code) ? "file" : "identifier"];
     } else if (found.length > 1 && !IN_WORD.test(text[index - 1] ?? "") && text[end] !== "/") {
       const type = typeOfToken(found);
@@ -75,7 +75,10 @@ function properName(text: string, index: number, found: string): [string, Entity
   const name = all.slice(first, all.findLastIndex(isPart) + 1).join(" ");
   const after = text.slice(index + found.length, index + found.length + 12);
   if (first < 0 || name.length < 2 || /^['’]t\b/.test(after)) return undefined;
-  const opens = first === 0 && !/[\wÀ-ɏΑ-ωА-я,;)`] \(?$/.test(text.slice(Math.max(0, index - 3), index));
+  const before = text.slice(Math.max(0, index - 3), index);
+  // A unit, or shouting.
+  if (/\d $/.test(before) || /^[A-Z]+ [A-Z ]+$/.test(name)) return undefined;
+  const opens = first === 0 && !/[\wÀ-ɏΑ-ωА-я,;)`] \(?$/.test(before);
   if (!opens || /.[A-Z0-9 ]/.test(name) || PERSONAL.test(after)) return [name, "name"];
   return index === 0 ? [name, "opener"] : undefined;
 }

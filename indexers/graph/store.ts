@@ -12,6 +12,22 @@ export const GRAPH_SCHEMA = `
   CREATE INDEX stated_edges_by_source ON stated_edges (source);
   CREATE INDEX stated_edges_by_target ON stated_edges (target)`;
 
+/**
+ * Mentions are filed by block of rows, then by entity. A batch of new notes so changes a few neighbouring pages, where
+ * in order of entity alone it would change a page for each mention.
+ */
+const BLOCK_ROWS = 2048;
+
+const filedAs = (row: number, key: string): string => `${Math.floor(row / BLOCK_ROWS)}\t${key}`;
+
+/** A mention's key, less its block, in SQL. */
+export const MENTIONED_KEY = "substr(entity, instr(entity, char(9)) + 1)";
+
+/** Every value of `mentions.entity` under which a key may be filed. */
+export function filings(key: string, lastRow: number): string[] {
+  return Array.from({ length: lastRow / BLOCK_ROWS + 1 }, (_, block) => filedAs(block * BLOCK_ROWS, key));
+}
+
 export function putEntities(db: Database, row: number, { record, passages }: Omit<Reading, "facets">): void {
   const edges = statedEdgesOf(record);
   const mentions = mentionsOf(record, passages, edges);
@@ -20,7 +36,7 @@ export function putEntities(db: Database, row: number, { record, passages }: Omi
   db.run("INSERT INTO note_entities VALUES (?, ?, ?)", row, time, JSON.stringify(mentions));
   db.run(
     `INSERT OR IGNORE INTO mentions VALUES ${mentions.map(() => "(?, ?, ?, ?)")}`,
-    ...mentions.flatMap(([key, , type]) => [key, time, row, Number(type !== "opener")]),
+    ...mentions.flatMap(([key, , type]) => [filedAs(row, key), time, row, Number(type !== "opener")]),
   );
   for (const { from, to, relation, weight } of edges)
     db.run("INSERT INTO stated_edges VALUES (?, ?, ?, ?, ?)", row, entityKey(from), entityKey(to), relation, weight);
@@ -32,6 +48,6 @@ export function clearEntities(db: Database, row: number): void {
   if (!former) return;
   const mentions: Mention[] = JSON.parse(former.mentions);
   for (const [key] of mentions)
-    db.run("DELETE FROM mentions WHERE entity = ? AND time = ? AND note = ?", key, former.time, row);
+    db.run("DELETE FROM mentions WHERE entity = ? AND time = ? AND note = ?", filedAs(row, key), former.time, row);
   db.run("DELETE FROM stated_edges WHERE note = ?", row);
 }

@@ -12,7 +12,7 @@ const RECENT_NOTES = 2000;
 const NAMES_COMPARED = 1000;
 
 function recentKeys(graph: Graph): string[] {
-  return graph.keysIn(graph.metadata.list(graph.filter, { limit: RECENT_NOTES }).map(({ row }) => row));
+  return graph.keysIn(graph.newest(RECENT_NOTES));
 }
 
 export const entities = defineOperation({

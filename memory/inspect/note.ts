@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
+import type { Relation } from "../../indexers/metadata/references.js";
 import { type Provenance, why } from "../../promoters/why.js";
 import { tokenOf } from "../browse/reach.js";
 import { labelOf, labelSchema } from "../browse/shown.js";
@@ -67,6 +68,8 @@ export const note = defineOperation({
         .sort((a, b) => b.time.localeCompare(a.time))
         .slice(0, MAX_LISTED)
         .map(labelOf);
+    const referrers = (relation: Relation): z.output<typeof labelSchema>[] =>
+      labels(metadata.referrers(found.row, relation).filter(({ retired }) => !retired));
     const sql = "SELECT reference, target FROM edges WHERE source = ? AND relation = 'links' AND target IS NOT NULL";
     const links = metadata.db.all<{ reference: string; target: number }>(sql, found.row);
     const chain = await why(indexes, found.path, visibleTo(caller, { ...EVERY_NOTE, includeForgotten: false }));
@@ -82,8 +85,8 @@ export const note = defineOperation({
       links: links.flatMap(({ reference, target }) =>
         labels([metadata.byRow(target)]).map((label) => ({ ...label, reference })),
       ),
-      backlinks: labels(metadata.referrers(found.row, "links")),
-      promotedTo: labels(metadata.referrers(found.row, "promoted_from")),
+      backlinks: referrers("links"),
+      promotedTo: referrers("promoted_from"),
       successor: labels([metadata.byRow(found.supersededBy ?? 0)])[0],
       outdatedBy: labels([metadata.byKey(found.standing.outdatedBy ?? "")])[0],
       mutedLines: found.standing.muted.length,

@@ -5,6 +5,8 @@ import { textOf } from "../../notes/note.js";
 import { oneLine, shorten } from "../../notes/text.js";
 import { type ParsedDigest, parseDigest, type Statement } from "../../promoters/digest/format.js";
 import { parseScribeDay } from "../../promoters/promote/scribe.js";
+import { scoreOf } from "../../promoters/promote/signals.js";
+import { readSpeech } from "../../promoters/promote/speech.js";
 import { visibleTo } from "../caller.js";
 import { bodyOf, statusOf } from "../memory.js";
 import type { Session } from "../operation.js";
@@ -20,7 +22,7 @@ export const workSchema = z.object({
   project: z.string().optional(),
   ended: z.string(),
   asked: lines.describe("The user's last words."),
-  corrections: lines,
+  corrections: lines.describe("With the rules and preferences that the user stated."),
   decisions: lines,
   outcome: lines.describe("How it ended. For a raw event, its text."),
   open: lines,
@@ -31,6 +33,10 @@ export type Work = z.output<typeof workSchema>;
 type Told = Pick<Work, "asked" | "corrections" | "decisions" | "outcome" | "open">;
 
 const LINE_CHARS = 300;
+const STATEMENTS_READ = 50;
+const RULE_KINDS = ["instruction", "preference", "correction"];
+/** What review takes by default: less is an order for the moment. */
+const MIN_RULE_SCORE = 4;
 const CANDIDATES = 30;
 /** The end of a larger note is not worth the wait at the start of a session. */
 const MAX_NOTE_BYTES = 2 * 1024 * 1024;
@@ -69,15 +75,22 @@ export async function workIn(session: Session, note: NoteRecord): Promise<Work> 
 
 function toldInDigest({ statements }: ParsedDigest): Told {
   const own = statements.filter(({ subagent }) => subagent === undefined).sort((a, b) => a.turn - b.turn);
+  const spoken = own
+    .filter(({ section, speaker }) => section === "asked" && speaker === "user")
+    .slice(-STATEMENTS_READ);
+  const corrections = new Set<Statement>([
+    ...own.filter(({ mark }) => mark === "correction"),
+    ...spoken.filter(isRule),
+  ]);
   const those = (test: (statement: Statement) => boolean): string[] =>
     own.filter(test).map(({ text, about }) => (about ? `${text} (on: ${shorten(about, 80)})` : text));
   return {
     asked: last(
-      those(({ section, mark }) => section === "asked" && !mark),
+      those((statement) => statement.section === "asked" && !corrections.has(statement)),
       3,
     ),
     corrections: last(
-      those(({ mark }) => mark === "correction"),
+      those((statement) => corrections.has(statement)),
       5,
     ),
     decisions: last(
@@ -93,6 +106,11 @@ function toldInDigest({ statements }: ParsedDigest): Told {
       5,
     ),
   };
+}
+
+/** Typed as a rule, and so worth handing over before any job has promoted it. */
+function isRule({ text }: Statement): boolean {
+  return readSpeech(text).some(({ kind, signals }) => RULE_KINDS.includes(kind) && scoreOf(signals) >= MIN_RULE_SCORE);
 }
 
 /** One of scribe's day files, or a raw event. */

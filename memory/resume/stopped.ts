@@ -14,5 +14,5 @@ export async function whyJobsStopped(settings: Settings, isScheduling: boolean):
   const ran = lastSuccess && new Date(lastSuccess.started);
   if (isScheduling || (ran && Date.now() - ran.getTime() < QUIET_DAYS * DAY_MS)) return undefined;
   const since = ran ? `have not run since ${dayOf(ran)}` : "have never run";
-  return `Stillroom's jobs ${since}. ${risk} Start \`stillroom serve\`, or run \`stillroom run all\`.`;
+  return `Stillroom's jobs ${since}. ${risk} Run \`stillroom up\`, or \`stillroom run all\`.`;
 }

@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { conditionOf, facet } from "../../indexers/filter.js";
 import { type NoteRecord, withoutLines } from "../../indexers/metadata/record.js";
 import { select } from "../../indexers/metadata/selection.js";
-import { unlessMissing } from "../../notes/errors.js";
+import { codeOf } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
-import { readNoteBytes } from "../../notes/note.js";
 import { pathWithin } from "../../notes/paths.js";
 import { decodeText, sha256 } from "../../notes/text.js";
 import { limitInput } from "../browse/shown.js";
@@ -50,7 +50,7 @@ function* notesAfter({ indexes: { metadata }, caller }: Session, start: string):
   const sql = "SELECT row, path FROM notes WHERE path > ? ORDER BY path LIMIT 1000";
   for (let after: string | undefined = start; after !== undefined; ) {
     const rows: { row: number; path: string }[] = metadata.db.all(sql, after);
-    yield* rows.flatMap(({ row }) => (wanted.has(row) ? row : [])).flatMap((row) => metadata.byRow(row) ?? []);
+    for (const { row } of rows) if (wanted.has(row)) yield* [metadata.byRow(row) ?? []].flat();
     after = rows.at(-1)?.path;
   }
 }
@@ -58,7 +58,7 @@ function* notesAfter({ indexes: { metadata }, caller }: Session, start: string):
 /** Undefined for a note that has gone, or left the caller's scope, since it was indexed. */
 async function lineOf(session: Session, known: NoteRecord): Promise<string | undefined> {
   const { indexes } = session;
-  const bytes = await unlessMissing(readNoteBytes(known.path));
+  const bytes = readIfThere(known.path);
   if (!bytes) return undefined;
   const isAsIndexed = sha256(bytes) === known.sha;
   if (!isAsIndexed) await indexes.refresh([known.path]);
@@ -75,4 +75,14 @@ async function lineOf(session: Session, known: NoteRecord): Promise<string | und
     standing: up + down + uses > 0 ? { up, down, uses, lastUsed } : undefined,
   };
   return JSON.stringify(line);
+}
+
+/** A page is small, and hundreds of trips through the thread pool take far longer than reading it at once. */
+function readIfThere(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
 }

@@ -6,7 +6,9 @@ import { decodeText } from "../../notes/text.js";
 export type ImportFormat = (path: string) => Promise<Iterable<string> | AsyncIterable<string> | undefined>;
 
 /** `stillroom import` tries each in turn, and reads a file that none knows as Stillroom's own. */
-export const IMPORT_FORMATS: ImportFormat[] = [];
+export const IMPORT_FORMATS: ImportFormat[] = [
+  async (path) => (await import("../compat/import.js")).readDialectFile(path),
+];
 
 /** Just under the longest string that Node can hold. */
 const MAX_FILE_BYTES = 500_000_000;

@@ -19,6 +19,7 @@ describe("the names in a text", () => {
     ],
     ["Call `openStore()` in `db.py`, not `npm run build`.", ["identifier openStore", "file db.py"]],
     ["It is on nas.lan, e.g. version 1.2.3, and/or https://example.com/A/b.", ["identifier nas.lan"]],
+    ["It said `FATAL ERROR: Allocation failed` at 4 GB, so STOP RETRYING.", []],
     ["See [the plan](../notes/plan.md).", []],
   ])("%s", (text, names) => expect(found(text)).toEqual(names));
 });

@@ -42,13 +42,17 @@ describe("resume", () => {
 
   it("tells the owner alone that the jobs have stopped", async () => {
     const m = worked({});
-    expect((await m.ask("resume", { project: "kiln" })).text).toMatch(
-      /^Stillroom's jobs have never run.*stillroom serve/,
-    );
+    expect((await m.ask("resume", { project: "kiln" })).text).toMatch(/^Stillroom's jobs have never run.*stillroom up/);
     expect((await m.as(token({ project: "kiln" }))("resume")).warning).toBeUndefined();
     await m.home.cli("run", "digest", "--no-embed");
     expect((await m.ask("resume")).warning).toBeUndefined();
   }, 30_000);
+
+  it("hands over a typed rule, however many prompts followed it", async () => {
+    const m = makeMemory();
+    m.session(["No, always use pnpm here.", "Fix the uploader", "Run the tests", "Commit it", "Open a pull request"]);
+    expect((await m.ask("resume")).sessions[0].corrections).toEqual(["No, always use pnpm here."]);
+  });
 
   it("is empty when there is nothing to say", async () => {
     expect((await makeMemory({ schedule: { digest: false } }).ask("resume")).text).toBe("");

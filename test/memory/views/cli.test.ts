@@ -1,0 +1,19 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { makeHome, snapshot } from "../../support/home.js";
+
+it("moves a memory with `export` and `import`, however the file was saved", { timeout: 120_000 }, async () => {
+  const [from, to] = [makeHome(), makeHome()];
+  from.note("tea.md", "# Thé\n\nAt four.\n");
+  from.note("dns.md", "# DNS\n");
+  expect((await from.cli("export", "-o", "out.jsonl")).stderr).toContain("2 notes exported");
+  const exported = readFileSync(join(from.path, "out.jsonl"), "utf8");
+  to.write("in.jsonl", Buffer.from(`\uFEFF${exported}\nnonsense\n`.replaceAll("\n", "\r\n"), "utf16le"));
+  expect(await to.cli("import", "in.jsonl")).toMatchObject({
+    code: 3,
+    stdout: "2 imported, 0 unchanged, 0 kept, 1 refused\n",
+    stderr: expect.stringContaining("Line 4: It is not JSON."),
+  });
+  expect(snapshot(to.settings.paths.notes)).toEqual(snapshot(from.settings.paths.notes));
+});
