@@ -66,7 +66,8 @@ export function mentionsOf(record: FileRecord, passages: readonly Passage[], edg
 
 /** The edges in a note's frontmatter, and one for each of its `aliases`. Entries in another shape are passed over. */
 export function statedEdgesOf(record: FileRecord): StatedEdge[] {
-  const subject = record.aliases.length > 0 || record.fields.edges ? subjectOf(record) : undefined;
+  if (record.aliases.length === 0 && !record.fields.edges) return [];
+  const subject = subjectOf(record);
   const aliases = record.aliases.map((from) => ({ from, relation: SAME_AS, to: subject }));
   return [record.fields.edges ?? [], aliases]
     .flat()

@@ -26,59 +26,68 @@ const COMMON = words(`a an the this that these those my our your his her its the
 
 /** What follows a sentence's first word when that word is somebody's name. */
 const PERSONAL =
-  /^(?:['’]s\b| (?:prefers|likes|loves|hates|dislikes|lives|works|owns|leads|manages|maintains|wants|knows|said|says|asked|told|met|joined|moved|decided|reports)\b)/;
+  /(?:['’]s\b| (?:prefers|likes|loves|hates|dislikes|lives|works|owns|leads|manages|maintains|wants|knows|said|says|asked|told|met|joined|moved|decided|reports)\b)/y;
 
-const CODE = "`([^`\\n]{1,400})`";
 const CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ɏΑ-ΩА-Я]";
-const WORD = `${CAPITAL}[\\wÀ-ɏΑ-ωА-я]*(?:[-.][\\w]+)*`;
-const JOINED = "[_./](?=\\w)";
-// Explicit ranges: with Unicode property classes this scan takes several times as long.
-const CANDIDATE = new RegExp(`${CODE}|${WORD}(?: ${WORD}){0,3}|${JOINED}`, "g");
-const IN_WORD = /[\w./~@:À-ɏΑ-ωА-я-]/;
+const LETTERS = "\\wÀ-ɏΑ-ωА-я";
+const WORD = `${CAPITAL}[${LETTERS}]*(?:[-.]\\w+)*`;
+/** A code span, a run of capitalised words, or a mark inside a token together with the rest of that token. */
+const CANDIDATE = new RegExp(`\`([^\`\\n]{1,400})\`|(${WORD}(?: ${WORD}){0,3})|[_./]\\w[${LETTERS}./~@:-]*`, "g");
+const TOKEN_START = new RegExp(`(?<=([${LETTERS}./~@:-]{0,${MAX_NAME_CHARS}}))`, "y");
+const MID_SENTENCE = new RegExp(`(?<=[${LETTERS},;)\`] \\(?)`, "y");
+const AFTER_NUMBER = /(?<=\d )/y;
+const NEGATION = /['’]t\b/y;
 const FILE =
   /^[\w./~@-]*\w\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|kt|swift|php|c|h|cpp|cs|sh|sql|md|json|ya?ml|toml|ini|conf|env|lock|html|css|txt|csv|service)$|^[~.]?\/[\w.-]+\/[\w./-]+$/;
 const IDENTIFIER = /^[A-Za-z]\w*_\w+$|^[A-Z]{2,10}-\d+$|^[a-z][\w-]+(?:\.[a-z][\w-]+)+$/;
 
+type Name = [name: string, type: EntityType];
+
 /** Files, identifiers and proper names in a text, in order of appearance. It may repeat one. */
-export function* namesIn(text: string): Generator<[name: string, type: EntityType]> {
-  let end = 0;
-  for (const { 0: found, 1: code, index } of text.matchAll(CANDIDATE)) {
-    if (index < end) continue;
-    end = index + found.length;
-    if (code) {
-      if (/^[\w./~@$][\w./:@#-]{2,80}(?:\(\))?$/.test(code) && /[a-z]/i.test(code))
-        yield [code.replace("()", ""), FILE.test(code) ? "file" : "identifier"];
-    } else if (found.length > 1 && !IN_WORD.test(text[index - 1] ?? "") && text[end] !== "/") {
-      const type = typeOfToken(found);
-      const name = type ? ([found, type] as const) : properName(text, index, found);
-      if (name) yield [name[0], name[1]];
-    } else {
-      let start = index;
-      while (start > 0 && IN_WORD.test(text[start - 1] ?? "")) start -= 1;
-      while (IN_WORD.test(text[end] ?? "")) end += 1;
-      const token = text.slice(start, end).replace(/[.:]$/, "");
-      const type = text[start - 2] === "]" ? undefined : typeOfToken(token);
-      if (type) yield [token, type];
-    }
+export function namesIn(text: string): Name[] {
+  const names: Name[] = [];
+  CANDIDATE.lastIndex = 0;
+  for (let match = CANDIDATE.exec(text); match; match = CANDIDATE.exec(text)) {
+    const { 0: found, 1: code, 2: capitals, index } = match;
+    const name = code ? inCode(code) : capitals ? inCapitals(text, index, found) : inToken(text, index, found);
+    if (name) names.push(name);
   }
+  return names;
 }
 
-function typeOfToken(token: string): EntityType | undefined {
-  if (token.length > MAX_NAME_CHARS) return undefined;
-  return FILE.test(token) ? "file" : IDENTIFIER.test(token) ? "identifier" : undefined;
+function matchAt(sticky: RegExp, text: string, index: number): RegExpExecArray | null {
+  sticky.lastIndex = index;
+  return sticky.exec(text);
 }
 
-function properName(text: string, index: number, found: string): [string, EntityType] | undefined {
+function inCode(code: string): Name | undefined {
+  const isOneWord = /^[\w./~@$][\w./:@#-]{2,80}(?:\(\))?$/.test(code) && /[a-z]/i.test(code);
+  return isOneWord ? [code.replace("()", ""), FILE.test(code) ? "file" : "identifier"] : undefined;
+}
+
+/** A link's target is passed over. */
+function inToken(text: string, index: number, rest: string): Name | undefined {
+  const start = matchAt(TOKEN_START, text, index)?.[1] ?? "";
+  return text[index - start.length - 2] === "]" ? undefined : typed((start + rest).replace(/[.:]$/, ""));
+}
+
+function typed(token: string): Name | undefined {
+  if (token.length > MAX_NAME_CHARS || token.includes(":")) return undefined;
+  return FILE.test(token) ? [token, "file"] : IDENTIFIER.test(token) ? [token, "identifier"] : undefined;
+}
+
+function inCapitals(text: string, index: number, found: string): Name | undefined {
+  const end = index + found.length;
+  const opens = !matchAt(MID_SENTENCE, text, index);
+  // Most capitals merely open a sentence, so that case is settled first.
+  const isUnsure = opens && !/.[A-Z0-9 ._]/.test(found) && !matchAt(PERSONAL, text, end);
+  if ((isUnsure && index > 0) || text[end] === "/" || matchAt(TOKEN_START, text, index)?.[1]) return undefined;
+  const token = /[._-]/.test(found) ? typed(found) : undefined;
+  if (token) return token;
   const all = found.split(" ");
   const isPart = (word: string): boolean => !COMMON.has(word.toLowerCase());
-  const first = all.findIndex(isPart);
-  const name = all.slice(first, all.findLastIndex(isPart) + 1).join(" ");
-  const after = text.slice(index + found.length, index + found.length + 12);
-  if (first < 0 || name.length < 2 || /^['’]t\b/.test(after)) return undefined;
-  const before = text.slice(Math.max(0, index - 3), index);
-  // A unit, or shouting.
-  if (/\d $/.test(before) || /^[A-Z]+ [A-Z ]+$/.test(name)) return undefined;
-  const opens = first === 0 && !/[\wÀ-ɏΑ-ωА-я,;)`] \(?$/.test(before);
-  if (!opens || /.[A-Z0-9 ]/.test(name) || PERSONAL.test(after)) return [name, "name"];
-  return index === 0 ? [name, "opener"] : undefined;
+  const name = all.slice(all.findIndex(isPart), all.findLastIndex(isPart) + 1).join(" ");
+  const isUnitOrShout = matchAt(AFTER_NUMBER, text, index) || /^[A-Z]+ [A-Z ]+$/.test(name);
+  if (name.length < 2 || isUnitOrShout || matchAt(NEGATION, text, end)) return undefined;
+  return [name, isUnsure ? "opener" : "name"];
 }

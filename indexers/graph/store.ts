@@ -34,10 +34,14 @@ export function putEntities(db: Database, row: number, { record, passages }: Omi
   if (mentions.length === 0) return;
   const time = Date.parse(record.time);
   db.run("INSERT INTO note_entities VALUES (?, ?, ?)", row, time, JSON.stringify(mentions));
-  db.run(
-    `INSERT OR IGNORE INTO mentions VALUES ${mentions.map(() => "(?, ?, ?, ?)")}`,
-    ...mentions.flatMap(([key, , type]) => [filedAs(row, key), time, row, Number(type !== "opener")]),
-  );
+  for (const [key, , type] of mentions)
+    db.run(
+      "INSERT OR IGNORE INTO mentions VALUES (?, ?, ?, ?)",
+      filedAs(row, key),
+      time,
+      row,
+      Number(type !== "opener"),
+    );
   for (const { from, to, relation, weight } of edges)
     db.run("INSERT INTO stated_edges VALUES (?, ?, ?, ?, ?)", row, entityKey(from), entityKey(to), relation, weight);
 }
