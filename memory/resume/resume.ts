@@ -11,6 +11,7 @@ import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
 import { keyInput, scopeInput, searchFilter } from "../inputs.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
+import { ownRules } from "../search.js";
 import { SCHEDULER_LOCK } from "../status.js";
 import { briefing } from "./briefing.js";
 import { latestSessions, workIn, workSchema } from "./sessions.js";
@@ -63,7 +64,12 @@ export const resume = defineOperation({
     const lead = warning && gauge(warning) <= 1 ? warning : "";
     const share = (sessions.length > 0 ? RULES_SHARE : 1) * Math.max(0, 1 - gauge(lead && `${lead}\n\n`));
     const part = (whole?: number): number | undefined => whole && Math.floor(whole * share);
-    const rules = await context(session.indexes, "", { filter, maxChars: part(maxChars), maxTokens: part(maxTokens) });
+    const own = { ...filter, where: { all: [filter.where ?? [], ownRules(session.caller.scope)].flat() } };
+    const rules = await context(session.indexes, "", {
+      filter: own,
+      maxChars: part(maxChars),
+      maxTokens: part(maxTokens),
+    });
 
     const newest = metadata.list(filter, { limit: ACTIVE.notes });
     const working = metadata.list({ ...filter, tiers: ["working"] }, { limit: input.limit * 2 }).filter(isCurrent);
@@ -71,7 +77,7 @@ export const resume = defineOperation({
     const active = entitiesOf(graph, graph.keysIn(newest.map(({ row }) => row)), ACTIVE.entities);
     return {
       text: briefing([lead, rules.text].filter(Boolean).join("\n\n"), sessions, gauge),
-      rules: standingRules(session.indexes, filter).map(({ note, text }) => ({ id: note.key, text })),
+      rules: standingRules(session.indexes, own).map(({ note, text }) => ({ id: note.key, text })),
       quoted: rules.sources.map(({ id }) => id),
       sessions,
       open: sessions.flatMap(({ id, open }) => open.map((text) => ({ id, text }))),

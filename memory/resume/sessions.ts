@@ -11,6 +11,7 @@ import { visibleTo } from "../caller.js";
 import { bodyOf, statusOf } from "../memory.js";
 import type { Session } from "../operation.js";
 import { currentText } from "../reading.js";
+import { ownRules } from "../search.js";
 
 const lines = z.array(z.string());
 
@@ -49,6 +50,7 @@ const last = (texts: readonly string[], count: number): string[] =>
 export function latestSessions({ indexes, caller }: Session, limit: number, except?: string): NoteRecord[] {
   const { project } = caller.scope;
   const all = [
+    ownRules(caller.scope),
     ...(project ? [facet("project", project)] : []),
     ...(except ? [{ not: facet("session_id", except) }] : []),
   ];

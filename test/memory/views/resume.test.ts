@@ -54,7 +54,11 @@ describe("resume", () => {
     expect((await m.ask("resume")).sessions[0].corrections).toEqual(["No, always use pnpm here."]);
   });
 
-  it("is empty when there is nothing to say", async () => {
-    expect((await makeMemory({ schedule: { digest: false } }).ask("resume")).text).toBe("");
+  it("tells the owner of no other user's rules or events", async () => {
+    const m = makeMemory({ schedule: { digest: false } });
+    for (const kind of ["instruction", "episode"])
+      await m.ask("remember", { text: `Ana's ${kind}.`, kind, user: "ana" });
+    expect(await m.ask("resume")).toMatchObject({ text: "", rules: [], sessions: [] });
+    expect((await m.ask("resume", { user: "ana" })).text).toMatch(/Ana's instruction.*Ana's episode/s);
   });
 });
