@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { shorten } from "../../notes/text.js";
 import { claimOf, disagree } from "../../promoters/facts/claims.js";
+import { clausesOf } from "../../promoters/language/clauses.js";
 import { allTerms, areOpposed, gistOf, isRepeat } from "../../promoters/language/gist.js";
-import { asSentence, lacking, termsOf } from "../../promoters/language/words.js";
+import { asSentence, lacking, plainQuotes, termsOf } from "../../promoters/language/words.js";
 import { doubtsOf, readSpeech } from "../../promoters/promote/speech.js";
 import type { Memory } from "../memory.js";
 import { isGrounded, rewritten, sentencesIn, setAside } from "./checked.js";
@@ -17,6 +18,10 @@ const NARRATIVE_CHARS = 1200;
 const SAID_CHARS = 6000;
 /** As an earlier step would report it: "The user owns a bakery". */
 const REPORTED = /^(?:the )?user(?:'s | (?!asks|says|wants to know|needs|seems|is asking)(?:\w+ly )?\w+s )/i;
+/** What people say of themselves that promotion, which is stricter, passes over. */
+const PERSONAL =
+  /^(?:i(?:'m| am) (?:an? (?!bit|little|lot)|from |\d+ years |vegan|vegetarian|married|retired)|i (?:have (?:an?|no|two|three|four|\d+)|own|speak|study|play|drive) |my (?:[\w'-]+ ){1,3}(?:is|are) (?:called|named) )/i;
+const OF_THE_TALK = /\b(?:question|problem|issue|idea|request|doubt|error|minute|feeling|clue)s?\b/i;
 
 interface NewFact {
   text: string;
@@ -66,9 +71,12 @@ function isRestated({ text, supersedes }: NewFact, known: string): boolean {
 }
 
 function byRule(said: string, known: readonly Memory[]): NewFact[] {
-  const statements = sentencesIn(said).flatMap((sentence) => {
-    const isReported = REPORTED.test(sentence) && !sentence.endsWith("?");
-    return isReported ? asSentence(sentence) : readSpeech(sentence).map(({ statement }) => statement);
+  const statements = sentencesIn(plainQuotes(said)).flatMap((sentence) => {
+    if (REPORTED.test(sentence) && !sentence.endsWith("?")) return asSentence(sentence);
+    const personal = clausesOf(sentence)
+      .filter(({ text, isQuestion }) => !isQuestion && PERSONAL.test(text) && !OF_THE_TALK.test(text))
+      .map(({ text }) => asSentence(text));
+    return [...readSpeech(sentence).map(({ statement }) => statement), ...personal];
   });
   const firm = [...new Set(statements)].filter((text) => doubtsOf(text).length === 0);
   return firm.map((text) => ({

@@ -58,7 +58,8 @@ export const scratchpad: Behaviour = {
 
 /** The pad and then the log, a line for each entry and none twice. The oldest lines make room. */
 function folded(pad: Memory | undefined, log: readonly Memory[]): string {
-  const added = log.map(({ metadata, text }) => `- ${metadata.role}: ${shorten(oneLine(text), LINE_CHARS)}`);
+  const lineOf = (text: string): string => shorten(oneLine(text.replace(/^ *- /gm, "")), LINE_CHARS);
+  const added = log.map(({ metadata, text }) => `- ${metadata.role}: ${lineOf(text)}`);
   const newestFirst = [...new Set([...(pad?.text.split("\n") ?? []), ...added].reverse())];
   let room = PAD_CHARS;
   const kept = newestFirst.filter((line) => {

@@ -139,6 +139,16 @@ describe("a persona", () => {
     expect(found._narrative).toMatch(/^- name: Ada\n\nKnown about the user:\n- User owns/);
   });
 
+  test("keeps what people say of themselves, and not what they say of the talk", async () => {
+    const { read, write } = workflow(node);
+    await write("I’m a nurse and I have two kids. I have a question. I am a bit lost. My dog is called Biscuit.");
+    expect((await read(""))._retrieved_facts).toEqual([
+      "My dog is called Biscuit.",
+      "I have two kids.",
+      "I'm a nurse.",
+    ]);
+  });
+
   test("takes a model's facts and narrative", async () => {
     const { chat, read, write } = await withModel(node);
     await write("I live in Oslo.");
