@@ -17,7 +17,9 @@ export interface Definition<Name extends OperationName> {
   brief(result: Output<Name>): object;
 }
 
-export type ToolName = "remember" | "recall" | "context" | "getMemory" | "update" | "feedback" | "forget";
+export type ToolName = "remember" | "recall" | "context" | "resume" | "getMemory" | "update" | "feedback" | "forget";
+
+const EXCERPT_CHARS = 300;
 
 const text = (description?: string): Field => ({ type: "string", description });
 const texts = (description?: string): Field => ({ type: "array", items: { type: "string" }, description });
@@ -65,6 +67,17 @@ export const DEFINITIONS: { [Name in ToolName]: Definition<Name> } = {
     fields: { query: text(), maxTokens: { type: "number" } },
     required: [],
     brief: ({ text, degraded }) => ({ text, ...problems(degraded) }),
+  },
+  resume: {
+    description: "At the start of a task: the rules, where recent sessions left off, and the newest memories.",
+    fields: {},
+    required: [],
+    brief: ({ text, memories, quoted }) => ({
+      text,
+      newest: memories
+        .filter(({ id }) => !quoted.includes(id))
+        .map(({ id, text }) => ({ id, text: text.slice(0, EXCERPT_CHARS).replace(/\p{Cs}$/u, "") })),
+    }),
   },
   getMemory: {
     description: "Read the whole memory behind a hit or a citation.",

@@ -74,8 +74,8 @@ describe("the resilient client", async () => {
   const client = createResilientClient({ url: hung.origin, timeoutMs: 20, onError }).withScope({ user: "ada" });
 
   test("gives a read an empty result of the right shape, and a write none", async () => {
-    for (const name of ["recall", "search", "context", "listMemories"] as const) {
-      expect(OPERATIONS[name].output.safeParse(await client[name]({ query: "tea" })).success).toBe(true);
+    for (const name of ["recall", "search", "context", "resume", "listMemories"] as const) {
+      expect(OPERATIONS[name].output.safeParse(await client[name]({ query: "tea" } as any)).success).toBe(true);
     }
     expect(await client.remember({ text: "Tea." })).toBeUndefined();
     expect([reported[0], reported.at(-1)]).toEqual(["recall timeout", "remember timeout"]);

@@ -40,6 +40,10 @@ class Resilient(Base[R, T]):
                 return {"hits": [], **verdict}
             case "context":
                 return {"text": "", "sources": [], **verdict}
+            case "resume":
+                return {"text": ""} | {
+                    key: [] for key in ("rules", "quoted", "sessions", "open", "memories", "entities")
+                }
             case "listMemories":
                 return {"memories": [], "total": 0}
             case "before":
