@@ -18,6 +18,8 @@ export const sleepRunSchema = z.object({
   scope: scopeSchema,
   jobs: z.array(z.enum(JOB_NAMES)),
   dryRun: z.boolean(),
+  maxTokens: z.int().optional(),
+  reflect: z.boolean().optional(),
   labels: z.record(z.string(), z.string()).describe("As given when it was started."),
   created: z.string(),
   started: z.string().optional(),

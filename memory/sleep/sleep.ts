@@ -39,6 +39,8 @@ export const sleep = defineOperation({
     ...scopeInput.shape,
     jobs: z.array(z.enum(JOB_NAMES)).min(1).max(JOB_NAMES.length).default(JOB_NAMES),
     dryRun: z.boolean().default(false).describe("Say what would be done, and change nothing."),
+    maxTokens: z.int().min(0).optional().describe("Lowers what a language model may spend on the run."),
+    reflect: z.boolean().optional().describe("False: no model looks for insights and procedures."),
     labels: z
       .record(keyInput, z.string().max(32_768))
       .refine((labels) => JSON.stringify(labels).length <= 65_536, "give at most 64 KB")
@@ -68,6 +70,8 @@ export const sleep = defineOperation({
       scope,
       jobs: JOB_NAMES.filter((job) => input.jobs.includes(job)),
       dryRun: input.dryRun,
+      maxTokens: input.maxTokens,
+      reflect: input.reflect,
       labels: Object.fromEntries(
         Object.entries(input.labels).map(([key, text]) => [screen.key(key), screen.text(text)]),
       ),

@@ -44,7 +44,7 @@ async function perform(settings: Settings, pending: SleepRun): Promise<void> {
     await checkCancel();
     // The runner would wait its turn too, but could not be canceled meanwhile.
     while (isLocked(paths, JOBS_LOCK)) await pause(CANCEL_CHECK_MS, undefined, { signal: stopping.signal });
-    await withIndexes(settings, (indexes) =>
+    await withIndexes(settingsFor(run, settings), (indexes) =>
       runJobs(indexes, run.jobs, {
         dryRun: run.dryRun,
         scope: Object.keys(run.scope).length > 0 ? run.scope : undefined,
@@ -68,4 +68,14 @@ async function perform(settings: Settings, pending: SleepRun): Promise<void> {
     ? { status: "canceled", error: undefined }
     : { status: run.error ? "failed" : "completed" };
   await saveRun(paths, { ...run, ...ending, finished: new Date().toISOString() });
+}
+
+/** A run may ask less of the model than the settings allow, and never more. */
+function settingsFor({ maxTokens = Number.POSITIVE_INFINITY, reflect = true }: SleepRun, settings: Settings): Settings {
+  const { writer, promote } = settings;
+  return {
+    ...settings,
+    writer: writer && { ...writer, maxTokensPerRun: Math.min(writer.maxTokensPerRun, maxTokens) },
+    promote: { ...promote, reflect: promote.reflect && reflect },
+  };
 }
