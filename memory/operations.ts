@@ -1,10 +1,12 @@
+import { narrowed } from "./caller.js";
 import { DECLARED } from "./declared/operations.js";
 import { nameProject, receiveDigest } from "./digests.js";
 import { feedback } from "./feedback.js";
 import { forget, revive } from "./forget.js";
+import { scopeInput } from "./inputs.js";
 import { listNotes } from "./listing.js";
 import { getMemory, listMemories } from "./memories.js";
-import type { Operation } from "./operation.js";
+import { defineOperation, type Operation } from "./operation.js";
 import { getNote } from "./reading.js";
 import { reload } from "./reload.js";
 import { remember, rememberMany } from "./remember.js";
@@ -12,6 +14,18 @@ import { context, recall, search } from "./search.js";
 import { status } from "./status.js";
 import { update } from "./update.js";
 import { VIEWS } from "./views.js";
+
+// As query servers' tools these two have fixed arguments. In the API they take a scope, like every other read.
+const get = defineOperation({
+  ...getNote,
+  input: getNote.input.extend(scopeInput.shape),
+  run: (session, input) => getNote.run(narrowed(session, input), input),
+});
+const list = defineOperation({
+  ...listNotes,
+  input: listNotes.input.extend(scopeInput.shape),
+  run: (session, input) => listNotes.run(narrowed(session, input), input),
+});
 
 /** Every operation of the API, by the name that it has on each surface. */
 export const OPERATIONS = {
@@ -26,8 +40,8 @@ export const OPERATIONS = {
   getMemory,
   listMemories,
   search,
-  get: getNote,
-  list: listNotes,
+  get,
+  list,
   status,
   reload,
   receiveDigest,

@@ -4,6 +4,7 @@ import { readFrontmatter } from "../notes/frontmatter.js";
 import { appendJournal, type NewEntry } from "../notes/journal.js";
 import { LIMITS } from "../notes/limits.js";
 import { withLock } from "../notes/lock.js";
+import type { Paths } from "../notes/paths.js";
 import type { Session } from "./operation.js";
 
 let turn: Promise<unknown> = Promise.resolve();
@@ -11,9 +12,24 @@ let turn: Promise<unknown> = Promise.resolve();
 /** Runs a verb while no other does, in any process, so that what it looked up still holds when it writes. */
 export function inTurn<T>({ indexes }: Session, action: () => Promise<T>): Promise<T> {
   // This process's callers queue here, and so do not poll the lock against each other.
-  const result = turn.then(() => withLock(indexes.settings.paths, "verbs", action));
+  const result = turn.then(() => fairly(indexes.settings.paths, action));
   turn = result.catch(() => undefined);
   return result;
+}
+
+/** A busy process would take the lock again the instant that it let go. So whoever is waiting holds a second one. */
+function fairly<T>(paths: Paths, action: () => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const waitInLine = (): Promise<void> =>
+      new Promise((leaveLine) => {
+        const enter = (): Promise<T> => {
+          leaveLine();
+          return action();
+        };
+        withLock(paths, "verbs", enter).then(resolve, reject).finally(leaveLine);
+      });
+    withLock(paths, "verbs-next", waitInLine).catch(reject);
+  });
 }
 
 /** Makes the changes and indexes them. */

@@ -23,16 +23,21 @@ const allowances = new LRUCache<string, { left: number; atMs: number }>({ max: 1
 
 /**
  * Make one when a server starts: settings may later name another address, but it stays bound to this one. `keys` are
- * further tokens that stand for the owner. Where there are any, even loopback needs a token.
+ * further tokens that stand for the owner. Where there are any, even loopback needs a token. `callerOf`
+ * is for an adapter that has its own way to tell who holds one.
  */
-export function authenticator({ indexes, key }: Host, keys: readonly string[] = []): Authenticate {
+export function authenticator(
+  { indexes, key }: Host,
+  keys: readonly string[] = [],
+  callerOf: typeof callerFor = callerFor,
+): Authenticate {
   const hashes = keys.map(sha256);
   const needsToken = keys.length > 0 || !isLoopback(indexes.settings.server.host);
   return async (context, token = bearerOf(context)) => {
     const { settings } = indexes;
     if (token) {
       const hash = sha256(token);
-      const caller = await callerFor(settings, hashes.includes(hash) ? undefined : token);
+      const caller = await callerOf(settings, hashes.includes(hash) ? undefined : token);
       spend(context, hash, caller.ratePerMinute ?? settings.auth.ratePerMinute);
       return { indexes, caller };
     }
@@ -43,7 +48,7 @@ export function authenticator({ indexes, key }: Host, keys: readonly string[] = 
       if (isLocal && sha256(shown) === sha256(key)) return { indexes, caller: OWNER };
       throw new StillroomError("unauthorized", "That key is another service's, or did not come over loopback.");
     }
-    if (isLocal && !needsToken && !settings.auth.required) return { indexes, caller: await callerFor(settings) };
+    if (isLocal && !needsToken && !settings.auth.required) return { indexes, caller: await callerOf(settings) };
     throw new StillroomError(
       "unauthorized",
       "Send a token as `Authorization: Bearer`. `stillroom token create` makes one.",
@@ -77,6 +82,7 @@ function spend(context: Context, holder: string, perMinute: number): void {
   allowances.set(holder, { left: left >= 1 ? left - 1 : left, atMs: nowMs });
   if (left >= 1) return;
   const seconds = Math.ceil(((1 - left) * 60) / perMinute);
+  context.header("RateLimit-Limit", String(perMinute));
   context.header("Retry-After", String(seconds));
   throw new StillroomError("rate_limited", `This token may make ${perMinute} requests a minute. Wait ${seconds} s.`);
 }

@@ -224,6 +224,7 @@ describe("update, feedback and listing", () => {
       total: 4,
       nextOffset: 3,
     });
+    expect(await call("list", { user: "bo" })).toEqual([]);
     expect(await texts({ user: "bo", kinds: null })).toEqual([]);
   });
 });
