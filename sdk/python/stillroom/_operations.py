@@ -102,7 +102,7 @@ class Operations(Base[R, T]):
 
     def get(
         self, file: str, *, from_line: int | None = None, max_lines: int | None = None,
-        line_numbers: bool | None = None,
+        line_numbers: bool | None = None, **scope: Unpack[Scope],
     ) -> R:
         """Read a note, or some of its lines. Pick this after a search, with the hit's file and line."""
         return self._call("get", locals())
@@ -110,7 +110,7 @@ class Operations(Base[R, T]):
     def list(
         self, *, category: str | None = None, tier: str | None = None, tag: str | None = None,
         owner_agent: str | None = None, created_after: str | None = None, expires_before: str | None = None,
-        limit: int | None = None,
+        limit: int | None = None, **scope: Unpack[Scope],
     ) -> R:
         """List notes by category, tier, tag, owner or date, newest first, without their text. Pick this to browse or
         audit; to find what notes say, search instead."""
