@@ -9,7 +9,7 @@ const UNOFFERED = "Stillroom does not offer this. docs/compatibility.md says wha
 
 /** A dialect's routes, behind the guards of our own API. */
 export function dialectApp(dialect: Dialect, host: Host): App {
-  const { refuse, tokenHeader, unoffered = [] } = dialect;
+  const { refuse, tokenHeader, keysVariable = "", unoffered = [] } = dialect;
   const app: App = new Hono({ strict: false });
   app.onError((error, context) => {
     if (error instanceof StillroomError) {
@@ -21,7 +21,8 @@ export function dialectApp(dialect: Dialect, host: Host): App {
   app.notFound((context) => refuse(context, { status: 404, message: "There is no such route." }));
   app.use(sameSiteOnly(host.indexes));
   dialect.mountOpen?.(app, host);
-  const authenticate = authenticator(host);
+  const keys = host.indexes.settings.env[keysVariable]?.split(",").flatMap((key) => key.trim() || []);
+  const authenticate = dialect.authenticator?.(host) ?? authenticator(host, keys);
   app.use(async (context, next) => {
     context.set("session", await authenticate(context, (tokenHeader && context.req.header(tokenHeader)) || undefined));
     await next();

@@ -4,6 +4,7 @@ import type { ToolSet } from "../../mcp/tool.js";
 import type { Environment } from "../../notes/paths.js";
 import type { ImportFormat } from "../cli/import-formats.js";
 import type { App, Host } from "../http/app.js";
+import type { Authenticate } from "../http/auth.js";
 import type { Duty } from "../repeat.js";
 
 /** Another memory system's names and shapes, translated onto `memory/`. It stores and ranks nothing itself. */
@@ -20,6 +21,8 @@ export interface Dialect {
   tokenHeader?: string;
   /** The variable that held its server's keys, between commas. If that is set a token is needed, and these will do. */
   keysVariable?: string;
+  /** In place of our own API's way to tell who is calling. */
+  authenticator?(host: Host): Authenticate;
   /** Its MCP tools, with the identity that its variables give. It throws if one that is needed is missing. */
   tools(env: Environment): ToolSet;
   /** Reads its exports for `stillroom import`. */

@@ -9,7 +9,10 @@ export interface Listed {
 }
 
 /** Nothing else names a dialect's folder, so deleting that and its line here removes it. */
-export const DIALECTS: readonly Listed[] = [];
+export const DIALECTS: readonly Listed[] = [
+  { name: "loop-memory", port: 7767, load: () => import("./loop-memory/dialect.js") },
+  { name: "memory-core", port: 7401, load: () => import("./memory-core/dialect.js") },
+];
 
 export function dialectNamed(name: string): Listed {
   const found = DIALECTS.find((listed) => listed.name === name.trim().toLowerCase());

@@ -1,5 +1,7 @@
-import { type Home, makeHome } from "./home.js";
-import { served } from "./service.js";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { createToken } from "../../memory/tokens.js";
+import { BIN, type Home, makeHome } from "./home.js";
+import { mcpClient, served } from "./service.js";
 
 /** Serves one dialect, and our own API beside it, on free ports. `ask` makes a request of the dialect. */
 export async function servedAs(name: string, home: Home = makeHome()) {
@@ -17,4 +19,16 @@ export async function servedAs(name: string, home: Home = makeHome()) {
     return { status: response.status, headers: response.headers, body: (isJson ? JSON.parse(text) : text) as any };
   }
   return { ...running, home, url, ask };
+}
+
+/** A real client of `stillroom mcp --compat NAME`. */
+export function toolsOf(name: string, home: Home, env: Record<string, string> = {}) {
+  const args = [BIN, "mcp", "--compat", name];
+  return mcpClient(new StdioClientTransport({ command: process.execPath, args, env: { ...home.env, ...env } }));
+}
+
+/** The header of a new token, which may write unless the grant says otherwise. */
+export async function bearer(home: Home, grant: Parameters<typeof createToken>[1]) {
+  const { token } = await createToken(home.settings.paths, { access: "write", ...grant });
+  return { authorization: `Bearer ${token}` };
 }
