@@ -280,8 +280,8 @@ class Operations(Base[R, T]):
 
     def sleep(
         self, *, jobs: Sequence[Literal["digest", "promote", "distil", "expire", "archive"]] | None = None,
-        dry_run: bool | None = None, labels: Mapping[str, Any] | None = None, wait_seconds: float | None = None,
-        **scope: Unpack[Scope],
+        dry_run: bool | None = None, max_tokens: int | None = None, reflect: bool | None = None,
+        labels: Mapping[str, Any] | None = None, wait_seconds: float | None = None, **scope: Unpack[Scope],
     ) -> R:
         """Run the jobs for one scope in the background: promote, reflect, distil and expire. Returns the run at
         once."""
