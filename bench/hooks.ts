@@ -18,14 +18,17 @@ const env = { HOME: home, STILLROOM_MODELS: process.env.STILLROOM_MODELS };
 const { paths } = loadSettings(env);
 await writeDurably(
   paths.config,
-  "ports: { metadata: 0, fulltext: 0, semantic: 0, memory: 0 }\nschedule: { digest: false, promote: false, distil: false, expire: false, archive: false }\n",
+  "collections: { notes: { path: notes } }\nports: { metadata: 0, fulltext: 0, semantic: 0, memory: 0 }\nschedule: { digest: false, promote: false, distil: false, expire: false, archive: false }\n",
 );
-cpSync(folder, paths.notes, { recursive: true });
-const titles = await withIndexes(loadSettings(env), async (indexes) => {
+cpSync(folder, join(home, "notes"), { recursive: true });
+// The start of a note is a prompt that should recall it.
+const prompts = await withIndexes(loadSettings(env), async (indexes) => {
   await indexes.refresh();
   await indexes.semantic.catchUp();
   console.log(`${indexes.metadata.count()} notes`);
-  return indexes.metadata.list({}, { limit: 100 }).map(({ title }) => title);
+  return indexes.metadata
+    .list({}, { limit: 100 })
+    .map(({ row }) => indexes.metadata.sections(row, 1)[0]?.passages[0]?.text.slice(0, 150));
 });
 
 const transcript = join(home, "session.jsonl");
@@ -38,7 +41,7 @@ async function time(label: string, args: string[], runs: number): Promise<void> 
   const spans: number[] = [];
   let answered = 0;
   for (let run = 0; run < runs; run++) {
-    const prompt = `What do we know about ${titles[run % titles.length]}?`;
+    const prompt = prompts[run % prompts.length];
     const input = JSON.stringify({ session_id: `${label} ${run}`, transcript_path: transcript, cwd: home, prompt });
     const start = performance.now();
     const { stdout } = spawnSync(process.execPath, args, { env, input, encoding: "utf8" });
