@@ -2,8 +2,6 @@ import { type Environment, resolvePaths } from "../notes/paths.js";
 import { bearerOf, type Remote, serverOf } from "../notes/remote.js";
 import { KEY_HEADER, readAddress } from "./address.js";
 
-export { callRemote } from "../notes/remote.js";
-
 /** The service that commands and hooks should ask: the one that STILLROOM_URL names, else this HOME's if it runs. */
 export function findRemote(env: Environment): Remote | undefined {
   const server = serverOf(env);

@@ -3,7 +3,8 @@ import type { Indexes } from "../../indexers/indexes.js";
 import type { Operation } from "../../memory/operation.js";
 import type { Operations } from "../../memory/operations.js";
 import { codeOf, StillroomError } from "../../notes/errors.js";
-import { callRemote, findRemote } from "../remote.js";
+import { callRemote } from "../../notes/remote.js";
+import { findRemote } from "../remote.js";
 import type { Terminal } from "./terminal.js";
 
 const TIMEOUT_MS = 60_000;

@@ -24,7 +24,10 @@ const AT_RISK = "Claude Code deletes transcripts after 30 days, and one that was
 export async function openSession(firing: Firing): Promise<Reply> {
   const { paths, remote, sessionId } = firing;
   const started = performance.now();
-  await untilDigested(paths, remote?.isElsewhere ? DIGEST_WAIT_MS.elsewhere : DIGEST_WAIT_MS.here);
+  await untilDigested(
+    paths,
+    remote?.isElsewhere ? DIGEST_WAIT_MS.elsewhere : Math.max(DIGEST_WAIT_MS.here, msLeft(firing)),
+  );
   if (!remote?.isElsewhere) firing.deadline += performance.now() - started;
 
   const { resumed, trouble } = await (remote?.isElsewhere ? fromServer(firing) : fromThisMachine(firing));
