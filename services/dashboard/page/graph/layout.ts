@@ -6,6 +6,7 @@ export type Placed = Graph["nodes"][number] & { x: number; y: number; radius: nu
 const LABEL_CHARS = 20;
 const CHAR_WIDTH = 7.2;
 const ROW_HEIGHT = 46;
+const MOST_STRETCH = 1.5;
 
 const halfWidthOf = ({ label }: Placed): number => Math.max(16, (label.length * CHAR_WIDTH) / 2 + 6);
 const within = (value: number, limit: number): number => Math.max(-limit, Math.min(limit, value));
@@ -33,7 +34,14 @@ export function layOut({ nodes, edges }: Graph, width: number, height: number): 
     .force("labels", keepLegible(placed, width, height))
     .stop()
     .tick(300);
-  return placed;
+  return stretched(placed, width, height);
+}
+
+/** A hub with nothing but spokes settles into a small circle, which this widens to the box. */
+function stretched(nodes: Placed[], width: number, height: number): Placed[] {
+  const across = Math.min(MOST_STRETCH, ...nodes.map((node) => (width / 2 - halfWidthOf(node) - 8) / Math.abs(node.x)));
+  const down = Math.min(MOST_STRETCH, ...nodes.map((node) => (height / 2 - ROW_HEIGHT) / Math.abs(node.y)));
+  return nodes.map((node) => ({ ...node, x: node.x * Math.max(1, across), y: node.y * Math.max(1, down) }));
 }
 
 /** Labels are wide and low, so a round collision would either waste the room or let them overlap. */

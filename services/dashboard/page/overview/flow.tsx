@@ -13,6 +13,7 @@ const STAGES = {
 
 /** The tiers in the order that a memory passes through them, above the archive that keeps them all. */
 export function Flow({ tiers, status }: { tiers: Output<"overview">["tiers"]; status?: Output<"status"> }): VNode {
+  const versions = status?.archive.versions ?? 0;
   const most = Math.max(1, ...TIERS.map((tier) => tiers[tier]));
   return (
     <section class="card flow" aria-label="Tiers">
@@ -34,10 +35,14 @@ export function Flow({ tiers, status }: { tiers: Output<"overview">["tiers"]; st
           </li>
         ))}
       </ol>
-      {(status || tiers.other > 0) && (
+      {versions + tiers.other > 0 && (
         <footer>
-          {status && <span>The archive keeps {counted(status.archive.versions, "version")} of them.</span>}
-          {tiers.other > 0 && <span>Other collections add {counted(tiers.other, "note")} of no tier.</span>}
+          {versions > 0 && <span>The archive keeps {counted(versions, "version")} of them.</span>}
+          {tiers.other > 0 && (
+            <span>
+              Other collections add <b>{counted(tiers.other, "note")}</b> of no tier.
+            </span>
+          )}
         </footer>
       )}
     </section>

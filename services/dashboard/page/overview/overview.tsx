@@ -69,13 +69,13 @@ function FirstSteps(): VNode {
     <Panel title="Three ways to start">
       <ol class="first-steps">
         <li>
-          Connect an agent, and its sessions become notes <code>stillroom connect claude-code</code>
+          Connect an agent, and its sessions become notes <code class="command">stillroom connect claude-code</code>
         </li>
         <li>
-          Tell it something <code>stillroom remember "Backups run at 02:30"</code>
+          Tell it something <code class="command">stillroom remember "Backups run at 02:30"</code>
         </li>
         <li>
-          Index the notes that you already have <code>stillroom collection add ~/notes</code>
+          Index the notes that you already have <code class="command">stillroom collection add ~/notes</code>
         </li>
       </ol>
     </Panel>

@@ -10,11 +10,12 @@ export const ENTRY_CHARS = 400;
 
 /** A note in a list. */
 export function Entry(props: { memory: Memory; isDated?: boolean; children?: ComponentChildren }): VNode {
-  const { id, title, text, tier, status, pinned, createdAt } = props.memory;
+  const { id, file, title, text, tier, status, pinned, createdAt } = props.memory;
   return (
     <article class="entry" data-tier={tier}>
       <h3>{status === "forgotten" ? title : <NoteLink id={id} title={title} />}</h3>
       <Byline of={props.memory} time={props.isDated ? createdAt : undefined}>
+        {!tier && <span>{file}</span>}
         {pinned && <span>pinned</span>}
         {status !== "active" && <span class="flag">{status}</span>}
       </Byline>

@@ -57,7 +57,8 @@ function leafOf(token: Token, options: Options): ComponentChildren {
   if (type === "inline") return elementsOf((children ?? []).values(), options);
   if (type === "code_inline") return <code>{options.highlight(content)}</code>;
   if (type === "fence" || type === "code_block") return <pre>{options.highlight(content)}</pre>;
-  if (type === "softbreak" || type === "hardbreak") return <br />;
+  if (type === "softbreak") return " ";
+  if (type === "hardbreak") return <br />;
   if (type === "hr") return <hr />;
   if (type === "image") {
     return linkTo(String(token.attrGet("src")), <span class="chip">Image: {content || "not loaded"}</span>, options);

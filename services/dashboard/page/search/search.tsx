@@ -73,12 +73,11 @@ function Results({ result, query, params }: { result: Output<"search">; query: s
       {degraded.map((text) => (
         <Notice key={text} tone="warn" text={text} />
       ))}
+      {hits.length > 0 && notices.length > 0 && <Notice text={notices.join(" ")} />}
       <p class="list-head" aria-live="polite">
         {hits.length > 0 && (
           <>
-            <span>
-              {counted(hits.length, "note")}. {notices.join(" ")}
-            </span>
+            <span>{counted(hits.length, "note")}, best first</span>
             <span title="How likely the first hit is to be relevant">{Math.round(100 * confidence)}% confident</span>
           </>
         )}

@@ -19,7 +19,8 @@ export function SignIn({ wasWrong }: { wasWrong: boolean }): VNode {
         <Brand />
         <h1>This memory needs a token</h1>
         <p class="muted">
-          On the machine that runs Stillroom, <code>stillroom token create</code> makes one.
+          Make one on the machine that runs Stillroom:{" "}
+          <code class="command">stillroom token create --unscoped --access write</code>
         </p>
         {wasWrong && <Notice tone="bad" text="That token was not accepted. It may have been revoked." />}
         <label>
