@@ -16,6 +16,8 @@ import type { Operation } from "./operation.js";
 import { resume } from "./resume/resume.js";
 import { accept, conflicts, reject, review, settle } from "./review/review.js";
 import { cancelSleep, sleep, sleepStatus, sleeps } from "./sleep/sleep.js";
+import { tidy } from "./tidy/tidy.js";
+import { untidy } from "./tidy/untidy.js";
 import { exportNotes } from "./transfer/export.js";
 import { importLines } from "./transfer/import.js";
 
@@ -26,6 +28,6 @@ export const VIEWS = {
   ...{ review, accept, reject, conflicts, settle },
   ...{ overview, health, audit, revert },
   ...{ note, versions, difference, searchArchived, bringBack },
-  ...{ sleep, sleepStatus, sleeps, cancelSleep },
+  ...{ sleep, sleepStatus, sleeps, cancelSleep, tidy, untidy },
   ...{ export: exportNotes, import: importLines },
 } satisfies Record<string, Operation>;
