@@ -4,6 +4,9 @@ import Sqlite from "better-sqlite3";
 import { codeOf } from "../notes/errors.js";
 
 const BUSY_TIMEOUT_MS = 120_000;
+/** An index is derived, so a commit need not wait for the disk. Statement journals would otherwise be temporary files. */
+const PRAGMAS = `PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -12288;
+  PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 33554432`;
 
 export function isCorruption(error: unknown): boolean {
   return /^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf(error) ?? "");
@@ -123,7 +126,7 @@ function connect(folder: string, path: string, schema: string): Sqlite.Database 
   const sqlite = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
   try {
     enterWalMode(sqlite);
-    sqlite.exec("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216; PRAGMA cache_size = -8192");
+    sqlite.exec(PRAGMAS);
     const isEmpty = (): boolean => sqlite.pragma("user_version", { simple: true }) === 0;
     const create = sqlite.transaction(() => {
       if (isEmpty())

@@ -2,6 +2,7 @@ import { checkStateFormat } from "../archive/format.js";
 import { isLocked } from "../notes/lock.js";
 import type { Settings } from "../notes/settings/load.js";
 import { type Database, isCorruption } from "./database.js";
+import { type Follower, followOnThread } from "./fulltext/follower.js";
 import { Fts5Index } from "./fulltext/fts5.js";
 import type { OpenSearchIndex } from "./fulltext/opensearch.js";
 import { MetadataIndex } from "./metadata/metadata-index.js";
@@ -19,6 +20,8 @@ interface Parts {
 /** Time for a request that is using the old files to finish with them. */
 const CLOSE_DELAY_MS = 30_000;
 const FRESH_MS = 60_000;
+/** In a scan of more notes than this, FTS5 follows on another core. */
+const WORTH_A_THREAD = 2000;
 
 /** Held by the one process that watches the notes. */
 export const WATCH_LOCK = "watch";
@@ -69,11 +72,14 @@ export class Indexes {
    */
   async refresh(paths?: readonly string[], options: Omit<ScanOptions, "paths"> = {}): Promise<ScanTally> {
     const { metadata, fulltext, settings } = this.#parts;
+    let helper: Follower | undefined;
     const onBatch = (done: number, total: number): void => {
-      fulltext.step();
+      // The first batch is indexed here in any case, so that the newest notes answer while the thread starts.
+      if (!helper) fulltext.step();
+      if (total - done > WORTH_A_THREAD) helper ??= followOnThread(settings.paths.index);
       options.onBatch?.(done, total);
     };
-    const tally = await scan(metadata, settings, { ...options, paths, onBatch });
+    const tally = await scan(metadata, settings, { ...options, paths, onBatch }).finally(() => helper?.finish());
     await fulltext.catchUp();
     if (!paths) this.#scannedAt = Date.now();
     return tally;

@@ -23,7 +23,14 @@ const UNSEARCHED_KEYS = new Set(
   supersedes scope pinned importance confidence score signals transcript source`.split(/\s+/),
 );
 
-export function documentOf(record: FileRecord, passages: readonly Passage[]): TermDocument {
+/** Each term is also added to `vocabulary`, if one is given. */
+export function documentOf(record: FileRecord, passages: readonly Passage[], vocabulary?: Set<string>): TermDocument {
+  const spaced = (texts: readonly string[]): string => {
+    const { words, extras } = termsOf(texts.join("\n"));
+    const terms = words.concat(extras);
+    if (vocabulary) for (const term of terms) vocabulary.add(term);
+    return ` ${terms.join(" ")} `;
+  };
   const fileName = basename(record.path).replace(/\.[a-z]+$/i, "");
   const about = Object.entries(record.fields).flatMap(([key, value]) =>
     UNSEARCHED_KEYS.has(key) ? [] : listOf(value),
@@ -36,9 +43,4 @@ export function documentOf(record: FileRecord, passages: readonly Passage[]): Te
     about: spaced(about),
     body: passages.map((passage) => spaced([passage.text, ...inherited(passage)])).join("\n"),
   };
-}
-
-function spaced(texts: readonly string[]): string {
-  const { words, extras } = termsOf(texts.join("\n"));
-  return ` ${words.concat(extras).join(" ")} `;
 }

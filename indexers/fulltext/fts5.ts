@@ -12,6 +12,7 @@ export const FULLTEXT_VERSION = "2";
 
 const SCHEMA = String.raw`
   CREATE VIRTUAL TABLE sections USING fts5(name, about, body, tokenize = "ascii tokenchars '!#$%&*+-./:<=>?@\^|~'");
+  INSERT INTO sections (sections, rank) VALUES ('automerge', 8);
   -- Every word ever indexed, for correcting spelling.
   CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID`;
 
@@ -146,9 +147,8 @@ export class Fts5Index implements FulltextEngine {
     const record = this.metadata.byRow(row);
     if (!record) return;
     for (const { id, passages } of this.metadata.sections(row)) {
-      const { name, about, body } = documentOf(record, passages);
+      const { name, about, body } = documentOf(record, passages, words);
       this.db.run("INSERT INTO sections (rowid, name, about, body) VALUES (?, ?, ?, ?)", BigInt(id), name, about, body);
-      for (const word of `${name}${about}${body}`.split(" ")) words.add(word);
     }
   }
 

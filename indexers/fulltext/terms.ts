@@ -19,7 +19,7 @@ const WORD = new RegExp(
   "gu",
 );
 const ASCII_WORD = /[A-Za-z0-9]{1,200}(?:'[A-Za-z0-9]{1,20})?(?:(?:\+\+|#)(?![A-Za-z]))?/g;
-const OPERATOR = /(?<![\w-])--?[A-Za-z]{1,30}|[-!$%&*+./:<=>?@\\^|~]{2,}/g;
+const OPERATOR = /-(?<![\w-]-)-?[A-Za-z]{1,30}|[-!$%&*+./:<=>?@\\^|~]{2,}/g;
 const NOT_AN_OPERATOR = /^(?:\*\*+|-{3,}|\.{3,}|:\/\/|[.:!?]\*+|\*+[.:!?]|\W{5,})$/;
 const LINK_ADDRESS = /\]\([^()\s]{1,2000}\)/g;
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{3})(?=\d+$)/u;
@@ -61,14 +61,14 @@ export function termsOf(text: string): Terms {
   const folded = addresses.length > 0 ? whole.replace(LINK_ADDRESS, "] ") : whole;
   const terms: Terms = { words: [], extras: [] };
   for (const word of wordsOf(folded)) {
-    const [term, ...parts] = formsOf(word);
-    if (term) terms.words.push(term);
-    if (parts.length > 0) terms.extras.push(...parts);
+    const { term, parts } = formsOf(word);
+    terms.words.push(term);
+    if (parts) terms.extras.push(...parts);
   }
   for (const operator of folded.match(OPERATOR) ?? [])
     if (!NOT_AN_OPERATOR.test(operator)) terms.extras.push(operator.toLowerCase());
   // A link's address speaks of another page, and often repeats the link's text. It can be found, and counts once.
-  const addressed = new Set(addresses.flatMap(wordsOf).map((word) => formsOf(word)[0] ?? ""));
+  const addressed = new Set(addresses.flatMap(wordsOf).map((word) => formsOf(word).term));
   for (const term of addressed) if (!terms.words.includes(term)) terms.extras.push(term);
   return terms;
 }
@@ -82,17 +82,23 @@ export function termOf(word: string): string {
   return stem.length > 2 || stem === "go" ? stem : /s$/.test(plain) && plain.length === 3 ? plain : `${stem}e`;
 }
 
-const known = new Map<string, string[]>();
+interface Forms {
+  term: string;
+  parts: string[] | undefined;
+}
+
+const known = new Map<string, Forms>();
 
 /** A word's term, then its parts' terms. Remembered, since stemming is most of the cost of indexing. */
-function formsOf(word: string): string[] {
+function formsOf(word: string): Forms {
   let forms = known.get(word);
   if (!forms) {
-    const parts = word.length <= 60 ? word.split(HUMP) : [];
-    forms = [word, ...(parts.length > 1 ? parts : [])].map(termOf);
+    // A match is a slice, which would keep its whole note in memory.
+    const copy = Buffer.from(word).toString();
+    const parts = copy.length <= 60 ? copy.split(HUMP) : [];
+    forms = { term: termOf(copy), parts: parts.length > 1 ? parts.map(termOf) : undefined };
     if (known.size > 50_000) known.clear();
-    // A match is a slice that would keep its whole note in memory.
-    known.set(Buffer.from(word).toString(), forms);
+    known.set(copy, forms);
   }
   return forms;
 }
