@@ -17,11 +17,14 @@ export interface Meaning {
 
 /** After the model fails to load, queries go without it for this long before one tries again. */
 const RETRY_MS = 10_000;
+/** With more notes than this, queries that arrive during the first load are answered by keyword. */
+const QUICK_TO_LOAD = 30_000;
 
 /** The stored vectors and the model that makes them. Neither is loaded until something needs it. */
 export class SemanticIndex {
   readonly store: VectorStore;
   #matrix: Promise<Matrix> | undefined;
+  #isLoading = false;
   #embedder: Promise<Embedder> | undefined;
   /** A search is often followed by a context, or by the same search with another filter. */
   readonly #asked = new LRUCache<string, Int8Array>({ max: 16 });
@@ -43,6 +46,7 @@ export class SemanticIndex {
   async meaningOf(query: string): Promise<Meaning | undefined> {
     if (this.store.isEmpty) return undefined;
     if (this.#failure && Date.now() - this.#failure.at < RETRY_MS) throw this.#failure.error;
+    if (this.#isLoading) throw new StillroomError("unavailable", "The vectors are still being loaded.");
     const embed = async (): Promise<Int8Array> =>
       quantise(await (await this.#open({ download: false })).embedQuery(query));
     const [vector, matrix] = await Promise.all([this.#asked.get(query) ?? embed(), this.matrix()]);
@@ -51,10 +55,16 @@ export class SemanticIndex {
   }
 
   async matrix(): Promise<Matrix> {
+    const isLongLoad = !this.#matrix && this.store.size > QUICK_TO_LOAD;
     this.#matrix ??= import("./matrix.js").then(({ Matrix }) => new Matrix(this.store));
-    const matrix = await this.#matrix;
-    await matrix.catchUp();
-    return matrix;
+    if (isLongLoad) this.#isLoading = true;
+    try {
+      const matrix = await this.#matrix;
+      await matrix.catchUp();
+      return matrix;
+    } finally {
+      if (isLongLoad) this.#isLoading = false;
+    }
   }
 
   /** Embeds every waiting note, fetching the model if need be. One process does so at a time; `waitMs` is for its turn. */

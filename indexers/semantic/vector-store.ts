@@ -29,8 +29,9 @@ export interface NoteVectors {
 
 /** A byte for each dimension. Cosine ignores scale, so each vector uses the whole range. */
 export function quantise(vector: Float32Array): Int8Array {
-  const largest = vector.reduce((most, value) => Math.max(most, Math.abs(value)), Number.MIN_VALUE);
-  return Int8Array.from(vector, (value) => Math.round((value / largest) * 127));
+  let largest = Number.MIN_VALUE;
+  for (const value of vector) largest = Math.max(largest, Math.abs(value));
+  return new Int8Array(vector.map((value) => Math.round((value / largest) * 127)));
 }
 
 /** The semantic index on disk. Each model has its own file, so vectors of two models are never compared. */
@@ -43,6 +44,11 @@ export class VectorStore {
     readonly metadata: MetadataIndex,
   ) {
     this.db = new Database(folder, "semantic", `${SEMANTIC_VERSION}-${sha256(modelId).slice(0, 12)}`, SCHEMA);
+  }
+
+  /** About how many notes it has held at most. */
+  get size(): number {
+    return this.db.value<number>("SELECT max(note) FROM notes") ?? 0;
   }
 
   get isEmpty(): boolean {
@@ -126,8 +132,7 @@ export class VectorStore {
 
   /** Pruning reads every row, so it waits until a good share of them have been replaced. */
   get isDueForPruning(): boolean {
-    const notes = this.db.value<number>("SELECT max(note) FROM notes") ?? 0;
-    return this.#lastSeq() - (this.db.state<number>("pruned") ?? notes) > 1000 + notes / 4;
+    return this.#lastSeq() - (this.db.state<number>("pruned") ?? this.size) > 1000 + this.size / 4;
   }
 
   /** Leaves no vector of a passage that is no longer indexed. */

@@ -11,7 +11,8 @@ import { asOwner, type Duty, repeat } from "../repeat.js";
 
 /** A rename is a removal and an addition, which should reach the index together. */
 const SETTLE_MS = 40;
-const TICK_MS = 500;
+const TICK_MS = 250;
+const WATCHER_START_MS = 30_000;
 /** Each scan is followed by a pause this many times its length, which keeps an idle service under 1% of a core. */
 const PAUSE_PER_SCAN = 400;
 
@@ -38,8 +39,12 @@ export function keepMetadata(indexes: Indexes, duty: Duty): Promise<void> {
         const isWatchable = scan.watch && existsSync(collection.path);
         if (isWatchable === watchers.has(collection)) continue;
         await watchers.get(collection)?.close();
-        if (isWatchable) watchers.set(collection, watchCollection(collection, onChange, duty));
-        else watchers.delete(collection);
+        watchers.delete(collection);
+        if (!isWatchable) continue;
+        // What changes while the watcher starts is found by a scan once it has.
+        const watcher = watchCollection(collection, onChange, duty).on("ready", () => nextScans.delete(collection));
+        watchers.set(collection, watcher);
+        nextScans.set(collection, Date.now() + WATCHER_START_MS);
       }
       // At the start, and if the index is ever deleted, everything is read.
       if (epoch !== (await indexes.guarded(() => indexes.metadata.head().epoch))) {
@@ -79,7 +84,6 @@ function watchCollection(collection: Collection, onChange: (path: string) => voi
     ignored: (path, stats) => ignored(named(path), stats),
   })
     .on("all", (_, path) => onChange(named(path)))
-    .on("ready", () => onChange(collection.path))
     .once("error", (error) =>
       log.warn(`Cannot watch ${collection.path} (${messageOf(error)}). Scans will find its changes.`),
     )
