@@ -13,6 +13,7 @@ import { type Keyword, weighKeywords } from "./keywords.js";
 import { parseQuery } from "./query.js";
 import { rerank } from "./rerank.js";
 import { type Evidence, measure, type Signals, WEIGHTS } from "./signals.js";
+import { completions } from "./spelling.js";
 
 export type Mode = "keyword" | "semantic" | "hybrid";
 
@@ -23,6 +24,8 @@ export interface RankOptions {
   limit?: number;
   /** Quotes and `-word` are ordinary text. */
   plain?: boolean;
+  /** The query is still being typed, so its last word may be only the start of one. */
+  tentative?: boolean;
   /** False skips a configured reranker. */
   rerank?: boolean;
   now?: Date;
@@ -72,6 +75,7 @@ export async function rank(indexes: Indexes, text: string, options: RankOptions 
   }
   const { mode = "hybrid", now = new Date() } = options;
   const query = parseQuery(text, { now, plain: options.plain });
+  if (options.tentative) query.clues.push(...completions(indexes.fulltext, query));
   const degraded = new Set(shortfalls(indexes, mode));
   // The model works on its own thread while this one looks up the keywords.
   const embedding = mode === "keyword" ? Promise.resolve(undefined) : meaningOrNot(indexes, query.text, degraded);

@@ -1,7 +1,9 @@
 import { distance } from "fastest-levenshtein";
 import { type Fts5Index, isSpellable } from "../indexers/fulltext/fts5.js";
-import { termOf } from "../indexers/fulltext/terms.js";
+import { fold, termOf } from "../indexers/fulltext/terms.js";
+import type { Clue, Query } from "./query.js";
 
+const MAX_COMPLETIONS = 8;
 const SHORTEST = 4;
 const SHORTEST_FOR_TWO_SLIPS = 8;
 
@@ -18,6 +20,16 @@ export function respellings(fulltext: Fts5Index, typed: string): string[] {
     Math.abs(known.length - term.length) <= 3 &&
     distance(known, term) <= (term.length >= 7 ? 2 : 1);
   return fulltext.wordsStarting(word.slice(0, 2)).filter(isClose);
+}
+
+/** Indexed terms that the query's last word may be the start of, shortest first. */
+export function completions(fulltext: Fts5Index, { text, clues }: Query): Clue[] {
+  const start = /\p{L}{3,}$/u.exec(fold(text).toLowerCase())?.[0];
+  const terms = start
+    ? fulltext.wordsStarting(start).filter((term) => !clues.some(({ phrase }) => phrase === term))
+    : [];
+  const shortest = terms.sort((a, b) => a.length - b.length).slice(0, MAX_COMPLETIONS);
+  return shortest.map((phrase) => ({ phrase, emphasis: 0.7, isVariant: true }));
 }
 
 function* oneEditFrom(word: string): Generator<string> {

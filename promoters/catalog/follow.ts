@@ -17,6 +17,13 @@ import { isRetired, shelfOf } from "./shelf.js";
 
 type Read = { note: NoteRecord } & ({ tier: "session"; data: Sighting[] } | { tier: "working"; data: Content });
 
+export interface FollowOptions {
+  signal?: AbortSignal;
+  /** Someone is waiting for a list, so a long backlog is left to the next promote job. */
+  isBrowsing?: boolean;
+}
+
+const MOST_WHILE_BROWSING = 1000;
 const BATCH = 200;
 const LOCK_WAIT_MS = 600_000;
 
@@ -24,15 +31,15 @@ const LOCK_WAIT_MS = 600_000;
 export async function withCatalog<T>(
   indexes: Indexes,
   action: (catalog: Catalog, problems: string[]) => T | Promise<T>,
-  signal?: AbortSignal,
+  options: FollowOptions = {},
 ): Promise<T> {
   const catalog = new Catalog(indexes);
   try {
-    return await action(catalog, await follow(catalog, signal));
+    return await action(catalog, await follow(catalog, options));
   } catch (error) {
     if (!isCorruption(error) || catalog.db.isSound()) throw error;
     catalog.db.setAside();
-    return await withCatalog(indexes, action, signal);
+    return await withCatalog(indexes, action, options);
   } finally {
     catalog.db.sqlite.close();
   }
@@ -47,7 +54,7 @@ export function scrubCatalog(indexes: Indexes): Promise<void> {
 }
 
 /** Reads the notes that changed since the last call, and leaves each job its chores. */
-export function follow(catalog: Catalog, signal?: AbortSignal): Promise<string[]> {
+export function follow(catalog: Catalog, { signal, isBrowsing }: FollowOptions = {}): Promise<string[]> {
   const { db, indexes } = catalog;
   const { metadata, settings } = indexes;
   const catchUp = async (): Promise<string[]> => {
@@ -60,6 +67,7 @@ export function follow(catalog: Catalog, signal?: AbortSignal): Promise<string[]
       settings.writer.command,
     ]);
     if (db.state<Cursor>("cursor")?.epoch !== epoch || db.state("rules") !== rules) restart(catalog, epoch, rules);
+    if (isBrowsing && metadata.lag(db.state("cursor")) > MOST_WHILE_BROWSING) return [];
     const unread = new Map<number, string>();
     let rows = db.state<number[]>("unread") ?? [];
     let seq = db.state<Cursor>("cursor")?.seq ?? 0;

@@ -45,7 +45,7 @@ export function distil(indexes: Indexes, run: Run): Promise<Tally> {
     }
     return { counts, problems };
   };
-  return withCatalog(indexes, job, run.signal);
+  return withCatalog(indexes, job, { signal: run.signal });
 }
 
 /** A change for each topic, or undefined where its page already says it all. */

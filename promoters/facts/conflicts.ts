@@ -60,10 +60,13 @@ export function openClashes(catalog: Catalog, olderRow?: number): OpenClash[] {
 
 /** Disagreements that nobody has settled, newest first. */
 export function listConflicts(indexes: Indexes, visible: Visible = () => true): Promise<Conflict[]> {
-  return withCatalog(indexes, (catalog) =>
-    openClashes(catalog)
-      .filter(({ older }) => visible(older.scope))
-      .map(describe),
+  return withCatalog(
+    indexes,
+    (catalog) =>
+      openClashes(catalog)
+        .filter(({ older }) => visible(older.scope))
+        .map(describe),
+    { isBrowsing: true },
   );
 }
 

@@ -39,7 +39,7 @@ export function promote(indexes: Indexes, run: Run): Promise<Tally> {
         const isDone = await promoteShelf(catalog, shelf, run, tally, adviser);
         if (isDone && !run.dryRun && !run.scope?.session) chores.finish(shelf);
       }
-      await follow(catalog, run.signal);
+      await follow(catalog, { signal: run.signal });
       Object.assign(tally.counts, await markOutdated(catalog, run, "promote"));
       if (adviser && indexes.settings.promote.reflect)
         Object.assign(tally.counts, await reflectOnShelves(adviser, catalog, run));
@@ -51,7 +51,7 @@ export function promote(indexes: Indexes, run: Run): Promise<Tally> {
       await adviser?.close();
     }
   };
-  return withCatalog(indexes, job, run.signal);
+  return withCatalog(indexes, job, { signal: run.signal });
 }
 
 /** False if something on the shelf must be tried again. */

@@ -22,7 +22,7 @@ const everything: Visible = () => true;
 
 /** Near misses and a model's proposals, strongest first, then newest. The queue is worked out from the notes each time. */
 export async function listReview(indexes: Indexes, visible: Visible = everything): Promise<Draft[]> {
-  const waiting = await withCatalog(indexes, (catalog) => gather(catalog, visible));
+  const waiting = await withCatalog(indexes, (catalog) => gather(catalog, visible), { isBrowsing: true });
   const latest = ({ evidence, id }: Draft): string => `${evidence.at(-1)?.day} ${id}`;
   return waiting.map(({ draft }) => draft).sort((a, b) => b.score - a.score || latest(b).localeCompare(latest(a)));
 }

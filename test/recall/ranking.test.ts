@@ -54,6 +54,11 @@ test("tier and age break a tie, and never bury a better match", async () => {
   expect((await found(indexes, "kiln glaze", { now }))[0]).toBe("digest.md");
 });
 
+test("a word that is still being typed finds the words that it starts", async () => {
+  const { indexes } = await indexed({ "a.md": "The greenhouse is warm." });
+  expect([await found(indexes, "greenh"), await found(indexes, "greenh", { tentative: true })]).toEqual([[], ["a.md"]]);
+});
+
 test("an explanation adds up to the score", async () => {
   const { indexes } = await indexed({ "a.md": "# Kiln\nFire it slowly.", "b.md": "The kiln shelf." });
   for (const { score, explain = {} } of (await search(indexes, "kiln fire", { mode: "keyword", explain: true })).hits) {
