@@ -39,7 +39,7 @@ export const list = verb(
     const found: LoopMemory[] = [];
     for (let offset: number | undefined = 0; offset !== undefined && offset < MAX_READ && found.length < limit; ) {
       const listed: z.output<typeof listMemories.output> = await perform(listMemories, session, { ...page, offset });
-      found.push(...listed.memories.map(loopMemory).filter(isWanted));
+      found.push(...listed.memories.map((memory) => loopMemory(session, memory)).filter(isWanted));
       offset = listed.nextOffset;
     }
     const memories = found.slice(0, limit);

@@ -42,7 +42,7 @@ export const recall = verb("read", recallInput, async (session, input) => {
     query,
     tokens: wordsOf(fold(query).toLowerCase()),
     memories: (memories?.hits ?? []).map((hit) => ({
-      ...loopMemory(hit),
+      ...loopMemory(session, hit),
       kind: "memory",
       preview: sliceWhole(hit.text, PREVIEW_CHARS),
       score: hit.score,

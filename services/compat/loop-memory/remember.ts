@@ -27,7 +27,7 @@ const memoryInput = request({
 });
 
 export const rememberOne = verb("write", memoryInput, async (session, given) =>
-  loopMemory(await remember.run(session, await translated(session, given, new Set()))),
+  loopMemory(session, await remember.run(session, await translated(session, given, new Set()))),
 );
 
 export const rememberBatch = verb(
@@ -45,7 +45,8 @@ export const rememberBatch = verb(
         refusals.set(place, { error: error.message, input });
       }
     }
-    const stored = (await rememberMany.run(session, { items: accepted })).memories.map(loopMemory);
+    const { memories } = await rememberMany.run(session, { items: accepted });
+    const stored = memories.map((memory) => loopMemory(session, memory));
     return { items: items.map((_, place) => refusals.get(place) ?? stored.shift()), count: items.length };
   },
 );

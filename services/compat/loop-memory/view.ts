@@ -1,5 +1,4 @@
 import { type Condition, facet, scopePart } from "../../../indexers/filter.js";
-import { EDGE_KIND } from "../../../indexers/graph/derive.js";
 import type { NoteRecord } from "../../../indexers/metadata/record.js";
 import { narrowed, visibleTo } from "../../../memory/caller.js";
 import type { Memory } from "../../../memory/memory.js";
@@ -7,7 +6,7 @@ import type { Session } from "../../../memory/operation.js";
 import { noteStamped, stampOf } from "../stamp.js";
 import type { Identity } from "./request.js";
 
-export const MEMORIES: Condition = { all: [facet("folder", "working"), { not: facet("kind", EDGE_KIND) }] };
+export const MEMORIES: Condition = { all: [facet("folder", "working"), { not: facet("field", "edges") }] };
 export const WIKI: Condition = facet("folder", "distilled");
 export const EVERYTHING: Condition = { any: [facet("folder", "working"), WIKI] };
 

@@ -23,7 +23,7 @@ export interface Page {
 }
 
 export function pageOf(session: Session, memory: Memory): Page {
-  const { id, importance, tags, updated_at } = loopMemory(memory);
+  const { id, importance, tags, updated_at } = loopMemory(session, memory);
   const { summary, scope, version } = memory.metadata;
   // Each line of a distilled page ends in links to files, which mean nothing to this client.
   const body = memory.text.replace(/(?: \[\d{4}-\d\d-\d\d\]\([^()\s]*\))+$/gm, "");

@@ -1,5 +1,4 @@
 import { type Condition, facet, scopePart, withinScope } from "../../../indexers/filter.js";
-import { EDGE_KIND } from "../../../indexers/graph/derive.js";
 import { metadataFacet } from "../../../indexers/metadata/record.js";
 import { narrowed } from "../../../memory/caller.js";
 import { type Memory, memoriesOf } from "../../../memory/memory.js";
@@ -13,7 +12,7 @@ const RECORDS: Condition = {
   all: [
     ...["tenant", "app", "user"].map((part) => facet("has", part)),
     facet("folder", "working"),
-    { not: facet("kind", EDGE_KIND) },
+    { not: facet("field", "edges") },
   ],
 };
 

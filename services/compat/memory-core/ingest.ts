@@ -8,14 +8,14 @@ import { type Remembered, rememberMany } from "../../../memory/remember.js";
 import { openScreen, type Screen } from "../../../memory/screen.js";
 import { StillroomError } from "../../../notes/errors.js";
 import type { Scope } from "../../../notes/scope.js";
-import { oneLine, sha256, sliceWhole } from "../../../notes/text.js";
+import { oneLine, sha256, sliceWhole, slugify } from "../../../notes/text.js";
 import { parsed, verb } from "../verb.js";
 import { EXTRAS_KEY, expiryOf, extrasOf, laterOf, ownMetadata, REACH_KEY, recordOf } from "./record.js";
 import { type Observation, observationSchema } from "./schemas.js";
 import { oneAtATime } from "./turn.js";
 
 const MAX_OBSERVATIONS = 10_000;
-const CHARS = { text: 1000, summary: 200 };
+const CHARS = { text: 1000, summary: 200, name: 35 };
 
 export const ingest = verb(
   "write",
@@ -99,7 +99,10 @@ function sightingOf(session: Session, observation: Observation, screen: Screen):
   const sameness = [memoryType, text.toLowerCase(), spaceId && reach !== "actor" ? reach : ""];
   return {
     ...{ ...scope, text, kind: memoryType, source: source.sourceType, createdAt: lastSeenAt, reach },
-    externalId: `mc-${sha256(JSON.stringify(sameness)).slice(0, 16)}`,
+    // Its file is named for this.
+    externalId: screen.key(
+      `${slugify(text.toLowerCase(), CHARS.name)}-${sha256(JSON.stringify(sameness)).slice(0, 12)}`,
+    ),
     confidence: observation.confidence,
     importance: observation.importance,
     metadata: ownMetadata(observation.metadata),

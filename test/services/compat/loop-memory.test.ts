@@ -82,6 +82,7 @@ it("stores a readable, redacted note that our API finds for a caller with that s
       session_id: null,
       external_id: null,
       subject_key: null,
+      superseded_by: null,
     },
   });
   const found = async (user: string) =>

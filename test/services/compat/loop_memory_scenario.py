@@ -47,10 +47,10 @@ client._request = send_and_note
 
 # Remember, and update in place.
 first = client.remember("Billing runs on Postgres 15", kind="decision", tags=["db"], external_id="db", session_id="s1")
-again = client.remember("Billing runs on Postgres 16", importance=0.9, tags=["storage"], external_id="db")
+again = client.remember("Billing runs on Postgres 16", importance=0.9, tags=["Storage"], external_id="db")
 assert len(first.id) == 32 and abs(first.created_at - time.time()) < 60
 assert (again.id, again.kind, again.created_at) == (first.id, "decision", first.created_at)
-assert (again.text, again.importance, again.tags) == ("Billing runs on Postgres 16", 0.9, ["storage"])
+assert (again.text, again.importance, again.tags) == ("Billing runs on Postgres 16", 0.9, ["Storage"])
 other = client.remember("Reporting runs on Postgres 12", user_id="grace", external_id="db")
 assert other.id != first.id and listed() == [first.id]
 
