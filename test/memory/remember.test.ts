@@ -70,7 +70,15 @@ describe("remember", () => {
   it("masks secrets in every free field, and keeps masked keys apart", async () => {
     const { call, home } = makeMemory();
     const [one, other] = ["a1", "b2"].map((pair) => `ghp_${`${pair}Zq9X`.repeat(6)}`);
-    const everywhere = { title: one, tags: [one], source: one, kind: one, subject: one, externalId: one };
+    const everywhere = {
+      title: one,
+      tags: [one],
+      entities: [one],
+      source: one,
+      kind: one,
+      subject: one,
+      externalId: one,
+    };
     const metadata = { [`${one}`]: [{ url: one }], password: "hunter2-Xq91" };
     const memory = await call("remember", { text: `Use ${one}`, ...everywhere, metadata });
     expect(memory.redacted).not.toEqual([]);

@@ -13,9 +13,10 @@ class Operations(Base[R, T]):
         self, text: str, *, external_id: str | None = None, subject: str | None = None,
         supersedes: str | Sequence[str] | None = None, tier: Literal["session", "working"] | None = None,
         created_at: str | None = None, title: str | None = None, kind: str | None = None,
-        tags: Sequence[str] | None = None, importance: float | None = None, confidence: float | None = None,
-        pinned: bool | None = None, metadata: Mapping[str, Any] | None = None, source: str | None = None,
-        expires: str | None = None, expires_unused_days: float | None = None, **scope: Unpack[Scope],
+        tags: Sequence[str] | None = None, entities: Sequence[str] | None = None, importance: float | None = None,
+        confidence: float | None = None, pinned: bool | None = None, metadata: Mapping[str, Any] | None = None,
+        source: str | None = None, expires: str | None = None, expires_unused_days: float | None = None,
+        **scope: Unpack[Scope],
     ) -> R:
         """Store a memory. It is on disk, and found by keyword, before the reply."""
         return self._call("remember", locals())
@@ -65,10 +66,10 @@ class Operations(Base[R, T]):
     def update(
         self, id: str | None = None, *, external_id: str | None = None, text: str | None = None,
         tier: Literal["session", "working"] | None = None, title: str | None = None, kind: str | None = None,
-        tags: Sequence[str] | None = None, importance: float | None = None, confidence: float | None = None,
-        pinned: bool | None = None, metadata: Mapping[str, Any] | None = None, source: str | None = None,
-        expires: str | None = None, expires_unused_days: float | None = None, if_sha: str | None = None,
-        **scope: Unpack[Scope],
+        tags: Sequence[str] | None = None, entities: Sequence[str] | None = None, importance: float | None = None,
+        confidence: float | None = None, pinned: bool | None = None, metadata: Mapping[str, Any] | None = None,
+        source: str | None = None, expires: str | None = None, expires_unused_days: float | None = None,
+        if_sha: str | None = None, **scope: Unpack[Scope],
     ) -> R:
         """Correct a memory's text, pin it, or change its tier or details. What is not given stays as it is."""
         return self._call("update", locals())
@@ -302,6 +303,19 @@ class Operations(Base[R, T]):
         """Cancel a run. A pending one never starts, a running one stops at its next safe point, and an ended one
         stays."""
         return self._call("cancelSleep", locals())
+
+    def tidy(
+        self, *, apply: bool | None = None, stale_days: float | None = None, min_worth: float | None = None,
+        min_importance: float | None = None, low_value: float | None = None, similarity: float | None = None,
+        duplicates: Literal["join", "replace"] | None = None, half_life_days: float | None = None,
+        audit: bool | None = None, limit: int | None = None, **scope: Unpack[Scope],
+    ) -> R:
+        """Find remembered memories that are stale, of low value or duplicates. With `apply`, retire them."""
+        return self._call("tidy", locals())
+
+    def untidy(self, id: str, **scope: Unpack[Scope]) -> R:
+        """Put a memory that `tidy` retired back into recall, and take its words out of the one that it joined."""
+        return self._call("untidy", locals())
 
     def export(self, *, cursor: str | None = None, limit: int | None = None, **scope: Unpack[Scope]) -> R:
         """A page of Stillroom's own notes as JSON lines, which `import` takes back. What was forgotten is left out."""
