@@ -1,0 +1,62 @@
+import { randomBytes } from "node:crypto";
+import { z } from "zod";
+import { facet } from "../indexers/filter.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { type Scope, scopeFields } from "../notes/scope.js";
+import { mayChange, narrowedToWrite, visibleTo } from "./caller.js";
+import { scopeInput } from "./inputs.js";
+import { MAX_BATCH } from "./memory.js";
+import { defineOperation, type Session } from "./operation.js";
+import { openScreen } from "./screen.js";
+import { revise } from "./update.js";
+import { inTurn, record } from "./writing.js";
+
+/** A digest is in the session tier too, but has no `kind`. */
+const EVENT = { all: [facet("folder", "session"), facet("tier", "session"), facet("field", "kind")] };
+
+export const consolidate = defineOperation({
+  summary: "Move every remembered event to the working tier as it is. `sleep` promotes only what scores well.",
+  access: "write",
+  input: scopeInput.extend({
+    into: scopeInput.pick({ project: true }).optional().describe("Put them in this project; `{}` is none."),
+  }),
+  output: z.object({ run: z.string(), moved: z.int() }),
+  async run(outer, { into, ...scope }) {
+    const session = narrowedToWrite(outer, scope);
+    const { indexes, caller } = session;
+    const run = `consolidate-${randomBytes(4).toString("hex")}`;
+    const filter = visibleTo(caller, { where: EVENT, includeSuperseded: true });
+    const rows = indexes.metadata
+      .list(filter, { order: "oldest" })
+      .flatMap((note) => (mayChange(caller, note.scope) ? note.row : []));
+    let moved = 0;
+    // A turn for each batch, so that other writers are not kept waiting.
+    for (let start = 0; start < rows.length; start += MAX_BATCH) {
+      await inTurn(session, async () => {
+        const batch = indexes.metadata.byRows(rows.slice(start, start + MAX_BATCH));
+        const events = batch.filter(({ row }) => indexes.metadata.passes(row, filter));
+        await moveToWorking(session, events, into && { project: into.project });
+        moved += events.length;
+      });
+    }
+    if (moved > 0) await record(session, [{ event: "consolidate", scope: caller.scope, run, moved }]);
+    return { run, moved };
+  },
+});
+
+/** Each outlives its session, as a promoted note does, unless the caller is bound to one. Call it `inTurn`. */
+export async function moveToWorking(
+  session: Session,
+  notes: readonly NoteRecord[],
+  into: Pick<Scope, "project"> = {},
+): Promise<void> {
+  (await openScreen(session.indexes.settings)).check(into);
+  const promoted = new Date().toISOString();
+  const revisions = notes.map((note) => {
+    const scope = { ...note.scope, session: session.caller.scope.session, ...into };
+    const fields = { ...scopeFields(scope), promoted };
+    // With its new scope, the note is checked against the caller's and filed where it now belongs.
+    return { note: { ...note, scope }, fields, tier: "working" as const, entry: { event: "retier" } };
+  });
+  await revise(session, revisions);
+}

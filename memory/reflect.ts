@@ -1,0 +1,90 @@
+import { randomBytes } from "node:crypto";
+import { z } from "zod";
+import type { Change } from "../archive/editor.js";
+import { StillroomError } from "../notes/errors.js";
+import type { Run } from "../notes/run.js";
+import type { Catalog } from "../promoters/catalog/catalog.js";
+import { withCatalog } from "../promoters/catalog/follow.js";
+import { hasHistory, type Shelf, shelfOf } from "../promoters/catalog/shelf.js";
+import { makeChanges } from "../promoters/edit.js";
+import { Adviser } from "../promoters/model/adviser.js";
+import { type Material, materialOf, type Proposal, reflect as propose } from "../promoters/model/reflect.js";
+import { promotion } from "../promoters/promote/changes.js";
+import { isCurrent, limitInput } from "./browse/shown.js";
+import { narrowedToWrite } from "./caller.js";
+import { keyInput, scopeInput } from "./inputs.js";
+import { isVisible } from "./memory.js";
+import { defineOperation } from "./operation.js";
+import { openScreen } from "./screen.js";
+import { inTurn, record } from "./writing.js";
+
+const MAX_LESSONS = 30;
+const NO_MODEL = "Reflection needs a language model. Name one under `writer` in the settings.";
+const UNFIT = "The model misjudged a control question, so it was not asked. Name a larger one as writer.model.";
+
+export const reflect = defineOperation({
+  summary: "Have the language model look across one scope's newest notes now. `reflections` lists what came of it.",
+  access: "write",
+  input: scopeInput.extend({
+    level: limitInput(1, 2).describe("2 looks across earlier insights and procedures, in place of notes."),
+    limit: limitInput(20, 100).describe("It reads at most this many, and never more than 30."),
+    trigger: keyInput.default("manual").describe("Kept in the journal."),
+  }),
+  output: z.object({
+    run: z.string(),
+    reviewed: z.int().describe("0 if there were too few to compare."),
+    reflected: z.int().describe("Written as notes."),
+    proposed: z.int().describe("Not wholly in the notes' words, and so waiting in `review`."),
+  }),
+  async run(outer, { level, limit, trigger, ...given }) {
+    const session = narrowedToWrite(outer, given);
+    const { indexes, caller } = session;
+    const { scope } = caller;
+    const screen = await openScreen(indexes.settings);
+    screen.check(scope);
+    const run: Run = { id: `reflect-${randomBytes(4).toString("hex")}`, now: new Date(), dryRun: false, explain() {} };
+    const adviser = await Adviser.open(indexes.settings, run);
+    if (!adviser) throw new StillroomError("invalid_settings", NO_MODEL);
+    const shelf = shelfOf(scope);
+    const tally = await withCatalog(indexes, async (catalog) => {
+      const all = level === 1 ? materialOf(catalog, shelf) : lessonsOn(catalog, shelf);
+      const material = all.filter(({ note }) => isVisible(session, note)).slice(0, limit);
+      if (material.length < 2) return { reviewed: 0, reflected: 0, proposed: 0 };
+      const proposals = await propose(adviser, shelf, material);
+      if (!proposals) throw new StillroomError("model_unavailable", adviser.problem ?? UNFIT);
+      return { reviewed: material.length, ...(await inTurn(session, () => keep(catalog, proposals, run))) };
+    }).finally(() => adviser.close());
+    await record(session, [{ event: "reflect", run: run.id, scope, level, trigger: screen.text(trigger) }]);
+    return { run: run.id, ...tally };
+  },
+});
+
+function lessonsOn(catalog: Catalog, shelf: Shelf): Material[] {
+  return catalog
+    .entries(shelf, "working")
+    .filter(({ note }) => (note.kind === "insight" || note.kind === "procedure") && isCurrent(note))
+    .sort((a, b) => b.note.time.localeCompare(a.note.time))
+    .slice(0, MAX_LESSONS)
+    .flatMap(({ note, data }) => data.points.slice(0, 1).map((point) => ({ ...point, note })));
+}
+
+/** By the job's own rule: what is wholly in the notes' words is written, and the rest waits for review. */
+async function keep(
+  { indexes, db }: Catalog,
+  proposals: readonly Proposal[],
+  { id: run, now }: Run,
+): Promise<{ reflected: number; proposed: number }> {
+  const byId = new Map(proposals.map((one) => [one.draft.id, one]));
+  const changes: Change[] = [];
+  let proposed = 0;
+  for (const [id, { draft, isVerbatim }] of byId) {
+    if (hasHistory(indexes.metadata, id)) continue;
+    if (isVerbatim) changes.push(await promotion(indexes.settings, draft, now));
+    else {
+      db.run("INSERT OR REPLACE INTO proposals VALUES (?, ?, ?)", id, shelfOf(draft.scope), JSON.stringify(draft));
+      proposed += 1;
+    }
+  }
+  const left = await makeChanges(indexes, changes, { actor: "promote", run, now });
+  return { reflected: changes.length - left.length, proposed };
+}
