@@ -11,6 +11,7 @@ export interface Listed {
 /** Nothing else names a dialect's folder, so deleting that and its line here removes it. */
 export const DIALECTS: readonly Listed[] = [
   { name: "loop-memory", port: 7767, load: () => import("./loop-memory/dialect.js") },
+  { name: "memforge", port: 3333, load: () => import("./memforge/dialect.js") },
   { name: "memory-core", port: 7401, load: () => import("./memory-core/dialect.js") },
 ];
 
