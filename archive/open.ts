@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { isHiddenName } from "../notes/collections.js";
+import { isHidden } from "../notes/collections.js";
 import { codeOf, messageOf, StillroomError } from "../notes/errors.js";
 import { withLock } from "../notes/lock.js";
 import { pathWithin } from "../notes/paths.js";
@@ -62,7 +62,8 @@ export async function withArchive<T>(
 
 function refuseIfMirrored({ paths }: Settings): void {
   for (const folder of mirroredFolders(paths).values()) {
-    if (pathWithin(folder, paths.archive)?.split("/").some(isHiddenName) !== false) continue;
+    const inner = pathWithin(folder, paths.archive);
+    if (inner === undefined || isHidden(inner)) continue;
     throw new StillroomError("invalid_settings", `archive.path lies inside ${folder}, which it mirrors. Move it.`);
   }
 }

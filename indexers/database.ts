@@ -54,13 +54,19 @@ export class Database {
     return this.#prepare(sql).pluck().get(values) as Value | undefined;
   }
 
-  run(sql: string, ...values: unknown[]): void {
-    this.#prepare(sql).run(values);
+  /** Returns the rowid of the last row inserted. */
+  run(sql: string, ...values: unknown[]): number {
+    return Number(this.#prepare(sql).run(values).lastInsertRowid);
   }
 
   /** One transaction, which takes the write lock at its start and so can wait for it. */
   write<T>(action: () => T): T {
     return this.sqlite.transaction(action).immediate();
+  }
+
+  /** Several queries on one snapshot, which also spares each the cost of taking its own. */
+  read<T>(action: () => T): T {
+    return this.sqlite.transaction(action).deferred();
   }
 
   /** A small value kept beside the index, such as its cursor. */
@@ -111,7 +117,9 @@ export class Database {
   }
 
   #prepare(sql: string): Sqlite.Statement {
-    const statement = this.#statements.get(sql) ?? this.sqlite.prepare(sql);
+    const known = this.#statements.get(sql);
+    if (known) return known;
+    const statement = this.sqlite.prepare(sql);
     // Filters compose their own SQL, so the variety has no bound.
     if (this.#statements.size > 500) this.#statements.clear();
     this.#statements.set(sql, statement);

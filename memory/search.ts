@@ -24,7 +24,10 @@ const searchInput = z.object({
   ...recallFields,
   limit: z.int().min(1).max(200).default(10),
   explain: z.boolean().optional().describe("Show what each signal added to each score."),
-  tentative: z.boolean().optional().describe("The query is still being typed, so finding nothing is no gap."),
+  tentative: z
+    .boolean()
+    .optional()
+    .describe("The query is still being typed, so its last word may be half of one, and finding nothing is no gap."),
 });
 
 /** A hit counts as used if it scores this share of the best. */
@@ -105,9 +108,16 @@ export const context = defineOperation({
 });
 
 async function find(session: Session, input: z.output<typeof searchInput>): Promise<SearchResult> {
-  const { query, mode, limit, explain, plain } = input;
+  const { query, mode, limit, explain, plain, tentative } = input;
   const { indexes, caller } = session;
-  const found = await findHits(indexes, query, { mode, limit, explain, plain, filter: searchFilter(session, input) });
+  const found = await findHits(indexes, query, {
+    mode,
+    limit,
+    explain,
+    plain,
+    tentative,
+    filter: searchFilter(session, input),
+  });
   if (found.confidence < RELEVANCE_THRESHOLD && !input.tentative) void recordGap(narrowed(session, input), query);
   for (const hit of seesAll(caller) ? [] : found.hits) {
     const newer = hit.outdatedBy && indexes.metadata.byKey(hit.outdatedBy);

@@ -16,8 +16,8 @@ export interface Collection {
 export type Tier = "session" | "working" | "distilled";
 
 /** Hidden folders hold other tools' state (`.git`, `.obsidian`, `.trash`) and expired notes. */
-export function isHiddenName(name: string): boolean {
-  return name.startsWith(".") || name === "node_modules";
+export function isHidden(inner: string): boolean {
+  return /(?:^|\/)(?:\.|node_modules(?:\/|$))/.test(inner);
 }
 
 const matchers = new WeakMap<Collection, (inner: string) => boolean>();
@@ -29,7 +29,7 @@ export function holds(collection: Collection, inner: string): boolean {
     matches = picomatch(collection.pattern, { ignore: collection.ignore, nocase: true, flags: "is" });
     matchers.set(collection, matches);
   }
-  return matches(inner) && !inner.split("/").some(isHiddenName);
+  return matches(inner) && !isHidden(inner);
 }
 
 /** A note's name in each collection that holds it, as `collection/path`. */

@@ -1,4 +1,5 @@
-import MarkdownIt from "markdown-it";
+import { createRequire } from "node:module";
+import type { default as MarkdownIt, Token } from "markdown-it";
 import { oneLine, sliceWhole } from "./text.js";
 
 /** A few whole paragraphs under one heading. Its text is the note's own lines, so the nth is line `line + n`. */
@@ -23,8 +24,17 @@ const ENOUGH_CHARS = 300;
 const MAX_CHARS = 1000;
 const LINE_COMMENT = /^<!--(?:(?!-->).){0,2000}-->[ \t]*$/gm;
 
-const markdown = new MarkdownIt({ html: true });
-markdown.core.ruler.enableOnly(["normalize", "block"]);
+let markdown: InstanceType<typeof MarkdownIt> | undefined;
+
+/** Block tokens only. The parser is loaded at first use, since most commands read no note. */
+function tokensOf(text: string): Token[] {
+  if (!markdown) {
+    const Parser: typeof MarkdownIt = createRequire(import.meta.url)("markdown-it");
+    markdown = new Parser({ html: true });
+    markdown.core.ruler.enableOnly(["block"]);
+  }
+  return markdown.parse(text, {});
+}
 
 interface Block {
   kind: "heading" | "code" | "prose";
@@ -37,16 +47,19 @@ interface Block {
 /** Splits a note's body, whose first line is `firstLine` of the file. */
 export function outline(body: string, firstLine: number): Outline {
   const visible = withoutEmbeddedData(body.replace(/\r\n?/g, "\n")).replace(LINE_COMMENT, "");
-  const lines = visible.split("\n");
-  const blocks = blocksOf(visible, lines.length);
-  const textOf = ({ from, to }: Pick<Block, "from" | "to">): string => lines.slice(from, to).join("\n");
+  const starts = [0];
+  for (let at = visible.indexOf("\n"); at >= 0; at = visible.indexOf("\n", at + 1)) starts.push(at + 1);
+  const blocks = blocksOf(visible, starts.length);
+  const textOf = ({ from, to }: Pick<Block, "from" | "to">): string =>
+    visible.slice(starts[from], (starts[to] ?? visible.length + 1) - 1);
   const passages: Passage[] = [];
   let above: Block[] = [];
   let open: { from: number; to: number; hasBody: boolean } | undefined;
 
   const close = (): void => {
     const headings = above.map(({ label }) => label);
-    if (open) for (const piece of cut(textOf(open), firstLine + open.from)) passages.push({ ...piece, headings });
+    if (open)
+      for (const { line, text } of cut(textOf(open), firstLine + open.from)) passages.push({ line, headings, text });
     open = undefined;
   };
   for (const block of blocks) {
@@ -73,7 +86,7 @@ export function withoutEmbeddedData(text: string): string {
 
 /** Blocks cover every line: whatever the parser passes over, such as a link definition, joins the block before it. */
 function blocksOf(text: string, lineCount: number): Block[] {
-  const tokens = markdown.parse(text, {});
+  const tokens = tokensOf(text);
   const blocks: Block[] = [{ kind: "prose", from: 0, to: lineCount, depth: 0, label: "" }];
   for (const [place, { type, map, level, tag }] of tokens.entries()) {
     const isItem = type === "list_item_open" && level === 1;
@@ -93,14 +106,8 @@ function* cut(text: string, firstLine: number): Generator<Omit<Passage, "heading
   let line = firstLine;
   for (let from = 0; from < text.length; ) {
     const window = sliceWhole(text.slice(from, from + MAX_CHARS), MAX_CHARS) || text.slice(from, from + 1);
-    const stops = ["\n", ". ", "。", " "].map((stop) => window.lastIndexOf(stop) + stop.length);
     const isLast = from + window.length >= text.length;
-    const piece = isLast
-      ? window
-      : window.slice(
-          0,
-          stops.find((stop) => stop > MAX_CHARS / 3),
-        );
+    const piece = isLast ? window : window.slice(0, lastStop(window));
     const blankLines = /^\s*\n/.exec(piece)?.[0] ?? "";
     if (piece.trim()) yield { line: line + lineBreaks(blankLines), text: piece.slice(blankLines.length).trimEnd() };
     line += lineBreaks(piece);
@@ -108,6 +115,13 @@ function* cut(text: string, firstLine: number): Generator<Omit<Passage, "heading
   }
 }
 
+function lastStop(text: string): number | undefined {
+  const stops = ["\n", ". ", "。", " "].map((stop) => text.lastIndexOf(stop) + stop.length);
+  return stops.find((stop) => stop > MAX_CHARS / 3);
+}
+
 export function lineBreaks(text: string): number {
-  return text.split("\n").length - 1;
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count += 1;
+  return count;
 }

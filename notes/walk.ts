@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import picomatch from "picomatch";
-import { type Collection, holds, isHiddenName } from "./collections.js";
+import { type Collection, holds, isHidden } from "./collections.js";
 import { codeOf, messageOf } from "./errors.js";
 import { pathWithin } from "./paths.js";
 
@@ -22,20 +22,20 @@ export function* walk(
   start: string = collection.path,
 ): Generator<Found> {
   const inner = pathWithin(collection.path, start);
-  if (inner === undefined || inner.split("/").some(isHiddenName)) return;
-  yield* visit(start, inner, inner !== "" && isLinked(collection, start, inner));
-
-  function* visit(path: string, name: string, linked: boolean): Generator<Found> {
+  if (inner === undefined || isHidden(inner)) return;
+  const waiting = [{ path: start, name: inner, isLink: inner !== "" && isLinked(collection, start, inner) }];
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    const { path, name, isLink } = next;
     try {
-      const reason = linked ? whyNotFollowed(collections, path) : undefined;
+      const reason = isLink ? whyNotFollowed(collections, path) : undefined;
       const stats = reason ? undefined : statSync(path, { throwIfNoEntry: false });
       if (reason) yield { kind: "skipped", path, reason };
       else if (stats?.isFile() && holds(collection, name)) yield { kind: "note", path, stats };
       else if (stats?.isDirectory() && mayHoldNotes(collection, name)) {
-        for (const entry of readdirSync(path, { withFileTypes: true })) {
-          const child = name ? `${name}/${entry.name}` : entry.name;
-          if (isHiddenName(entry.name) || (entry.isFile() && !holds(collection, child))) continue;
-          yield* visit(join(path, entry.name), child, entry.isSymbolicLink());
+        const [folder, above] = [join(path, sep), name && `${name}/`];
+        for (const entry of readdirSync(path, { withFileTypes: true }).reverse()) {
+          if (isHidden(entry.name)) continue;
+          waiting.push({ path: folder + entry.name, name: above + entry.name, isLink: entry.isSymbolicLink() });
         }
       }
     } catch (error) {

@@ -23,13 +23,11 @@ const UNSEARCHED_KEYS = new Set(
   supersedes scope pinned importance confidence score signals transcript source`.split(/\s+/),
 );
 
-/** Each term is also added to `vocabulary`, if one is given. */
+/** The terms of its words are also added to `vocabulary`, if one is given. */
 export function documentOf(record: FileRecord, passages: readonly Passage[], vocabulary?: Set<string>): TermDocument {
   const spaced = (texts: readonly string[]): string => {
-    const { words, extras } = termsOf(texts.join("\n"));
-    const terms = words.concat(extras);
-    if (vocabulary) for (const term of terms) vocabulary.add(term);
-    return ` ${terms.join(" ")} `;
+    const { words, extras } = termsOf(texts.join("\n"), vocabulary);
+    return ` ${words.concat(extras).join(" ")} `;
   };
   const fileName = basename(record.path).replace(/\.[a-z]+$/i, "");
   const about = Object.entries(record.fields).flatMap(([key, value]) =>

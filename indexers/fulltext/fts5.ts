@@ -2,6 +2,7 @@ import { setImmediate as yieldThread } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { Database } from "../database.js";
 import type { Cursor, MetadataIndex } from "../metadata/metadata-index.js";
+import type { NoteRecord } from "../metadata/record.js";
 import { noteOfSection, sectionRange } from "../metadata/sections.js";
 import type { Selection } from "../metadata/selection.js";
 import { documentOf, NAME_WEIGHT, type TermDocument } from "./document.js";
@@ -120,7 +121,9 @@ export class Fts5Index implements FulltextEngine {
       const rows = changes.map(({ note }) => note).sort((a, b) => a - b);
       const ids = rows.flatMap((row) => this.#idsOf(row));
       for (const id of ids) db.run("DELETE FROM sections WHERE rowid = ?", id);
-      for (const row of rows) this.#insert(row, words);
+      metadata.db.read(() => {
+        for (const record of metadata.byRows(rows)) this.#insert(record, words);
+      });
       db.run(
         "INSERT OR IGNORE INTO words SELECT value FROM json_each(?)",
         JSON.stringify([...words].filter(isSpellable)),
@@ -143,10 +146,8 @@ export class Fts5Index implements FulltextEngine {
     return this.db.column("SELECT id FROM sections_docsize WHERE id BETWEEN ? AND ?", ...sectionRange(row));
   }
 
-  #insert(row: number, words: Set<string>): void {
-    const record = this.metadata.byRow(row);
-    if (!record) return;
-    for (const { id, passages } of this.metadata.sections(row)) {
+  #insert(record: NoteRecord, words: Set<string>): void {
+    for (const { id, passages } of this.metadata.sections(record.row)) {
       const { name, about, body } = documentOf(record, passages, words);
       this.db.run("INSERT INTO sections (rowid, name, about, body) VALUES (?, ?, ?, ?)", BigInt(id), name, about, body);
     }

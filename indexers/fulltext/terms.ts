@@ -55,13 +55,19 @@ export function wordsOf(folded: string): string[] {
   return folded.match(isAscii(folded) ? ASCII_WORD : WORD) ?? [];
 }
 
-export function termsOf(text: string): Terms {
+/** The terms of its words are also added to `vocabulary`, if one is given. */
+export function termsOf(text: string, vocabulary?: Set<string>): Terms {
   const whole = fold(text);
   const addresses: string[] = whole.match(LINK_ADDRESS) ?? [];
   const folded = addresses.length > 0 ? whole.replace(LINK_ADDRESS, "] ") : whole;
   const terms: Terms = { words: [], extras: [] };
   for (const word of wordsOf(folded)) {
-    const { term, parts } = formsOf(word);
+    const forms = formsOf(word);
+    const { term, parts } = forms;
+    if (vocabulary && forms.addedTo !== vocabulary) {
+      for (const one of [term, ...(parts ?? [])]) vocabulary.add(one);
+      forms.addedTo = vocabulary;
+    }
     terms.words.push(term);
     if (parts) terms.extras.push(...parts);
   }
@@ -85,6 +91,8 @@ export function termOf(word: string): string {
 interface Forms {
   term: string;
   parts: string[] | undefined;
+  /** Spares a lookup in the vocabulary at every occurrence. */
+  addedTo: Set<string> | undefined;
 }
 
 const known = new Map<string, Forms>();
@@ -96,7 +104,7 @@ function formsOf(word: string): Forms {
     // A match is a slice, which would keep its whole note in memory.
     const copy = Buffer.from(word).toString();
     const parts = copy.length <= 60 ? copy.split(HUMP) : [];
-    forms = { term: termOf(copy), parts: parts.length > 1 ? parts.map(termOf) : undefined };
+    forms = { term: termOf(copy), parts: parts.length > 1 ? parts.map(termOf) : undefined, addedTo: undefined };
     if (known.size > 50_000) known.clear();
     known.set(copy, forms);
   }

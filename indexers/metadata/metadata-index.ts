@@ -76,9 +76,9 @@ export class MetadataIndex {
     return this.#select("WHERE row = ?", row)[0];
   }
 
-  /** Those of the rows that exist, in one query. */
+  /** Those of the rows that exist, in order. */
   byRows(rows: readonly number[]): NoteRecord[] {
-    return this.#select("WHERE row IN (SELECT value FROM json_each(?))", JSON.stringify(rows));
+    return this.#select("WHERE row IN (SELECT value FROM json_each(?)) ORDER BY row", JSON.stringify(rows));
   }
 
   /** By absolute path, in either Unicode spelling. */

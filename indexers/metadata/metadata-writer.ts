@@ -13,13 +13,11 @@ export function putNote(index: MetadataIndex, { record, passages, facets }: Read
   const known = db.value<number>("SELECT row FROM notes WHERE path = ?", record.path);
   const formerNames = known === undefined ? [] : clearNote(index, known);
   const expires = record.expires === "never" ? undefined : record.expires;
-  const row = Number(
-    db.value(
-      `INSERT OR REPLACE INTO notes (row, path, key, stamp, edition, created, day, time, saved, expires, expires_at)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING row`,
-      ...[known, record.path, record.key, stamp, record.edition],
-      ...[record.created, record.day, record.time, record.modifiedAt, expires, record.expiresAt],
-    ),
+  const row = db.run(
+    `INSERT INTO notes (row, path, key, stamp, edition, created, day, time, saved, expires, expires_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[known, record.path, record.key, stamp, record.edition],
+    ...[record.created, record.day, record.time, record.modifiedAt, expires, record.expiresAt],
   );
   db.run("INSERT INTO records VALUES (?, ?)", row, JSON.stringify(record));
   for (const facet of facets) db.run("INSERT OR IGNORE INTO facets VALUES (?, ?)", facet, row);
@@ -35,7 +33,8 @@ export function putNote(index: MetadataIndex, { record, passages, facets }: Read
   putEntities(db, row, { record, passages });
   relink(index, [...formerNames, ...namesOf(record)]);
   if (known !== undefined) updateRetirement(index, row);
-  setProblem(index, record.path, "malformed", record.problems.join("; "));
+  if (known !== undefined || record.problems.length > 0)
+    setProblem(index, record.path, "malformed", record.problems.join("; "));
   announce(index, row);
 }
 
@@ -44,7 +43,6 @@ export function removeNote(index: MetadataIndex, path: string): void {
   index.db.run("DELETE FROM problems WHERE path = ?", path);
   if (row === undefined) return;
   const names = clearNote(index, row);
-  index.db.run("DELETE FROM notes WHERE row = ?", row);
   relink(index, names);
   announce(index, row);
 }
@@ -60,6 +58,7 @@ function clearNote(index: MetadataIndex, row: number): string[] {
   const { db } = index;
   const former = index.byRow(row);
   const superseded = index.targets(row, "supersedes");
+  db.run("DELETE FROM notes WHERE row = ?", row);
   db.run("DELETE FROM records WHERE note = ?", row);
   db.run("DELETE FROM facets WHERE note = ?", row);
   db.run("DELETE FROM sections WHERE id BETWEEN ? AND ?", ...sectionRange(row));

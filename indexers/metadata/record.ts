@@ -72,8 +72,8 @@ export function readingOf(
   const sha = sha256(bytes);
   const day = facts.created ?? dayOf(stats.mtime);
   const isSavedThatDay = day === dayOf(stats.mtime);
-  const record: FileRecord = {
-    ...facts,
+  // Spreading this many fields into a literal was a tenth of the time that indexing took.
+  const record: FileRecord = Object.assign(facts, {
     path,
     file,
     files,
@@ -81,7 +81,7 @@ export function readingOf(
     folderTier,
     tier: facts.tier ?? folderTier,
     sha,
-    edition: sha256(`${sha} ${forgotten} ${muted}`).slice(0, 16),
+    edition: (forgotten || muted.length > 0 ? sha256(`${sha} ${forgotten} ${muted}`) : sha).slice(0, 16),
     inode: `${stats.dev}:${stats.ino}`,
     bodySize: Buffer.byteLength(whole.body),
     passageCount: indexed.length,
@@ -89,8 +89,8 @@ export function readingOf(
     indexedAt: new Date().toISOString(),
     day,
     time: facts.createdAt ?? (isSavedThatDay ? stats.mtime : new Date(`${day}T00:00`)).toISOString(),
-  };
-  return { record, passages: indexed, facets: [...facetsOf(record), ...(forgotten ? [FORGOTTEN] : [])] };
+  });
+  return { record, passages: indexed, facets: facetsOf(record, forgotten) };
 }
 
 /** The text with the lines that have these fingerprints left blank. */
@@ -102,33 +102,34 @@ export function withoutLines(text: string, fingerprints: readonly string[]): str
 /** Frontmatter keys whose value can be asked for exactly, as `facet(key, value)`. */
 const EXACT_KEYS = ["external_id", "subject", "session_id", "project_key"];
 
-function facetsOf(record: FileRecord): Facet[] {
-  const { scope, fields } = record;
-  const single = {
-    tier: record.tier,
-    folder: record.folderTier,
-    category: record.category ?? DEFAULT_CATEGORY,
-    kind: record.kind,
-    source: record.source,
-    owner_agent: record.ownerAgent,
-    docid: record.sha.slice(0, 6),
-    ...scope,
-    ...Object.fromEntries(EXACT_KEYS.map((key) => [key, typeof fields[key] === "string" ? fields[key] : undefined])),
+function facetsOf(record: FileRecord, isForgotten: boolean): Facet[] {
+  const { scope, fields, kind } = record;
+  const facets: Facet[] = [];
+  const add = (name: string, value: unknown): void => {
+    if (typeof value === "string") facets.push(facet(name, value));
   };
-  const metadata = typeof fields.metadata === "object" ? Object.entries(fields.metadata ?? {}) : [];
-  const isStanding = record.kind === "instruction" || record.kind === "preference";
-  const isPinned = /^(?:true|yes)$/i.test(textOf(fields.pinned) ?? "");
-  return [
-    ...Object.entries(single).flatMap(([name, value]) => (value === undefined ? [] : facet(name, value))),
-    ...record.files.map((file) => facet("collection", collectionOf(file))),
-    ...record.tags.map((tag) => facet("tag", tag)),
-    ...namesOf(record).map((name) => facet("name", name)),
-    ...Object.keys(scope).map((part) => facet("has", part)),
-    ...Object.keys(fields).map((key) => facet("field", key)),
-    ...metadata.flatMap(([key, value]) => (typeof value === "object" ? [] : metadataFacet(key, value))),
-    ...(Object.keys(scope).length === 0 ? [UNSCOPED] : []),
-    ...(isPinned || (isStanding && record.folderTier && record.tier !== "session") ? [RULE] : []),
-  ];
+  add("tier", record.tier);
+  add("folder", record.folderTier);
+  add("category", record.category ?? DEFAULT_CATEGORY);
+  add("kind", kind);
+  add("source", record.source);
+  add("owner_agent", record.ownerAgent);
+  add("docid", record.sha.slice(0, 6));
+  for (const key of EXACT_KEYS) add(key, fields[key]);
+  for (const file of record.files) add("collection", collectionOf(file));
+  for (const tag of record.tags) add("tag", tag);
+  for (const name of namesOf(record)) add("name", name);
+  for (const key of Object.keys(fields)) add("field", key);
+  for (const [part, value] of Object.entries(scope)) facets.push(facet(part, value), facet("has", part));
+  for (const [key, value] of typeof fields.metadata === "object" ? Object.entries(fields.metadata ?? {}) : []) {
+    if (typeof value !== "object") facets.push(metadataFacet(key, value));
+  }
+  const isStanding =
+    (kind === "instruction" || kind === "preference") && record.folderTier && record.tier !== "session";
+  if (isStanding || /^(?:true|yes)$/i.test(textOf(fields.pinned) ?? "")) facets.push(RULE);
+  if (Object.keys(scope).length === 0) facets.push(UNSCOPED);
+  if (isForgotten) facets.push(FORGOTTEN);
+  return facets;
 }
 
 /** The note's `metadata` has this value, of this type, under this key. */

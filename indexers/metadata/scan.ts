@@ -30,7 +30,7 @@ export interface ScanTally {
 }
 
 /** Small enough that another writer never waits long for its turn. */
-const BATCH_NOTES = 250;
+const BATCH_NOTES = 400;
 const BATCH_BYTES = 1024 * 1024;
 /** Only today's journal file grows, or yesterday's around midnight. */
 const OPEN_JOURNAL_FILES = 2;
@@ -55,7 +55,7 @@ export async function scan(index: MetadataIndex, settings: Settings, options: Sc
   const renames = renameWatcher(index, found.gone);
   let done = 0;
   for (const batch of batches(found.stale)) {
-    const readings = batch.flatMap(([path, stats]) => read(index, settings, path, stats, found));
+    const readings = db.read(() => batch.flatMap(([path, stats]) => read(index, settings, path, stats, found)));
     db.write(() => {
       for (const { reading, stamp } of readings) {
         const known = db.value<string>(

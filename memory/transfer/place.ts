@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isHiddenName } from "../../notes/collections.js";
+import { isHidden } from "../../notes/collections.js";
 import { StillroomError } from "../../notes/errors.js";
 import type { Fields } from "../../notes/frontmatter.js";
 import { editFrontmatter } from "../../notes/frontmatter-edit.js";
@@ -63,7 +63,7 @@ function renamed({ id, supersedes, promotedFrom }: Note, home: string): Fields {
 function stepsOf(path: string): string[] {
   const steps = path.split("/");
   const isSound = (step: string): boolean =>
-    /^[^\p{Cc}\p{Cs}\\]+$/u.test(step) && !isHiddenName(step) && Buffer.byteLength(step) <= MAX_NAME_BYTES;
+    /^[^\p{Cc}\p{Cs}\\]+$/u.test(step) && !isHidden(step) && Buffer.byteLength(step) <= MAX_NAME_BYTES;
   const isNote = (step: string): boolean => /\.md$/i.test(step);
   if (steps.every(isSound) && steps.findIndex(isNote) === steps.length - 1) return steps;
   throw new StillroomError("invalid_input", "path: give a relative path that ends in .md, with no hidden folder in it");

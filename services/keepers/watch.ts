@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import { type Indexes, WATCH_LOCK } from "../../indexers/indexes.js";
 import type { ScanTally } from "../../indexers/metadata/scan.js";
-import { type Collection, holds, isHiddenName } from "../../notes/collections.js";
+import { type Collection, holds, isHidden } from "../../notes/collections.js";
 import { messageOf } from "../../notes/errors.js";
 import { pathWithin } from "../../notes/paths.js";
 import { mayHoldNotes } from "../../notes/walk.js";
@@ -69,7 +69,7 @@ function watchCollection(collection: Collection, onChange: (path: string) => voi
   const ignored = (path: string, stats?: Stats): boolean => {
     const inner = pathWithin(collection.path, path);
     if (!inner) return false;
-    if (inner.split("/").some(isHiddenName)) return true;
+    if (isHidden(inner)) return true;
     return stats?.isFile()
       ? !holds(collection, inner)
       : stats?.isDirectory() === true && !mayHoldNotes(collection, inner);
