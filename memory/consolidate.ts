@@ -4,6 +4,7 @@ import { facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { type Scope, scopeFields } from "../notes/scope.js";
 import { mayChange, narrowedToWrite, visibleTo } from "./caller.js";
+import { untilEmbedded } from "./embedded.js";
 import { scopeInput } from "./inputs.js";
 import { MAX_BATCH } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
@@ -19,9 +20,10 @@ export const consolidate = defineOperation({
   access: "write",
   input: scopeInput.extend({
     into: scopeInput.pick({ project: true }).optional().describe("Put them in this project; `{}` is none."),
+    waitSeconds: z.number().min(0).max(50).default(0).describe("Wait up to this long for them to be embedded."),
   }),
   output: z.object({ run: z.string(), moved: z.int() }),
-  async run(outer, { into, ...scope }) {
+  async run(outer, { into, waitSeconds, ...scope }) {
     const session = narrowedToWrite(outer, scope);
     const { indexes, caller } = session;
     const run = `consolidate-${randomBytes(4).toString("hex")}`;
@@ -39,7 +41,10 @@ export const consolidate = defineOperation({
         moved += events.length;
       });
     }
-    if (moved > 0) await record(session, [{ event: "consolidate", scope: caller.scope, run, moved }]);
+    if (moved > 0) {
+      await record(session, [{ event: "consolidate", scope: caller.scope, run, moved }]);
+      await untilEmbedded(indexes, waitSeconds * 1000);
+    }
     return { run, moved };
   },
 });

@@ -14,6 +14,8 @@ import { idOf, TEXT_HASH } from "./rows.js";
 import { DEFAULT, destination, HOT, inNamespace, notesIn, ofAgent, projectOf } from "./tiers.js";
 
 const REPEAT_MS = 3_600_000;
+/** MemForge embeds before it replies, and its clients query at once. */
+const EMBED_SECONDS = 10;
 const IMPORTANT = 0.8;
 const LAST_MS = Date.parse("9999-12-31T00:00Z");
 
@@ -94,7 +96,7 @@ export const consolidate = verb(
   async (outer, input) => {
     const { agent_id, target_namespace: target = configOf(outer.indexes).get("WARM_CONSOLIDATION_TARGET") } = input;
     const into = target ? destination(outer, target) : undefined;
-    const { run, moved } = await perform(moveEvents, inNamespace(outer, input), { into });
+    const { run, moved } = await perform(moveEvents, inNamespace(outer, input), { into, waitSeconds: EMBED_SECONDS });
     return {
       run_id: idOf(run),
       agent_id,

@@ -13,9 +13,10 @@ export const ENTITY_KIND = "entity";
 
 export const HOT = facet("tier", "session");
 /** MemForge keeps its graph and its procedures apart from its memories. */
-export const WARM: Condition = {
-  not: { any: [HOT, ...[EDGE_KIND, ENTITY_KIND, "procedure"].map((kind) => facet("kind", kind))] },
-};
+const APART = [EDGE_KIND, ENTITY_KIND, "procedure"].map((kind) => facet("kind", kind));
+/** What the promote job made of a hot event. It would show that event too early, and twice after `consolidate`. */
+const ECHO: Condition = { all: [facet("source", "stillroom-promote"), { not: facet("kind", "insight") }] };
+export const WARM: Condition = { not: { any: [HOT, ECHO, ...APART] } };
 
 /** A namespace is a project. A dot, which no namespace has, keeps one called `null` from being read as none. */
 export function projectOf(namespace = DEFAULT): string | undefined {

@@ -14,6 +14,7 @@ test("sleep evicts what is under the threshold, finds conflicts, and the webhook
     "Always use tabs for indentation.",
     "Never use tabs for indentation.",
   );
+  await bot.post("add", { content: "From now on, always write commit messages in English." });
   const result = await bot.post("sleep", { tokenBudget: 999_999 });
   expectFields(result, SLEEP_FIELDS);
   expect(result).toMatchObject({ agent_id: "sleeper", phase2_evicted: 1, phase5_reflection: false, tokens_used: 0 });
@@ -21,7 +22,9 @@ test("sleep evicts what is under the threshold, finds conflicts, and the webhook
   expect(await bot.get("conflicts")).toMatchObject([{ older: { content: expect.stringContaining("Always") } }]);
   expect((await bot.get("resume")).open_contradictions).toEqual([expect.stringContaining("Never use tabs")]);
 
-  await bot.learn("One more.");
+  expect(await bot.found("q=english")).toEqual([]);
+  await bot.post("consolidate");
+  expect(await bot.found("q=english")).toHaveLength(1);
   const heard = () => receiver.requests.map(({ body }) => body).slice(-2);
   const to = { agent_id: "sleeper", agentId: "sleeper", timestamp: expect.any(String) };
   await vi.waitFor(
