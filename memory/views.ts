@@ -3,6 +3,7 @@ import { revert } from "./audit/revert.js";
 import { insights, procedures, reflections } from "./browse/lessons.js";
 import { profile } from "./browse/profile.js";
 import { timeline } from "./browse/timeline.js";
+import { consolidate } from "./consolidate.js";
 import { graph } from "./graph/around.js";
 import { entities, graphSize, similarEntities } from "./graph/entities.js";
 import { hints } from "./graph/hints.js";
@@ -13,6 +14,7 @@ import { bringBack, searchArchived } from "./inspect/archived.js";
 import { note } from "./inspect/note.js";
 import { difference, versions } from "./inspect/versions.js";
 import type { Operation } from "./operation.js";
+import { reflect } from "./reflect.js";
 import { resume } from "./resume/resume.js";
 import { accept, conflicts, reject, review, settle } from "./review/review.js";
 import { cancelSleep, sleep, sleepStatus, sleeps } from "./sleep/sleep.js";
@@ -28,6 +30,6 @@ export const VIEWS = {
   ...{ review, accept, reject, conflicts, settle },
   ...{ overview, health, audit, revert },
   ...{ note, versions, difference, searchArchived, bringBack },
-  ...{ sleep, sleepStatus, sleeps, cancelSleep, tidy, untidy },
+  ...{ sleep, sleepStatus, sleeps, cancelSleep, tidy, untidy, consolidate, reflect },
   ...{ export: exportNotes, import: importLines },
 } satisfies Record<string, Operation>;

@@ -317,6 +317,18 @@ class Operations(Base[R, T]):
         """Put a memory that `tidy` retired back into recall, and take its words out of the one that it joined."""
         return self._call("untidy", locals())
 
+    def consolidate(
+        self, *, into: Mapping[str, Any] | None = None, wait_seconds: float | None = None, **scope: Unpack[Scope],
+    ) -> R:
+        """Move every remembered event to the working tier as it is. `sleep` promotes only what scores well."""
+        return self._call("consolidate", locals())
+
+    def reflect(
+        self, *, level: int | None = None, limit: int | None = None, trigger: str | None = None, **scope: Unpack[Scope],
+    ) -> R:
+        """Have the language model look across one scope's newest notes now. `reflections` lists what came of it."""
+        return self._call("reflect", locals())
+
     def export(self, *, cursor: str | None = None, limit: int | None = None, **scope: Unpack[Scope]) -> R:
         """A page of Stillroom's own notes as JSON lines, which `import` takes back. What was forgotten is left out."""
         return self._call("export", locals())
