@@ -11,7 +11,7 @@ import type { Keywords } from "./keywords.js";
 import type { Period } from "./period.js";
 
 /** Past this many matches, a query's commonest words find no candidates of their own. They still count in the score. */
-const MATCH_BUDGET = 6000;
+const MATCH_BUDGET = 3000;
 /** The cluster is always a moment behind a write. Only a real backlog is worth telling of. */
 const NOTICEABLE_LAG = 100;
 
@@ -81,10 +81,17 @@ async function byKeyword(
     matches += notes;
     return matches === notes || matches <= MATCH_BUDGET;
   });
-  const ask = (some: typeof held): Promise<number[]> =>
-    find(indexes, { ...operators, any: some.map(({ phrase }) => phrase) }, selection, limit, degraded);
-  const found = await ask(rare);
-  return found.length < limit && rare.length < held.length ? ask(held) : found;
+  const phrases = held.map(({ phrase }) => phrase);
+  const ask = (count: number): Promise<number[]> =>
+    find(
+      indexes,
+      { ...operators, any: phrases.slice(0, count), also: phrases.slice(count) },
+      selection,
+      limit,
+      degraded,
+    );
+  const found = await ask(rare.length);
+  return found.length < limit && rare.length < held.length ? ask(held.length) : found;
 }
 
 /** Asks OpenSearch if there is one. FTS5 answers for whatever the cluster cannot, or has not yet taken in. */

@@ -53,6 +53,8 @@ export interface Ranking {
 }
 
 const DEPTH = 32;
+/** Just after a start, keywords answer sooner than keep an agent waiting longer than this for the model. */
+const MODEL_WAIT_MS = 500;
 /** Unrelated texts reach this cosine by chance. */
 const CHANCE_COSINE = 0.1;
 const BY_KEYWORD: readonly (keyof Signals)[] = [
@@ -78,7 +80,7 @@ export async function rank(indexes: Indexes, text: string, options: RankOptions 
   if (options.tentative) query.clues.push(...completions(indexes.fulltext, query));
   const degraded = new Set(shortfalls(indexes, mode));
   // The model works on its own thread while this one looks up the keywords.
-  const embedding = mode === "keyword" ? Promise.resolve(undefined) : meaningOrNot(indexes, query.text, degraded);
+  const embedding = mode === "keyword" ? Promise.resolve(undefined) : meaningOrNot(indexes, query.text, mode, degraded);
   await new Promise(setImmediate);
 
   const allowed = select(indexes.metadata, conditionOf(options.filter ?? {}));
@@ -128,9 +130,14 @@ export function byScore(a: Ranked, b: Ranked): number {
   );
 }
 
-async function meaningOrNot(indexes: Indexes, text: string, degraded: Set<string>): Promise<Meaning | undefined> {
+async function meaningOrNot(
+  indexes: Indexes,
+  text: string,
+  mode: Mode,
+  degraded: Set<string>,
+): Promise<Meaning | undefined> {
   try {
-    return await indexes.semantic.meaningOf(text);
+    return await indexes.semantic.meaningOf(text, mode === "hybrid" ? MODEL_WAIT_MS : undefined);
   } catch (error) {
     if (!(error instanceof StillroomError)) throw error;
     degraded.add(`Only keywords were searched. ${error.message}`);

@@ -3,9 +3,10 @@ import type { Selection } from "../metadata/selection.js";
 /** A term, or several that must stand next to each other, separated by spaces. */
 export type Phrase = string;
 
-/** What to look for: any of `any`, all of `all`, and none of `none`. */
+/** What to look for: any of `any`, all of `all`, and none of `none`. `also` only adds to the score of what those find. */
 export interface TermQuery {
   any: readonly Phrase[];
+  also: readonly Phrase[];
   all: readonly Phrase[];
   none: readonly Phrase[];
 }

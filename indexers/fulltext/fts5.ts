@@ -37,9 +37,10 @@ export class Fts5Index implements FulltextEngine {
     this.db.sqlite.function("selected", (id) => Number(this.#selection?.has(noteOfSection(Number(id)))));
   }
 
-  async find({ any, all, none }: TermQuery, selection: Selection, limit: number): Promise<number[]> {
+  async find({ any, also, all, none }: TermQuery, selection: Selection, limit: number): Promise<number[]> {
     if (any.length === 0) return [];
-    const needed = [quoted(any, " OR "), ...(all.length > 0 ? [quoted(all, " AND ")] : [])].join(" AND ");
+    const scored = also.length > 0 ? [quoted([...any, ...also], " OR ")] : [];
+    const needed = [quoted(any, " OR "), ...scored, ...(all.length > 0 ? [quoted(all, " AND ")] : [])].join(" AND ");
     const match = none.length > 0 ? `(${needed}) NOT ${quoted(none, " OR ")}` : needed;
     const best = (only: string, count: number): number[] =>
       this.db.column(

@@ -43,7 +43,7 @@ export function filterFields(note: NoteRecord): Record<string, string | undefine
   };
 }
 
-export function searchQuery({ any, all, none }: TermQuery, condition: Condition): Query {
+export function searchQuery({ any, also, all, none }: TermQuery, condition: Condition): Query {
   const match = (phrase: Phrase): Query => ({
     multi_match: {
       query: phrase,
@@ -53,7 +53,9 @@ export function searchQuery({ any, all, none }: TermQuery, condition: Condition)
     },
   });
   const filter = [filterQuery(condition), ...all.map(match)];
-  return { bool: { should: any.map(match), minimum_should_match: 1, filter, must_not: none.map(match) } };
+  return {
+    bool: { must: { bool: { should: any.map(match) } }, should: also.map(match), filter, must_not: none.map(match) },
+  };
 }
 
 function filterQuery(condition: Condition): Query {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Embedder, OpenOptions } from "../../models/embedder.js";
 import { embedderId, openEmbedder } from "../../models/embedder.js";
@@ -17,14 +18,12 @@ export interface Meaning {
 
 /** After the model fails to load, queries go without it for this long before one tries again. */
 const RETRY_MS = 10_000;
-/** With more notes than this, queries that arrive during the first load are answered by keyword. */
-const QUICK_TO_LOAD = 30_000;
 
 /** The stored vectors and the model that makes them. Neither is loaded until something needs it. */
 export class SemanticIndex {
   readonly store: VectorStore;
   #matrix: Promise<Matrix> | undefined;
-  #isLoading = false;
+  #loading: Promise<void> | undefined;
   #embedder: Promise<Embedder> | undefined;
   /** A search is often followed by a context, or by the same search with another filter. */
   readonly #asked = new LRUCache<string, Int8Array>({ max: 16 });
@@ -42,29 +41,26 @@ export class SemanticIndex {
     return this.store.db.state("problem");
   }
 
-  /** Undefined while no note has vectors. Never starts a download; throws `model_unavailable` instead. */
-  async meaningOf(query: string): Promise<Meaning | undefined> {
+  /**
+   * Undefined while no note has vectors. Never starts a download; throws `model_unavailable` instead. The first query
+   * loads the model and the vectors, and one that arrives meanwhile throws `unavailable` once it has waited `waitMs`.
+   */
+  async meaningOf(query: string, waitMs?: number): Promise<Meaning | undefined> {
     if (this.store.isEmpty) return undefined;
     if (this.#failure && Date.now() - this.#failure.at < RETRY_MS) throw this.#failure.error;
-    if (this.#isLoading) throw new StillroomError("unavailable", "The vectors are still being loaded.");
-    const embed = async (): Promise<Int8Array> =>
-      quantise(await (await this.#open({ download: false })).embedQuery(query));
-    const [vector, matrix] = await Promise.all([this.#asked.get(query) ?? embed(), this.matrix()]);
-    this.#asked.set(query, vector);
-    return { vector, matrix };
-  }
-
-  async matrix(): Promise<Matrix> {
-    const isLongLoad = !this.#matrix && this.store.size > QUICK_TO_LOAD;
-    this.#matrix ??= import("./matrix.js").then(({ Matrix }) => new Matrix(this.store));
-    if (isLongLoad) this.#isLoading = true;
-    try {
-      const matrix = await this.#matrix;
-      await matrix.catchUp();
-      return matrix;
-    } finally {
-      if (isLongLoad) this.#isLoading = false;
+    if (this.#loading && waitMs !== undefined) {
+      const isLate = await Promise.race([this.#loading, sleep(waitMs, true)]);
+      if (isLate) throw new StillroomError("unavailable", "The model and its vectors are still being loaded.");
     }
+    const isFirst = !this.#matrix;
+    const both = Promise.all([this.#vectorOf(query), this.#currentMatrix()]);
+    if (isFirst) {
+      this.#loading = Promise.allSettled([both]).then(() => {
+        this.#loading = undefined;
+      });
+    }
+    const [vector, matrix] = await both;
+    return { vector, matrix };
   }
 
   /** Embeds every waiting note, fetching the model if need be. One process does so at a time; `waitMs` is for its turn. */
@@ -88,6 +84,19 @@ export class SemanticIndex {
   async close(): Promise<void> {
     this.store.db.sqlite.close();
     await (await this.#embedder?.catch(() => undefined))?.close();
+  }
+
+  async #vectorOf(query: string): Promise<Int8Array> {
+    const vector = this.#asked.get(query) ?? quantise(await (await this.#open({ download: false })).embedQuery(query));
+    this.#asked.set(query, vector);
+    return vector;
+  }
+
+  async #currentMatrix(): Promise<Matrix> {
+    this.#matrix ??= import("./matrix.js").then(({ Matrix }) => new Matrix(this.store));
+    const matrix = await this.#matrix;
+    await matrix.catchUp();
+    return matrix;
   }
 
   #open(options: OpenOptions): Promise<Embedder> {
