@@ -16,6 +16,7 @@ import { scopeInput } from "./inputs.js";
 import { byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith, statusOf } from "./memory.js";
 import { folderFor, freePath } from "./memory-file.js";
 import { defineOperation, type Session } from "./operation.js";
+import { sharingTurns } from "./sharing-turns.js";
 import { type Revision, revise } from "./update.js";
 import { editedMeanwhile, inTurn, writeNotes } from "./writing.js";
 
@@ -37,7 +38,10 @@ export const remember = defineOperation({
     const known = repeated(draft);
     const [same] = known && isRetry(draft, known) ? await memoriesOf(draft.session, [known]) : [];
     if (same) return { ...same, outcome: "unchanged" as const, redacted: draft.redacted };
-    const [memory] = await store(session, [draft]);
+    const isPlain = !known && draft.subject === undefined && JSON.stringify(draft.fields).length < PLAIN_FIELDS_CHARS;
+    const [memory] = isPlain
+      ? [await storeTogether(session, draft)]
+      : await inTurn(session, () => store(session, [draft]));
     if (!memory) throw editedMeanwhile();
     return memory;
   },
@@ -52,30 +56,31 @@ export const rememberMany = defineOperation({
     const inScope = (item: RememberInput): RememberInput => ({ ...item, ...scope, ...definedParts(item) });
     const drafts: Draft[] = [];
     for (const [nth, item] of items.entries()) drafts.push(await draftOf(session, inScope(item), `items.${nth}.`));
-    return { memories: await store(session, drafts) };
+    return { memories: await inTurn(session, () => store(session, drafts)) };
   },
 });
 
-function store(session: Session, drafts: readonly Draft[]): Promise<Remembered[]> {
-  const { indexes } = session;
-  return inTurn(session, async () => {
-    const stored = new Map<Draft, Remembered>();
-    for (const round of roundsOf(drafts)) {
-      await catchUp(indexes, round);
-      const plans: Plan[] = [];
-      for (const draft of round) plans.push(await planFor(draft));
-      await writeNotes(
-        session,
-        plans.flatMap(({ change }) => change ?? []),
-      );
-      await revise(
-        session,
-        plans.flatMap(({ revision }) => revision ?? []),
-      );
-      await Promise.all(plans.map(async (plan) => stored.set(plan.draft, await replyTo(plan))));
-    }
-    return drafts.flatMap((draft) => stored.get(draft) ?? []);
-  });
+/** A new memory with no subject and small fields cannot be refused any more, so it cannot fail the others in its turn. */
+const PLAIN_FIELDS_CHARS = 4000;
+
+const storeTogether = sharingTurns(store, MAX_BATCH);
+
+/** Call it in turn. */
+async function store(session: Session, drafts: readonly Draft[]): Promise<Remembered[]> {
+  const stored = new Map<Draft, Remembered>();
+  for (const round of roundsOf(drafts)) {
+    await catchUp(session.indexes, round);
+    const plans: Plan[] = [];
+    for (const draft of round) plans.push(await planFor(draft));
+    const [changes, revisions] = [
+      plans.flatMap(({ change }) => change ?? []),
+      plans.flatMap(({ revision }) => revision ?? []),
+    ];
+    await writeNotes(session, changes);
+    await revise(session, revisions);
+    await Promise.all(plans.map(async (plan) => stored.set(plan.draft, await replyTo(plan))));
+  }
+  return drafts.flatMap((draft) => stored.get(draft) ?? []);
 }
 
 /** Drafts that share an external id or a subject go in different rounds, so that each sees what the last one did. */

@@ -1,7 +1,7 @@
 import type { Indexes } from "../../indexers/indexes.js";
 import { type Duty, repeat } from "../repeat.js";
 
-const TICK_MS = 300;
+const TICK_MS = { cluster: 300, alone: 5000 };
 /** How often an idle cluster is compared with the notes. */
 const RECONCILE_MS = 30_000;
 const MAX_BACKOFF_MS = 4000;
@@ -16,5 +16,10 @@ export function keepFulltext(indexes: Indexes, duty: Duty): Promise<void> {
     await cluster.catchUp();
     syncedAt = Date.now();
   };
-  return repeat(duty, TICK_MS, () => indexes.guarded(step), MAX_BACKOFF_MS);
+  return repeat(
+    duty,
+    indexes.settings.opensearch.url ? TICK_MS.cluster : TICK_MS.alone,
+    () => indexes.guarded(step),
+    MAX_BACKOFF_MS,
+  );
 }

@@ -2,7 +2,7 @@ import type { Indexes } from "../../indexers/indexes.js";
 import type { Meter } from "../meter.js";
 import { type Duty, repeat } from "../repeat.js";
 
-const TICK_MS = 300;
+const TICK_MS = 700;
 /** A short backlog is gone before anyone could read of it. */
 const WORTH_SHOWING = 20;
 

@@ -11,10 +11,10 @@ import { asOwner, type Duty, repeat } from "../repeat.js";
 
 /** A rename is a removal and an addition, which should reach the index together. */
 const SETTLE_MS = 40;
-const TICK_MS = 250;
+const TICK_MS = 600;
 const WATCHER_START_MS = 30_000;
 /** Each scan is followed by a pause this many times its length, which keeps an idle service under 1% of a core. */
-const PAUSE_PER_SCAN = 400;
+const PAUSE_PER_SCAN = 800;
 
 /** Keeps metadata and FTS5 current. The watcher makes that prompt; the scans make it right, since watchers miss events. */
 export function keepMetadata(indexes: Indexes, duty: Duty): Promise<void> {
