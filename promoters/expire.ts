@@ -22,6 +22,8 @@ export async function expire({ settings, metadata }: Indexes, run: Run): Promise
   const candidates = metadata.list({ where, includeSuperseded: true, includeForgotten: true }, { order: "oldest" });
   const moves = candidates.flatMap((note) => {
     if (!note.folderTier || note.path === settings.paths.coreContext) return [];
+    // Out of the index it would supersede nothing, and the older value would be back in recall.
+    if (note.standing.forgotten && note.supersedes.length > 0) return [];
     const reason = whyExpired(note, metadata.events({ note: note.key }), run.now);
     if (!reason) return [];
     run.explain(`${note.file}: ${reason}`);

@@ -96,3 +96,10 @@ test("an expiry that was undone is not repeated until the note is edited", async
   home.note("a.md", note("expires: 2030-02-01"));
   expect(await expired(indexes)).toBe(1);
 });
+
+test("leaves a forgotten note where it is while it keeps an older one out of recall", async () => {
+  const { home, indexes } = await indexed({ "old.md": "Old.", "new.md": note("expires: 2030-01-01\nsupersedes: old") });
+  await appendJournal(home.settings.paths, [{ event: "forget", actor: "owner", note: "memory/new.md" }]);
+  expect(await expired(indexes)).toBe(0);
+  expect(indexes.metadata.list({})).toEqual([]);
+});
