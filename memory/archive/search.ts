@@ -1,4 +1,5 @@
 import { termsOf } from "../../indexers/fulltext/terms.js";
+import { withoutLines } from "../../indexers/metadata/record.js";
 import { collectionOf } from "../../notes/collections.js";
 import { StillroomError } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
@@ -22,12 +23,16 @@ export interface ArchivedHit {
   sha: string;
 }
 
-/** Finds, by keyword, notes that expired or were deleted. `allows` filters before the limit, as for a token's scope. */
+/**
+ * Finds, by keyword, notes that expired or were deleted. `allows` filters before the limit, as for a token's scope.
+ * `mutedIn` gives the fingerprints of a note's lines that must neither match nor be shown.
+ */
 export async function searchArchived(
   settings: Settings,
   query: string,
   limit = 10,
   allows: (note: DepartedNote) => boolean = () => true,
+  mutedIn: (note: DepartedNote) => readonly string[] = () => [],
 ): Promise<{ hits: ArchivedHit[]; degraded: string[] }> {
   if (query.length > LIMITS.queryChars) {
     throw new StillroomError("too_large", `The query is longer than ${LIMITS.queryChars} characters.`);
@@ -39,10 +44,13 @@ export async function searchArchived(
     for (const { note, passages, score } of index.find(terms)) {
       if (hits.length >= limit) break;
       if (!allows(note)) continue;
+      const muted = mutedIn(note);
+      const shown = passages.map((passage) => ({ ...passage, text: withoutLines(passage.text, muted) }));
+      const { weight, ...excerpt } = bestLine(shown, new Set(terms));
+      if (muted.length > 0 && weight <= 0) continue;
       best ??= score;
       const { path, file, title, sha } = note;
       const state = note.expiredPath ? "expired" : "deleted";
-      const excerpt = bestLine(passages, new Set(terms));
       hits.push({ path, file, collection: collectionOf(file), title, ...excerpt, score: score / best, state, sha });
     }
     return { hits, degraded: index.degraded };
@@ -50,7 +58,10 @@ export async function searchArchived(
 }
 
 /** The line that holds the most of the terms, a long one counting for more than a short one. */
-function bestLine(passages: readonly Passage[], terms: ReadonlySet<string>): { line: number; text: string } {
+function bestLine(
+  passages: readonly Passage[],
+  terms: ReadonlySet<string>,
+): { line: number; text: string; weight: number } {
   let best = { line: 1, text: "", weight: -1 };
   for (const passage of passages) {
     for (const [offset, text] of passage.text.split("\n").entries()) {
@@ -58,5 +69,5 @@ function bestLine(passages: readonly Passage[], terms: ReadonlySet<string>): { l
       if (weight > best.weight) best = { line: passage.line + offset, text, weight };
     }
   }
-  return { line: best.line, text: shorten(best.text.trim(), 500) };
+  return { ...best, text: shorten(best.text.trim(), 500) };
 }

@@ -40,7 +40,8 @@ export const searchArchived = defineOperation({
       allowed.set(note.sha, note);
       return true;
     };
-    const found = await findArchived(indexes.settings, input.query, input.limit, allows);
+    const mutedIn = ({ key }: DepartedNote): string[] => indexes.metadata.standing(key).muted;
+    const found = await findArchived(indexes.settings, input.query, input.limit, allows, mutedIn);
     // A score would depend on how common its words are in other scopes.
     const hits = found.hits.map(({ collection: _, score: __, ...hit }) => {
       const note = allowed.get(hit.sha);

@@ -7,7 +7,7 @@ import { labelOf, labelSchema } from "../browse/shown.js";
 import { mayChange, narrowed, seesAll, visibleTo } from "../caller.js";
 import { graphFor, typeSchema } from "../graph/described.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt } from "../memory.js";
-import { defineOperation } from "../operation.js";
+import { defineOperation, type Session } from "../operation.js";
 
 const MAX_LISTED = 200;
 
@@ -81,7 +81,7 @@ export const note = defineOperation({
       sha: found.sha,
       mayChange: mayChange(caller, found.scope),
       editable: found.folderTier !== undefined,
-      provenance: stepsOf(chain, 0, seesAll(tokenOf(caller))),
+      provenance: stepsOf(session, chain),
       links: links.flatMap(({ reference, target }) =>
         labels([metadata.byRow(target)]).map((label) => ({ ...label, reference })),
       ),
@@ -98,16 +98,20 @@ export const note = defineOperation({
 
 /** Only the owner learns whether a transcript's file exists, since a note may name any path as its transcript. */
 function stepsOf(
+  session: Session,
   { sources, citations, ...step }: Provenance,
-  depth: number,
-  isOwner: boolean,
+  depth = 0,
 ): z.output<typeof stepSchema>[] {
-  const cited = citations.map(({ line, text, transcript, turn, isTranscriptKept }) => ({
-    line,
-    text,
-    transcript,
-    turn,
-    isTranscriptKept: isOwner ? isTranscriptKept : undefined,
-  }));
-  return [{ ...step, depth, citations: cited }, ...sources.flatMap((source) => stepsOf(source, depth + 1, isOwner))];
+  const { muted } = session.indexes.metadata.standing(step.note);
+  const isOwner = seesAll(tokenOf(session.caller));
+  const cited = citations
+    .filter(({ fingerprint }) => !muted.includes(fingerprint))
+    .map(({ line, text, transcript, turn, isTranscriptKept }) => ({
+      line,
+      text,
+      transcript,
+      turn,
+      isTranscriptKept: isOwner ? isTranscriptKept : undefined,
+    }));
+  return [{ ...step, depth, citations: cited }, ...sources.flatMap((source) => stepsOf(session, source, depth + 1))];
 }

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { createPatch, OMIT_HEADERS } from "diff";
 import { z } from "zod";
 import { readVersions } from "../../archive/versions.js";
-import type { FileRecord } from "../../indexers/metadata/record.js";
+import { type FileRecord, withoutLines } from "../../indexers/metadata/record.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { parseNote } from "../../notes/note.js";
 import { decodeText, sha256, shorten } from "../../notes/text.js";
@@ -67,7 +67,10 @@ export const difference = defineOperation({
     const to = pickVersion(shas, input.to ?? shas.at(-1) ?? "none", "to");
     const from = input.from ? pickVersion(shas, input.from, "from") : (shas[shas.lastIndexOf(to) - 1] ?? null);
     const texts = await textsOf(session, note, from ? [from, to] : [to]);
-    const [before, after] = [from ? texts.get(from) : "", texts.get(to)];
+    const { muted } = session.indexes.metadata.standing(note.key);
+    const [before, after] = [from ? texts.get(from) : "", texts.get(to)].map(
+      (text) => text && withoutLines(text, muted),
+    );
     if (before === undefined || after === undefined) throw new StillroomError("archive_missing", UNREACHABLE);
     const options = { context: 3, timeout: DIFF_TIMEOUT_MS, headerOptions: OMIT_HEADERS };
     const diff =

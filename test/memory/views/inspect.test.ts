@@ -53,3 +53,34 @@ describe("one note", () => {
     expect(existsSync(path)).toBe(true);
   });
 });
+
+describe("a forgotten line", () => {
+  /** A session note, one of whose two lines was forgotten along with the memory that says the same. */
+  async function withMutedLine() {
+    const m = makeMemory();
+    const path = m.note("n", { id: "n", tier: "session" }, "The boiler code is on the fridge.\n\nThe gate is green.");
+    await archive(m.indexes.settings, makeRun());
+    const { id } = await m.ask("remember", { text: "The boiler code is on the fridge." });
+    await m.ask("forget", { id });
+    const remove = async () => {
+      rmSync(path);
+      await archive(m.indexes.settings, makeRun());
+    };
+    return { ...m, id, remove };
+  }
+
+  it("is in no difference", async () => {
+    const { diff, text } = await (await withMutedLine()).ask("difference", { id: "n" });
+    expect(diff + text).not.toContain("boiler");
+    expect(text).toContain("The gate is green.");
+  });
+
+  it("is not found in the archive", async () => {
+    const m = await withMutedLine();
+    await m.remove();
+    expect((await m.ask("searchArchived", { query: "boiler" })).hits).toEqual([]);
+    expect((await m.ask("searchArchived", { query: "boiler gate" })).hits).toMatchObject([
+      { text: "The gate is green." },
+    ]);
+  });
+});
