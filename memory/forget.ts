@@ -1,12 +1,11 @@
 import { z } from "zod";
-import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
-import { listOf } from "../notes/note.js";
 import { isPromoted } from "../promoters/promote/note.js";
 import { narrowedToWrite } from "./caller.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { echoesAbove, echoesBelow } from "./provenance.js";
+import { revival } from "./revival.js";
 import { type Happening, inTurn, record } from "./writing.js";
 
 // Forgetting is a tombstone in the journal, and the file stays. That is how a job knows the fact when it meets it
@@ -42,7 +41,7 @@ export const revive = defineOperation({
     return inTurn(session, async () => {
       const note = await noteAt(session, input, EVERY_NOTE);
       refuseIfShared(session, note);
-      if (note.standing.forgotten) await record(session, revival(metadata, note));
+      if (note.standing.forgotten) await record(session, revival(metadata, note.key));
       return memoryOf(session, metadata.byKey(note.key) ?? note);
     });
   },
@@ -79,25 +78,4 @@ export async function forgetNotes(session: Session, notes: readonly NoteRecord[]
 
 function keysOf(entries: readonly Happening[]): string[] {
   return [...new Set(entries.flatMap(({ note }) => note ?? []))];
-}
-
-/** A `revive` entry lifts all that hides a note, so whatever hid it for another reason is then said again. */
-function revival(metadata: MetadataIndex, { key }: NoteRecord): Happening[] {
-  const [tombstone] = metadata.events({ note: key, event: "forget", newestFirst: true, limit: 1 });
-  return [...listOf(tombstone?.along), key].flatMap((note) => {
-    const events = metadata.events({ note });
-    const inForce = events.slice(events.findLastIndex(({ event }) => event === "revive") + 1);
-    const others = inForce.filter(
-      ({ event, because }) => because !== key && (event === "mute" || (event === "forget" && note !== key)),
-    );
-    const again = others.map(({ event, scope, lines, because, along }) => ({
-      event,
-      note,
-      scope,
-      lines,
-      because,
-      along,
-    }));
-    return [{ event: "revive", note, scope: metadata.byKey(note)?.scope }, ...again];
-  });
 }

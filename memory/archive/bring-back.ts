@@ -10,6 +10,7 @@ import { appendJournal } from "../../notes/journal.js";
 import { parseNote } from "../../notes/note.js";
 import { decodeText, sha256 } from "../../notes/text.js";
 import { hasLapsed } from "../../promoters/expire.js";
+import { revival } from "../revival.js";
 import type { DepartedNote } from "./departed.js";
 import { noteHistory } from "./history.js";
 import { findDeparted, locate } from "./locate.js";
@@ -42,10 +43,12 @@ export async function bringBack(
   const expired = expiredPath && !version ? await readFile(expiredPath) : undefined;
   const bytes = expired ?? ((!version && present) || (await readWanted(indexes, note, version)));
   const { content, remark } = present && !version ? { content: bytes } : renewed(bytes, path, cause.now ?? new Date());
-  if (present?.equals(content) && !metadata.standing(key).forgotten) return { path, changed: false };
+  const { forgotten } = metadata.standing(key);
+  if (present?.equals(content) && !forgotten) return { path, changed: false };
 
   // Journalled first: were it to come last, a crash could leave a note that the next run expires again.
-  const entries = ["bring-back", "revive"].map((event) => ({ event, actor: cause.actor, note: key, scope }));
+  const happenings = [{ event: "bring-back", note: key }, ...(forgotten ? revival(metadata, key) : [])];
+  const entries = happenings.map((one) => ({ ...one, actor: cause.actor, ...(one.note === key && { scope }) }));
   await appendJournal(settings.paths, entries, cause.now);
   const about = { note: key, scope, reason: "brought back" };
   const before = present ? sha256(present) : null;

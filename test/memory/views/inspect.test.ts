@@ -75,6 +75,15 @@ describe("a forgotten line", () => {
     expect(text).toContain("The gate is green.");
   });
 
+  it("stays forgotten when its note is brought back, and returns with its memory", async () => {
+    const m = await withMutedLine();
+    await m.remove();
+    await m.ask("bringBack", { id: "n" });
+    expect((await m.ask("getMemory", { id: "n" })).text).toBe("The gate is green.");
+    await m.ask("bringBack", { id: m.id });
+    expect((await m.ask("getMemory", { id: "n" })).text).toContain("boiler");
+  });
+
   it("is not found in the archive", async () => {
     const m = await withMutedLine();
     await m.remove();
