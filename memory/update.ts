@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { z } from "zod";
 import { type Change, type Move, moveNotes } from "../archive/editor.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
@@ -108,6 +108,8 @@ function newPath(settings: Settings, { note, text, tier }: Revision, isReworded:
   const isRetiered = tier !== undefined && tier !== note.tier && tier !== note.folderTier;
   if (!isRenamed && !isRetiered) return undefined;
   const folder = isRetiered ? folderFor(settings, note.scope, tier, note.day) : dirname(note.path);
-  const words = isRenamed && text ? text : note.title.replace(/-[0-9a-f]{6}$/, "");
+  // An untitled note's title is its first line, which may change while a name given for its key does not.
+  const former = note.isTitled ? note.title : basename(note.path, ".md");
+  const words = isRenamed && text ? text : former.replace(/-[0-9a-f]{6}$/, "");
   return freePath(settings, folder, words, note.id ?? note.sha);
 }
