@@ -1,4 +1,6 @@
-import { join } from "node:path";
+import { join, posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { isHidden } from "../../notes/collections.js";
 import { StillroomError } from "../../notes/errors.js";
 import type { Fields } from "../../notes/frontmatter.js";
@@ -7,8 +9,9 @@ import { type Note, parseNote } from "../../notes/note.js";
 import { type Scope, scopeFields } from "../../notes/scope.js";
 import { fingerprint } from "../../notes/text.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
-import { mayRead, seesAll } from "../caller.js";
-import { isVisible } from "../memory.js";
+import { tokenOf } from "../browse/reach.js";
+import { type Caller, mayChange, mayRead, seesAll, visibleTo } from "../caller.js";
+import { EVERY_NOTE, isVisible } from "../memory.js";
 import type { Session } from "../operation.js";
 import { folderPath, type NoteLine } from "./line.js";
 
@@ -19,6 +22,8 @@ export interface Placed {
   id?: string;
   scope: Scope;
 }
+
+type References = Pick<Note, "supersedes" | "promotedFrom">;
 
 const MAX_NAME_BYTES = 255;
 
@@ -36,28 +41,69 @@ export function place(session: Session, line: NoteLine): Placed {
   if (seesAll(caller)) return { path: known?.path ?? path, text: line.text, id: note.id, scope: note.scope };
 
   const isOwn = known && isVisible(session, known) && shelfOf(known.scope) === shelfOf(note.scope);
-  if (isOwn) return { path: known.path, text: line.text, id: note.id, scope: note.scope };
+  if (isOwn) {
+    const references = isConfined(caller) ? withinReach(session, note, known) : note;
+    return { path: known.path, text: withReferences(line.text, note, references), id: note.id, scope: note.scope };
+  }
   const scope = { ...note.scope, ...caller.scope };
   if (!mayRead(caller, scope)) throw new StillroomError("forbidden", "it has no scope, and this token must name one");
   const home = fingerprint(shelfOf(caller.scope) + (Object.keys(caller.scope).length > 0 ? "" : caller.name));
-  const text = editFrontmatter(line.text, { ...renamed(note, home), ...scopeFields(scope) });
+  const { id, ...references } = renamed(note, home, isConfined(caller));
+  const rescoped = editFrontmatter(line.text, { ...(id !== undefined && { id }), ...scopeFields(scope) });
+  const text = withReferences(rescoped, note, references);
   const moved = join(folder, "imported", home, ...steps);
   const edited = parseNote(text, moved);
-  if (shelfOf(edited.scope) !== shelfOf(scope) || edited.id !== renamed(note, home).id)
+  if (shelfOf(edited.scope) !== shelfOf(scope) || edited.id !== id)
     throw new StillroomError("invalid_input", "its frontmatter gives its scope or id in more than one way");
   return { path: moved, text, id: edited.id, scope };
 }
 
-function renamed({ id, supersedes, promotedFrom }: Note, home: string): Fields {
+/** A reference can reach any note of the same owner, and a token for one project or session may not change them all. */
+function isConfined(caller: Caller): boolean {
+  const { project, session } = tokenOf(caller).scope;
+  return (project ?? session) !== undefined;
+}
+
+/** The references that the note had already, and those to notes that the caller may change. */
+function withinReach({ indexes, caller }: Session, note: Note, known: NoteRecord): References {
+  const kept = (kind: keyof References): string[] =>
+    note[kind].flatMap((reference) => {
+      if (known[kind].includes(reference)) return reference;
+      const target = indexes.metadata.resolve(reference, visibleTo(caller, EVERY_NOTE));
+      return target && mayChange(caller, target.scope) ? target.key : [];
+    });
+  return { supersedes: kept("supersedes"), promotedFrom: kept("promotedFrom") };
+}
+
+/** Paths and links are resolved by their last part, and so still hold. With `besideOnly`, they reach no other folder. */
+function renamed(note: Note, home: string, besideOnly: boolean): References & { id?: string } {
   const idFor = (former: string): string => `i-${fingerprint(`${home} ${former}`)}`;
-  // Paths and links are resolved by their last part, and so still hold.
-  const followed = (references: string[]): string[] =>
-    references.map((one) => (/\/|\[\[|\.md$/i.test(one) ? one : idFor(one)));
-  return {
-    ...(id !== undefined && { id: idFor(id) }),
-    ...(supersedes.length > 0 && { supersedes: followed(supersedes) }),
-    ...(promotedFrom.length > 0 && { promoted_from: followed(promotedFrom) }),
+  const followed = (reference: string): string => {
+    if (!/\/|\[\[|\.md$/i.test(reference)) return idFor(reference);
+    return besideOnly ? `./${posix.basename(reference.replace(/^\[\[|[|#\]].*/gs, ""))}` : reference;
   };
+  return {
+    id: note.id && idFor(note.id),
+    supersedes: note.supersedes.map(followed),
+    promotedFrom: note.promotedFrom.map(followed),
+  };
+}
+
+function withReferences(text: string, stated: References, wanted: References): string {
+  const keys = [
+    ["supersedes", "supersedes"],
+    ["promoted_from", "promotedFrom"],
+  ] as const;
+  const differing = (note: References): Fields =>
+    Object.fromEntries(
+      keys.flatMap(([key, kind]) => (isDeepStrictEqual(note[kind], wanted[kind]) ? [] : [[key, wanted[kind]]])),
+    );
+  const edited = editFrontmatter(text, differing(stated));
+  if (Object.keys(differing(parseNote(edited, ""))).length === 0) return edited;
+  throw new StillroomError(
+    "invalid_input",
+    "its frontmatter gives `supersedes` or `promoted_from` in more than one way",
+  );
 }
 
 function stepsOf(path: string): string[] {

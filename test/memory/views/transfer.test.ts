@@ -69,6 +69,23 @@ describe("export and import", () => {
     expect((await m.as(token({ user: "ana" }))("export")).lines).toEqual(lines);
   });
 
+  it("let a project's token supersede its own notes, and no other project's", async () => {
+    const m = makeMemory();
+    m.note("blog", { id: "b", project: "blog" }, "Post on Mondays.");
+    m.note("shop", { id: "s", project: "shop" }, "Ship on Mondays.");
+    m.note("sale", { id: "sale", project: "shop" }, "The sale is on.");
+    const shop = m.as(token({ project: "shop" }));
+    const lines = [
+      line("old.md", "Pack in paper."),
+      line("new.md", '---\nsupersedes: [old.md, memory/blog.md, "[[blog]]", b]\n---\nPack in cloth.'),
+      line("shop.md", "---\nid: s\nproject: shop\nsupersedes: [b, blog.md, sale]\n---\nShip on Fridays."),
+      line("twice.md", "---\nsupersedes: old.md\nSupersedes: blog.md\n---\nPack in straw."),
+    ];
+    expect(await shop("import", { lines, overwrite: true })).toMatchObject({ imported: 3, errors: [{ line: 4 }] });
+    const current = pluck((await m.ask("listMemories")).memories, "text");
+    expect(current.sort()).toEqual(["Pack in cloth.", "Post on Mondays.", "Ship on Fridays."]);
+  });
+
   it("report each bad line, keep a note that differs, and mask secrets", async () => {
     const m = makeMemory();
     m.note("mine", {}, "Mine.");
