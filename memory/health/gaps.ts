@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { z } from "zod";
 import { unlessMissing } from "../../notes/errors.js";
 import type { Paths } from "../../notes/paths.js";
-import { redact } from "../../notes/redact/redact.js";
 import { type Scope, scopeSchema } from "../../notes/scope.js";
 import { oneLine, shorten } from "../../notes/text.js";
 import { makeFolder } from "../../notes/write.js";
 import type { Session } from "../operation.js";
+import { openScreen } from "../screen.js";
 
 const askedSchema = z.object({ time: z.string(), query: z.string(), scope: scopeSchema });
 
@@ -26,15 +26,18 @@ const filesOf = ({ state }: Paths): [older: string, newer: string] => [
 export async function recordGap({ indexes: { settings }, caller }: Session, question: string): Promise<void> {
   const [older, newer] = filesOf(settings.paths);
   try {
+    const screen = await openScreen(settings);
+    // A read takes any scope, but one that holds a secret must not be written down.
+    screen.check(caller.scope);
     // Redacted whole, since a cut could leave the start of a secret in a form that no rule knows.
-    const query = shorten(oneLine((await redact(question, settings.redact)).text), QUERY_CHARS);
+    const query = shorten(oneLine(screen.text(question)), QUERY_CHARS);
     const size = (await unlessMissing(stat(newer)))?.size;
     if (size === undefined) await makeFolder(settings.paths.state);
     else if (size >= FILE_BYTES) await rename(newer, older);
     const line = JSON.stringify({ time: new Date().toISOString(), query, scope: caller.scope });
     await appendFile(newer, `${line}\n`, { mode: 0o600 });
   } catch {
-    // A full disk is reported by the writes that matter.
+    // A full disk or a refused scope is reported by the writes that matter.
   }
 }
 
