@@ -13,11 +13,11 @@ import { readUnarchived } from "./unarchived.js";
 const EMPTY = sha256("");
 
 /** Every version that the archive or the spool holds of each file, as SHA-256 sums. The latest is last. */
-export function shasByFile({ settings, catalog }: Archive): Map<string, string[]> {
+export function shasByFile({ settings, inventory }: Archive): Map<string, string[]> {
   const shas = new Map<string, string[]>();
   for (const { file, sha } of [
-    ...catalog.contents(),
-    ...[...readUnarchived(settings, catalog).versions.values()].flat(),
+    ...inventory.contents(),
+    ...[...readUnarchived(settings, inventory).versions.values()].flat(),
   ]) {
     if (sha && sha !== EMPTY) shas.set(file, [...(shas.get(file) ?? []), sha]);
   }
@@ -29,9 +29,9 @@ export function shasByFile({ settings, catalog }: Archive): Map<string, string[]
  * so the chain still verifies. Returns how many copies there were.
  */
 export async function eraseFromArchive(archive: Archive, files: ReadonlySet<string>, now: Date): Promise<number> {
-  const { root, catalog } = archive;
+  const { root, inventory } = archive;
   await prepare(archive);
-  const places = new Map(catalog.copies().map(({ at, file }) => [at, file]));
+  const places = new Map(inventory.copies().map(({ at, file }) => [at, file]));
   for (const at of await listShelves(root, ["changes", "current", "set-aside"])) {
     if (!places.has(at)) places.set(at, nameOfPlace(at.replace(/^set-aside\/\w+\//, "")) ?? at);
   }

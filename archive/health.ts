@@ -1,5 +1,5 @@
 import type { Settings } from "../notes/settings/load.js";
-import { withCatalog } from "./catalog.js";
+import { withInventory } from "./inventory.js";
 import { listSpool } from "./spool.js";
 
 export interface ArchiveHealth {
@@ -18,11 +18,11 @@ export interface ArchiveHealth {
 /** From local state alone, so it answers also while the archive's mount is away or hung. */
 export async function archiveHealth({ paths }: Settings): Promise<ArchiveHealth> {
   const spooled = (await listSpool(paths)).length;
-  return withCatalog(paths, { keep: false }, (catalog) => ({
+  return withInventory(paths, { keep: false }, (inventory) => ({
     path: paths.archive,
-    updated: catalog.get("updated"),
-    ...catalog.totals(),
+    updated: inventory.get("updated"),
+    ...inventory.totals(),
     spooled,
-    verified: catalog.get("verified"),
+    verified: inventory.get("verified"),
   }));
 }

@@ -4,8 +4,8 @@ import { readFile } from "node:fs/promises";
 import { unlessMissing } from "../notes/errors.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
-import { withCatalog } from "./catalog.js";
 import { concurrently } from "./concurrently.js";
+import { withInventory } from "./inventory.js";
 import { scanExpired } from "./live.js";
 import type { Version } from "./manifest.js";
 import { isJournal, livePath, unexpiredName } from "./names.js";
@@ -23,11 +23,11 @@ export interface Departed {
 
 /** Each file's versions, oldest first, those in the spool included. */
 export async function versionsOf(settings: Settings, files: readonly string[]): Promise<Version[][]> {
-  return withCatalog(settings.paths, { keep: false }, (catalog) => {
-    const { versions } = readUnarchived(settings, catalog);
+  return withInventory(settings.paths, { keep: false }, (inventory) => {
+    const { versions } = readUnarchived(settings, inventory);
     const isKept = ({ sha }: Version): boolean => !sha || existsSync(spoolPath(settings.paths, sha));
     return files.map((file) =>
-      withoutRepeats([...catalog.versionsOf(file), ...(versions.get(file) ?? []).filter(isKept)]),
+      withoutRepeats([...inventory.versionsOf(file), ...(versions.get(file) ?? []).filter(isKept)]),
     );
   });
 }
@@ -35,10 +35,10 @@ export async function versionsOf(settings: Settings, files: readonly string[]): 
 /** Every note that expired or was deleted, also since the last run. One that was only renamed is not among them. */
 export async function listDeparted(settings: Settings): Promise<Departed[]> {
   const spooled = new Set(await listSpool(settings.paths));
-  const versions = await withCatalog(settings.paths, { keep: false }, (catalog) => {
-    const written = [...readUnarchived(settings, catalog).versions.values()].flat();
+  const versions = await withInventory(settings.paths, { keep: false }, (inventory) => {
+    const written = [...readUnarchived(settings, inventory).versions.values()].flat();
     const inSpool = written.flatMap(({ file, sha }) => (sha && spooled.has(sha) ? { file, sha } : []));
-    return [...catalog.contents(), ...inSpool].filter(({ file }) => !isJournal(file));
+    return [...inventory.contents(), ...inSpool].filter(({ file }) => !isJournal(file));
   });
   const lastShas = new Map(versions.map(({ file, sha }) => [file, sha]));
   const expired = await concurrently([...scanExpired(settings)], async ([file, path]) => {

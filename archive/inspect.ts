@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { StillroomError, unlessMissing } from "../notes/errors.js";
 import { sha256 } from "../notes/text.js";
-import { Catalog } from "./catalog.js";
+import { Inventory } from "./inventory.js";
 import { type Copy, type Manifest, manifestNumber, parseManifest } from "./manifest.js";
 import type { Archive } from "./open.js";
 import { incomingPath, listManifests, MARKER, readMarker, renderMarker } from "./share.js";
@@ -16,7 +16,7 @@ export interface Damage {
 
 export interface Inspection {
   /** What the manifests say. A damaged one is read from this machine's copy, where it has one. */
-  contents: Catalog;
+  contents: Inventory;
   /** To the manifests and the marker. */
   damage: Damage[];
   /** The marker as it should read. */
@@ -31,7 +31,7 @@ export async function inspect<T>(archive: Archive, action: (inspection: Inspecti
     const advice = "`stillroom run archive` starts one, or adopts Forge's.";
     throw new StillroomError("archive_missing", `No archive at ${root} yet. ${advice}`);
   }
-  const contents = new Catalog();
+  const contents = new Inventory();
   try {
     const { damage, names, last } = await readChain(archive, contents);
     const marker = await readMarker(root);
@@ -57,17 +57,17 @@ export async function inspect<T>(archive: Archive, action: (inspection: Inspecti
 }
 
 async function readChain(
-  { root, catalog }: Archive,
-  contents: Catalog,
+  { root, inventory }: Archive,
+  contents: Inventory,
 ): Promise<{ damage: Damage[]; names: string[]; last?: Manifest }> {
-  const expected = new Set([...(await listManifests(root)), ...catalog.manifestNames()]);
+  const expected = new Set([...(await listManifests(root)), ...inventory.manifestNames()]);
   const marked = /\d{8}-[0-9a-f]{64}\.json/.exec((await readMarker(root)) ?? "")?.[0];
   if (marked && manifestNumber(marked) > manifestNumber([...expected].sort().at(-1) ?? null)) expected.add(marked);
   const names = [...expected].sort();
   const damage: Damage[] = [];
   let last: Manifest | undefined;
   for (const [index, name] of names.entries()) {
-    const [bytes, kept] = [await unlessMissing(readFile(join(root, "manifests", name))), catalog.manifestBytes(name)];
+    const [bytes, kept] = [await unlessMissing(readFile(join(root, "manifests", name))), inventory.manifestBytes(name)];
     const intact = bytes && parseManifest(name, bytes);
     const isCutShort = bytes && !bytes.toString().endsWith("}\n");
     if (!intact) damage.push(describe(`manifests/${name}`, bytes, kept?.length ?? (isCutShort ? Number.MAX_VALUE : 0)));

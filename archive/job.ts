@@ -24,19 +24,19 @@ export async function archive(settings: Settings, run: Run): Promise<Tally> {
 }
 
 async function mirror(archive: Archive, run: Run): Promise<Tally> {
-  const { settings, catalog } = archive;
+  const { settings, inventory } = archive;
   if (!run.dryRun) await prepare(archive);
   else if (archive.exists) await catchUp(archive);
 
   const look = async (): Promise<[Unarchived, string[]]> => [
-    readUnarchived(settings, catalog),
+    readUnarchived(settings, inventory),
     await listSpool(settings.paths),
   ];
   const [unarchived, spooled] = await (run.dryRun ? look() : whileEditing(settings.paths, look));
   const live = scanLive(settings);
-  const adopted = catalog.manifestNames().length === 0 ? await adoptShelves(archive, run, live) : 0;
-  const seen = catalog.seen();
-  const removed = new Set(findRemoved(settings, live, seen.keys(), catalog.get("folders") ?? {}));
+  const adopted = inventory.manifestNames().length === 0 ? await adoptShelves(archive, run, live) : 0;
+  const seen = inventory.seen();
+  const removed = new Set(findRemoved(settings, live, seen.keys(), inventory.get("folders") ?? {}));
   const touched = [...live.files].filter(([file, { stamp }]) => !stamp || seen.get(file) !== stamp);
   const written = withUnnamed(archive, unarchived.versions, spooled, run.now);
   const files = [...new Set([...touched.map(([file]) => file), ...removed, ...written.keys()])].sort();
@@ -58,12 +58,12 @@ async function mirror(archive: Archive, run: Run): Promise<Tally> {
     const versions = additions.flatMap((addition) => addition.versions);
     const stored = additions.flatMap((addition) => addition.stored);
     // Noted first, so that a file deleted after a crash here is still missed.
-    catalog.see(touched.map(([file]) => [file, ""]));
+    inventory.see(touched.map(([file]) => [file, ""]));
     if (versions.length > 0) await commit(archive, run.now, { journalled: unarchived.lastEntry, versions, stored });
     const stamps = files.map((file) => [file, live.files.get(file)?.stamp] as const);
-    catalog.see(stamps.filter(([file, stamp]) => stamp !== undefined || !catalog.latest(file)?.sha));
-    catalog.set("folders", { ...catalog.get("folders"), ...live.folders });
-    catalog.set("cursor", unarchived.cursor);
+    inventory.see(stamps.filter(([file, stamp]) => stamp !== undefined || !inventory.latest(file)?.sha));
+    inventory.set("folders", { ...inventory.get("folders"), ...live.folders });
+    inventory.set("cursor", unarchived.cursor);
     await drain(archive, spooled);
   }
   const problems = [...live.unreadable].map(([path, reason]) => `Could not look at ${path}: ${reason}`);
@@ -79,13 +79,13 @@ async function adoptShelves(archive: Archive, run: Run, live: Live): Promise<num
 
 /** Adds the spooled bytes that no journal entry names, as after the journal was deleted. */
 function withUnnamed(
-  { catalog }: Archive,
+  { inventory }: Archive,
   written: Unarchived["versions"],
   spooled: readonly string[],
   now: Date,
 ): Unarchived["versions"] {
   const named = shasIn(written);
-  const unnamed = spooled.filter((sha) => !named.has(sha) && catalog.copiesWith("sha", sha).length === 0);
+  const unnamed = spooled.filter((sha) => !named.has(sha) && inventory.copiesWith("sha", sha).length === 0);
   const versions = unnamed.map((sha) => ({ file: `other/unnamed/${sha}.md`, time: now.toISOString(), sha }));
   return new Map([...written, ...versions.map((version): [string, Version[]] => [version.file, [version]])]);
 }
@@ -96,7 +96,7 @@ function shasIn(written: Unarchived["versions"]): Set<string | null> {
 
 /** The journalled versions whose bytes are in the spool, each dated within the span that this run covers. */
 async function readWritten(
-  { settings, catalog }: Archive,
+  { settings, inventory }: Archive,
   written: readonly Version[],
   now: Date,
 ): Promise<{ history: Version[]; contents: Map<string, Buffer> }> {
@@ -106,7 +106,7 @@ async function readWritten(
     const bytes = version.sha ? await readSpooled(settings.paths, version.sha) : undefined;
     if (version.sha && bytes) contents.set(version.sha, bytes);
     else if (version.sha || contents.size === 0) continue;
-    const isInSpan = version.time > (catalog.get("updated") ?? "") && version.time <= now.toISOString();
+    const isInSpan = version.time > (inventory.get("updated") ?? "") && version.time <= now.toISOString();
     history.push(isInSpan ? version : { ...version, time: now.toISOString() });
   }
   return { history, contents };
@@ -121,12 +121,12 @@ async function readLive(live: Live, file: string): Promise<Buffer | undefined> {
   return bytes;
 }
 
-function tally({ catalog }: Archive, run: Run, additions: readonly Additions[], live: Live): Tally["counts"] {
+function tally({ inventory }: Archive, run: Run, additions: readonly Additions[], live: Live): Tally["counts"] {
   const counts = { added: 0, changed: 0, removed: 0, unchanged: live.files.size };
   for (const { versions } of additions) {
     const last = versions.at(-1);
     if (!last) continue;
-    const outcome = !last.sha ? "removed" : catalog.latest(last.file)?.sha ? "changed" : "added";
+    const outcome = !last.sha ? "removed" : inventory.latest(last.file)?.sha ? "changed" : "added";
     counts[outcome]++;
     if (live.files.has(last.file)) counts.unchanged--;
     run.explain(`${outcome} ${last.file}${versions.length > 1 ? ` (${versions.length} versions)` : ""}`);
@@ -135,10 +135,10 @@ function tally({ catalog }: Archive, run: Run, additions: readonly Additions[], 
 }
 
 /** Removes the spooled copies that this run dealt with, but for those that a write has named again since. */
-async function drain({ settings, catalog }: Archive, spooled: readonly string[]): Promise<void> {
+async function drain({ settings, inventory }: Archive, spooled: readonly string[]): Promise<void> {
   if (spooled.length === 0) return;
   await whileEditing(settings.paths, async () => {
-    const needed = shasIn(readUnarchived(settings, catalog).versions);
+    const needed = shasIn(readUnarchived(settings, inventory).versions);
     const done = spooled.filter((sha) => !needed.has(sha));
     await concurrently(done, (sha) => rm(spoolPath(settings.paths, sha), { force: true }));
   });

@@ -15,15 +15,15 @@ import { withoutRepeats } from "./unarchived.js";
  * in the day's `changes/`, at a path that nothing has had. `taken` holds the paths that this run has given out.
  */
 export async function keepVersions(
-  { root, catalog }: Archive,
+  { root, inventory }: Archive,
   { now, dryRun }: Run,
   { file, history, contents }: { file: string; history: Version[]; contents: ReadonlyMap<string, Buffer> },
   taken: Set<string>,
 ): Promise<Additions> {
-  const versions = withoutRepeats(history, catalog.latest(file)?.sha);
+  const versions = withoutRepeats(history, inventory.latest(file)?.sha);
   if (versions.length === 0) return { versions, stored: [] };
   const current = `current/${shelfPath(file)}`;
-  const known = catalog.copiesWith("file", file);
+  const known = inventory.copiesWith("file", file);
   const occupant = await whatLiesAt(join(root, current));
   // Something else put a file here, such as Forge's mirror.
   const stray = occupant === "file" && !known.some(({ at }) => at === current) && (await adopt(root, current, now));
@@ -33,7 +33,7 @@ export async function keepVersions(
   async function placeInChanges(): Promise<string> {
     for (let count = 1; ; count++) {
       const at = `changes/${dayOf(now)}/${count > 1 ? `_${count}/` : ""}${shelfPath(file)}`;
-      if (taken.has(at) || catalog.copiesWith("at", at).length > 0) continue;
+      if (taken.has(at) || inventory.copiesWith("at", at).length > 0) continue;
       taken.add(at);
       if ((await whatLiesAt(join(root, at))) === "nothing") return at;
     }

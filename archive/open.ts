@@ -7,19 +7,19 @@ import { withLock } from "../notes/lock.js";
 import { pathWithin } from "../notes/paths.js";
 import type { Settings } from "../notes/settings/load.js";
 import { makeFolder, syncFolder, writeDurably } from "../notes/write.js";
-import { type Catalog, withCatalog } from "./catalog.js";
 import { checkStateFormat, FORMAT, recordStateFormat } from "./format.js";
+import { type Inventory, withInventory } from "./inventory.js";
 import { type Manifest, manifestNumber, parseManifest, renderManifest } from "./manifest.js";
 import { whyUnmounted } from "./mount.js";
 import { mirroredFolders } from "./names.js";
 import { readPatiently } from "./patient-read.js";
 import { listManifests, MARKER, readMarker, refuseIfGone, renderMarker, shelve, sweep, writeMarker } from "./share.js";
 
-/** The archive, held by this process alone, and this machine's catalog of it. */
+/** The archive, held by this process alone, and this machine's inventory of it. */
 export interface Archive {
   settings: Settings;
   root: string;
-  catalog: Catalog;
+  inventory: Inventory;
   /** Whether the folder holds an archive yet. */
   exists: boolean;
 }
@@ -35,22 +35,22 @@ export async function withArchive<T>(
   checkStateFormat(paths);
   refuseIfMirrored(settings);
   if (settings.archive.path) await readPatiently(settings, [join(root, MARKER)]);
-  async function open(catalog: Catalog): Promise<T> {
+  async function open(inventory: Inventory): Promise<T> {
     const [first] = await listManifests(root);
     const exists = (await readMarker(root)) !== undefined || first !== undefined;
-    const isKnown = catalog.get("root") === root;
+    const isKnown = inventory.get("root") === root;
     if (!exists && !startOver) await refuseIfUnmounted(settings, isKnown);
-    const [knownFirst] = isKnown ? catalog.manifestNames() : [];
+    const [knownFirst] = isKnown ? inventory.manifestNames() : [];
     const isAnother = knownFirst !== undefined && manifestNumber(first ?? null) === 1 && first !== knownFirst;
     if (isAnother && !startOver) {
       const advice = "Mount the right one, or follow this one with `stillroom archive init`.";
       throw new StillroomError("conflict", `${root} holds another archive than it did before. ${advice}`);
     }
-    if (exists && (!isKnown || isAnother)) catalog.reset(root);
-    return action({ settings, root, catalog, exists });
+    if (exists && (!isKnown || isAnother)) inventory.reset(root);
+    return action({ settings, root, inventory, exists });
   }
   try {
-    return await withLock(paths, "archive-folder", () => withCatalog(paths, { keep }, open));
+    return await withLock(paths, "archive-folder", () => withInventory(paths, { keep }, open));
   } catch (error) {
     if (!["ENOSPC", "EDQUOT", "ESTALE", "EIO", "EROFS", "ENOTCONN"].includes(codeOf(error) ?? "")) throw error;
     const advice = "Nothing was lost. Make room or mount it again, and the next run finishes the work.";
@@ -80,15 +80,15 @@ async function refuseIfUnmounted({ paths, archive }: Settings, isKnown: boolean)
 
 /** Readies the archive for a new manifest: starts it if it is new, and finishes what an interrupted run left. */
 export async function prepare(archive: Archive): Promise<void> {
-  const { root, catalog } = archive;
+  const { root, inventory } = archive;
   await recordStateFormat(archive.settings.paths);
   if (!archive.exists) {
     await makeFolder(root);
     await writeMarker(root, null);
-    catalog.reset(root);
+    inventory.reset(root);
   }
   const { head, isShelved } = await catchUp(archive);
-  const bytes = head && !isShelved ? catalog.manifestBytes(head) : undefined;
+  const bytes = head && !isShelved ? inventory.manifestBytes(head) : undefined;
   const manifest = head && bytes && parseManifest(head, bytes);
   if (manifest) {
     await shelve(root, manifest);
@@ -97,10 +97,10 @@ export async function prepare(archive: Archive): Promise<void> {
   await sweep(root);
 }
 
-/** Reads into the catalog the manifests that it lacks, which is usually none. */
-export async function catchUp({ root, catalog }: Archive): Promise<{ head: string | null; isShelved: boolean }> {
+/** Reads into the inventory the manifests that it lacks, which is usually none. */
+export async function catchUp({ root, inventory }: Archive): Promise<{ head: string | null; isShelved: boolean }> {
   const names = await listManifests(root);
-  const known = catalog.manifestNames();
+  const known = inventory.manifestNames();
   const refuse = (what: string): never => {
     throw new StillroomError("archive_damaged", `${join(root, what)}. Run \`stillroom archive repair\`.`);
   };
@@ -110,7 +110,7 @@ export async function catchUp({ root, catalog }: Archive): Promise<{ head: strin
     const bytes = await readFile(join(root, "manifests", name));
     const manifest = parseManifest(name, bytes) ?? refuse(`manifests/${name} is altered`);
     if (manifest.previous !== (names[index - 1] ?? null)) refuse(`manifests/${manifest.previous} is missing`);
-    catalog.add(name, bytes, manifest);
+    inventory.add(name, bytes, manifest);
   }
   const head = names.at(-1) ?? null;
   const marker = await readMarker(root);
@@ -120,8 +120,8 @@ export async function catchUp({ root, catalog }: Archive): Promise<{ head: strin
 }
 
 /** Writes the next manifest, which commits the run, and then moves its staged copies into place. */
-export async function commit({ root, catalog }: Archive, now: Date, content: Partial<Manifest>): Promise<void> {
-  const previous = catalog.manifestNames().at(-1) ?? null;
+export async function commit({ root, inventory }: Archive, now: Date, content: Partial<Manifest>): Promise<void> {
+  const previous = inventory.manifestNames().at(-1) ?? null;
   const empty = { versions: [], stored: [], purged: [] };
   const manifest: Manifest = { format: FORMAT, time: now.toISOString(), previous, ...empty, ...content };
   const { name, bytes } = renderManifest(manifest);
@@ -131,7 +131,7 @@ export async function commit({ root, catalog }: Archive, now: Date, content: Par
   if (!(await writeDurably(join(root, "manifests", name), bytes, { mayCommit }))) {
     throw new StillroomError("conflict", `Another machine is writing to ${root}. Give each an archive of its own.`);
   }
-  catalog.add(name, bytes, manifest);
+  inventory.add(name, bytes, manifest);
   await shelve(root, manifest);
   refuseIfGone(root);
   await writeMarker(root, name);

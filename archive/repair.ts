@@ -15,7 +15,7 @@ import { verify } from "./verify.js";
 export function repairArchive(settings: Settings): Promise<{ mended: Damage[]; beyondRepair: Damage[] }> {
   return withArchive(settings, {}, (archive) =>
     inspect(archive, async (inspection) => {
-      const { root, catalog } = archive;
+      const { root, inventory } = archive;
       const mended: Damage[] = [];
       const beyondRepair: Damage[] = [];
       for (const damage of (await verify(archive, inspection)).damage) {
@@ -25,20 +25,20 @@ export function repairArchive(settings: Settings): Promise<{ mended: Damage[]; b
         if (damage.path !== MARKER) await setAside(root, damage.path);
         await writeDurably(join(root, damage.path), bytes);
       }
-      catalog.set("verified", { time: new Date().toISOString(), problems: beyondRepair.length });
+      inventory.set("verified", { time: new Date().toISOString(), problems: beyondRepair.length });
       return { mended, beyondRepair };
     }),
   );
 }
 
 async function findIntact(
-  { settings, catalog }: Archive,
+  { settings, inventory }: Archive,
   { contents, head, read }: Inspection,
   path: string,
 ): Promise<Buffer | undefined> {
   if (path === MARKER) return Buffer.from(renderMarker(head));
   const [copy] = contents.copiesWith("at", path);
-  if (!copy) return catalog.manifestBytes(basename(path));
+  if (!copy) return inventory.manifestBytes(basename(path));
   // The journal only grows, and many notes do, so an old version is often the start of a later one.
   const startOf = (bytes: Buffer | Damage | undefined): Buffer | undefined => {
     const start = Buffer.isBuffer(bytes) ? bytes.subarray(0, copy.size) : undefined;

@@ -54,7 +54,7 @@ export async function restoreArchive(settings: Settings, request: RestoreRequest
           : restoreFile(settings, inspection, request, { sha, path }),
       );
       const having = (result: Result): typeof wanted => wanted.filter((_, index) => results[index] === result);
-      if (!to) archive.catalog.see(having("restored").map(({ file }) => [file, ""]));
+      if (!to) archive.inventory.see(having("restored").map(({ file }) => [file, ""]));
       return {
         restored: having("restored").length,
         unchanged: having("unchanged").length,

@@ -1,6 +1,6 @@
 import { type JournalCursor, type JournalEntry, readJournal } from "../notes/journal.js";
 import type { Settings } from "../notes/settings/load.js";
-import type { Catalog } from "./catalog.js";
+import type { Inventory } from "./inventory.js";
 import type { Version } from "./manifest.js";
 import { archiveNameOfFile } from "./names.js";
 
@@ -12,12 +12,12 @@ export interface Unarchived {
   lastEntry?: string;
 }
 
-/** With no catalog, all that Stillroom ever wrote. */
-export function readUnarchived(settings: Settings, catalog?: Catalog): Unarchived {
-  const from = catalog?.get("cursor");
+/** With no inventory, all that Stillroom ever wrote. */
+export function readUnarchived(settings: Settings, inventory?: Inventory): Unarchived {
+  const from = inventory?.get("cursor");
   const unread = [...readJournal(settings.paths, from)];
   const writes = unread.flatMap(({ entries }) => entries.filter(({ event }) => /^(?:write|back-off)$/.test(event)));
-  const journalled = catalog?.get("journalled");
+  const journalled = inventory?.get("journalled");
   const versions = new Map<string, Version[]>();
   // The cursor lags if a run was killed just after its manifest.
   for (const entry of writes.slice(writes.findIndex(({ id }) => id === journalled) + 1)) {

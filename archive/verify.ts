@@ -17,7 +17,7 @@ export function verifyArchive(settings: Settings): Promise<Verification> {
   return withArchive(settings, {}, (archive) => inspect(archive, (inspection) => verify(archive, inspection)));
 }
 
-export async function verify({ root, catalog }: Archive, inspection: Inspection): Promise<Verification> {
+export async function verify({ root, inventory }: Archive, inspection: Inspection): Promise<Verification> {
   const copies = inspection.contents.copies();
   const faults = await concurrently(copies, async (copy) => {
     const result = await inspection.read(copy);
@@ -26,6 +26,6 @@ export async function verify({ root, catalog }: Archive, inspection: Inspection)
   const damage = [...inspection.damage, ...faults.flat()];
   const listed = new Set(copies.map(({ at }) => at));
   const unlisted = (await listShelves(root)).filter((at) => !listed.has(at));
-  catalog.set("verified", { time: new Date().toISOString(), problems: damage.length });
+  inventory.set("verified", { time: new Date().toISOString(), problems: damage.length });
   return { manifests: inspection.contents.manifestNames().length, files: copies.length, damage, unlisted };
 }

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { unlessMissing } from "../notes/errors.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
-import { withCatalog } from "./catalog.js";
 import { concurrently } from "./concurrently.js";
+import { withInventory } from "./inventory.js";
 import { livePath } from "./names.js";
 import { readPatiently } from "./patient-read.js";
 import { readSpooled } from "./spool.js";
@@ -23,8 +23,8 @@ export async function readVersions(settings: Settings, shas: readonly string[]):
   const lacking = shas.filter((sha) => !found.has(sha));
   if (lacking.length === 0) return found;
 
-  const copies = await withCatalog(settings.paths, { keep: false }, (catalog) =>
-    lacking.flatMap((sha) => catalog.copiesWith("sha", sha)),
+  const copies = await withInventory(settings.paths, { keep: false }, (inventory) =>
+    lacking.flatMap((sha) => inventory.copiesWith("sha", sha)),
   );
   await concurrently([...new Set(copies.flatMap(({ file }) => livePath(settings, file) ?? []))], readLocal);
   const shelved = copies.filter(({ sha }) => !found.has(sha)).map(({ at }) => join(settings.paths.archive, at));

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import { withCatalog } from "../archive/catalog.js";
+import { withInventory } from "../archive/inventory.js";
 import type { Filter } from "../indexers/filter.js";
 import { DEFAULT_CATEGORY, type NoteRecord } from "../indexers/metadata/record.js";
 import { visibleTo } from "./caller.js";
@@ -65,7 +65,7 @@ export const getNoteMetadata = defineOperation({
     const note = metadata.byPath(path);
     if (!note || !metadata.passes(note.row, listed(session)))
       return { ok: false as const, error: "not found" as const };
-    const archived = await withCatalog(settings.paths, { keep: false }, (catalog) => catalog.latest(note.file));
+    const archived = await withInventory(settings.paths, { keep: false }, (inventory) => inventory.latest(note.file));
     return { ...rowOf(note), archived_at: archived?.time ?? null, file_sha: note.sha, tags: note.tags };
   },
 });

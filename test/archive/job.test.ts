@@ -157,11 +157,11 @@ test("a notes folder that is unmounted is not recorded as deleted", async () => 
   expect(await home.run(2)).toMatchObject({ counts: { removed: 0 }, problems: [expect.stringContaining(notes)] });
 });
 
-test("a damaged catalog is rebuilt from the manifests", async () => {
+test("a damaged inventory is rebuilt from the manifests", async () => {
   const home = makeArchivedHome();
   home.note("a.md", "one");
   await home.run(1);
-  writeFileSync(join(home.settings.paths.state, "catalog.sqlite"), "not a database, but long enough".repeat(99));
+  writeFileSync(join(home.settings.paths.state, "inventory.sqlite"), "not a database, but long enough".repeat(99));
   expect((await home.run(2)).counts).toMatchObject({ added: 0, unchanged: 1 });
 });
 

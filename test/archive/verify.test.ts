@@ -17,13 +17,13 @@ async function makeHistory() {
     await home.run(day);
   }
   const manifests = readdirSync(join(home.root, "manifests")).map((name) => `manifests/${name}`);
-  const loseCatalog = () => rmSync(join(home.settings.paths.state, "catalog.sqlite"));
-  return { ...home, manifests, loseCatalog };
+  const loseInventory = () => rmSync(join(home.settings.paths.state, "inventory.sqlite"));
+  return { ...home, manifests, loseInventory };
 }
 
 test.each(["this machine", "a new machine"])("a flipped byte in any file is found, on %s", async (machine) => {
   const home = await makeHistory();
-  if (machine === "a new machine") home.loseCatalog();
+  if (machine === "a new machine") home.loseInventory();
   for (const file of Object.keys(snapshot(home.root))) {
     const path = join(home.root, file);
     const intact = readFileSync(path);
@@ -44,7 +44,7 @@ test.each(["this machine", "a new machine"])("a flipped byte in any file is foun
 
 test.each([0, 1, 2])("the removal of manifest %i is found from the archive alone", async (index) => {
   const home = await makeHistory();
-  home.loseCatalog();
+  home.loseInventory();
   rmSync(join(home.root, home.manifests[index]));
   expect((await verifyArchive(home.settings)).damage).toContainEqual({ path: home.manifests[index], fault: "missing" });
   await expect(home.run(4)).rejects.toMatchObject({ code: "archive_damaged" });

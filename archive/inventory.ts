@@ -33,7 +33,7 @@ interface Facts {
  * The manifests, folded into tables on the local disk, and what this machine's files looked like when they were last
  * archived. It spares a run the manifests, and lets services answer without touching the share.
  */
-export class Catalog {
+export class Inventory {
   readonly #db: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
 
@@ -162,32 +162,32 @@ export class Catalog {
   }
 }
 
-const catalogPath = (paths: Paths): string => join(paths.state, "catalog.sqlite");
+const inventoryPath = (paths: Paths): string => join(paths.state, "inventory.sqlite");
 
-/** Runs `action` on this machine's catalog. Unless `keep` is set, it changes nothing on disk. */
-export async function withCatalog<T>(
+/** Runs `action` on this machine's inventory. Unless `keep` is set, it changes nothing on disk. */
+export async function withInventory<T>(
   paths: Paths,
   { keep }: { keep: boolean },
-  action: (catalog: Catalog) => T | Promise<T>,
+  action: (inventory: Inventory) => T | Promise<T>,
 ): Promise<T> {
-  const path = catalogPath(paths);
+  const path = inventoryPath(paths);
   if (keep && !existsSync(path)) {
     mkdirSync(paths.state, { recursive: true, mode: 0o700 });
     writeFileSync(path, "", { flag: "a", mode: 0o600 });
   }
-  let catalog: Catalog | undefined;
+  let inventory: Inventory | undefined;
   try {
-    catalog = new Catalog(existsSync(path) ? path : undefined);
-    if (!keep) catalog.rehearse();
-    return await action(catalog);
+    inventory = new Inventory(existsSync(path) ? path : undefined);
+    if (!keep) inventory.rehearse();
+    return await action(inventory);
   } catch (error) {
     if (!/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "")) throw error;
   } finally {
-    catalog?.close();
+    inventory?.close();
   }
   // It was damaged. The manifests rebuild it.
   if (keep) for (const suffix of ["", "-wal", "-shm"]) rmSync(path + suffix, { force: true });
-  const fresh = new Catalog(keep ? path : undefined);
+  const fresh = new Inventory(keep ? path : undefined);
   try {
     return await action(fresh);
   } finally {
