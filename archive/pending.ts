@@ -6,6 +6,7 @@ import { unlessMissing } from "../notes/errors.js";
 import { appendJournal, type NewEntry, readJournal } from "../notes/journal.js";
 import { withLock } from "../notes/lock.js";
 import type { Paths } from "../notes/paths.js";
+import { makeQueue } from "../notes/queue.js";
 import { sha256 } from "../notes/text.js";
 import { makeFolder, TEMPORARY_NAME } from "../notes/write.js";
 import { concurrently } from "./concurrently.js";
@@ -26,19 +27,17 @@ export interface Intent {
 
 const pendingPath = (paths: Paths): string => join(paths.spool, "pending.json");
 
-let turn: Promise<unknown> = Promise.resolve();
+const queued = makeQueue();
 
 /** Runs `action` while no other Stillroom process changes a note, after journalling what a killed one left. */
 export function whileEditing<T>(paths: Paths, action: () => Promise<T>): Promise<T> {
   // This process's callers queue here, and so do not poll the lock against each other.
-  const result = turn.then(() =>
+  return queued(() =>
     withLock(paths, "edit", async () => {
       await settle(paths);
       return action();
     }),
   );
-  turn = result.catch(() => undefined);
-  return result;
 }
 
 /** Journals the changes of a process that was killed halfway. Costs one `stat` when there are none. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { NoteRecord } from "../indexers/metadata/record.js";
+import { makeQueue } from "../notes/queue.js";
 import { narrowedToWrite } from "./caller.js";
 import { addressInput, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
@@ -19,16 +20,16 @@ export const feedback = defineOperation({
   },
 });
 
-let pending: Promise<unknown> = Promise.resolve();
+const queued = makeQueue();
 
 /** Journals that the notes were of use, after the reply has gone. A use that cannot be written is not worth an error. */
 export function recordUse(session: Session, notes: readonly NoteRecord[]): void {
   if (notes.length === 0) return;
   const entries = notes.map(({ key, scope }) => ({ event: "use", note: key, scope }));
-  pending = pending.then(() => record(session, entries)).catch(() => undefined);
+  queued(() => record(session, entries)).catch(() => undefined);
 }
 
 /** Resolves when every use so far has been journalled. */
-export async function usesRecorded(): Promise<void> {
-  await pending;
+export function usesRecorded(): Promise<void> {
+  return queued(async () => undefined);
 }

@@ -5,16 +5,15 @@ import { appendJournal, type NewEntry } from "../notes/journal.js";
 import { LIMITS } from "../notes/limits.js";
 import { withLock } from "../notes/lock.js";
 import type { Paths } from "../notes/paths.js";
+import { makeQueue } from "../notes/queue.js";
 import type { Session } from "./operation.js";
 
-let turn: Promise<unknown> = Promise.resolve();
+const queued = makeQueue();
 
 /** Runs a verb while no other does, in any process, so that what it looked up still holds when it writes. */
 export function inTurn<T>({ indexes }: Session, action: () => Promise<T>): Promise<T> {
   // This process's callers queue here, and so do not poll the lock against each other.
-  const result = turn.then(() => fairly(indexes.settings.paths, action));
-  turn = result.catch(() => undefined);
-  return result;
+  return queued(() => fairly(indexes.settings.paths, action));
 }
 
 /** A busy process would take the lock again the instant that it let go. So whoever is waiting holds a second one. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { makeQueue } from "../notes/queue.js";
 
 /** Long enough for the rest of a search, and for the next query of a burst to arrive. */
 const QUIET_MS = 60;
@@ -11,7 +12,7 @@ const WARY_MS = 2000;
 export class RightOfWay {
   private running = 0;
   private lastQueryAt = Number.NEGATIVE_INFINITY;
-  private line: Promise<unknown> = Promise.resolve();
+  private readonly queued = makeQueue();
 
   async take<T>(query: () => Promise<T>): Promise<T> {
     this.running++;
@@ -26,9 +27,7 @@ export class RightOfWay {
   /** Runs a step of background work: at once if no query came lately, else one step at a time, between queries. */
   giveWay<T>(step: () => Promise<T>): Promise<T> {
     if (this.quietForMs() > WARY_MS) return step();
-    const turn = this.line.then(() => this.pause()).then(step);
-    this.line = turn.catch(() => {});
-    return turn;
+    return this.queued(() => this.pause().then(step));
   }
 
   private quietForMs(): number {

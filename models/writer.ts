@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { StillroomError } from "../notes/errors.js";
+import { makeQueue } from "../notes/queue.js";
 import type { Settings } from "../notes/settings/load.js";
 import { oneLine, shorten } from "../notes/text.js";
 import { within } from "./deadline.js";
@@ -43,7 +44,7 @@ export async function openWriter(settings: Settings, options: OpenOptions = {}):
   if (!connect) return undefined;
   const { maxTokensPerRun, timeoutSeconds } = settings.writer;
   let connecting: Promise<Backend> | undefined;
-  let previous: Promise<unknown> = Promise.resolve();
+  const queued = makeQueue();
   let spent = 0;
 
   const answer = async <Value>(question: Question<Value>): Promise<Answer<Value>> => {
@@ -71,11 +72,7 @@ export async function openWriter(settings: Settings, options: OpenOptions = {}):
   }
 
   return {
-    ask(question) {
-      const answering = previous.then(() => answer(question));
-      previous = answering.catch(() => {});
-      return answering;
-    },
+    ask: (question) => queued(() => answer(question)),
     async close() {
       const backend = await connecting?.catch(() => undefined);
       await backend?.close?.();
