@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { StillroomError } from "../notes/errors.js";
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+import { isMapping } from "../notes/json.js";
 
 const stemOf = (name: string): string =>
   name
@@ -15,9 +13,9 @@ const stemOf = (name: string): string =>
  * known one, such as `userId`, is refused. Ignoring it would store or search without the scope that was meant.
  */
 export function respelt({ shape }: z.ZodObject, given: unknown, place = ""): unknown {
-  if (!isRecord(given)) return given;
+  if (!isMapping(given)) return given;
   const has = (name: string): boolean => Object.hasOwn(shape, name);
-  const isNested = has("user") && !has("scope") && isRecord(given.scope);
+  const isNested = has("user") && !has("scope") && isMapping(given.scope);
   const fields = Object.entries(isNested ? { ...Object(given.scope), ...given } : given).flatMap(([name, value]) => {
     const field: z.ZodType | undefined = has(name) ? shape[name] : undefined;
     if (field instanceof z.ZodArray && field.element instanceof z.ZodObject && Array.isArray(value)) {

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { StillroomError } from "../notes/errors.js";
+import { parseJson } from "../notes/json.js";
 import type { Environment } from "../notes/paths.js";
 import { decodeText, oneLine, shorten } from "../notes/text.js";
 import { reasonOf, unavailable } from "./errors.js";
@@ -86,14 +87,5 @@ export class Endpoint {
     if (status === 401 || status === 403) return `Check ${this.section}.apiKeyEnv.`;
     if (status === 429 || status >= 500) return "Try again later.";
     return `Check ${this.section}.url and ${this.section}.model.`;
-  }
-}
-
-/** Undefined if the text is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

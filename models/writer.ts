@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { StillroomError } from "../notes/errors.js";
+import { parseJson } from "../notes/json.js";
 import { makeQueue } from "../notes/queue.js";
 import type { Settings } from "../notes/settings/load.js";
 import { oneLine, shorten } from "../notes/text.js";
 import { within } from "./deadline.js";
-import { parseJson } from "./endpoint.js";
 import { reasonOf, unavailable } from "./errors.js";
 import { modelFile, type OpenOptions } from "./fetch/model-file.js";
 import type { Backend, Completion, Prompt } from "./write/backend.js";

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { parseJson } from "./json.js";
 import type { Paths } from "./paths.js";
 import { scopeSchema } from "./scope.js";
 import { appendDurably } from "./write.js";
@@ -70,9 +71,6 @@ function readFrom(path: string, offset: number): Buffer {
 }
 
 function parseEntry(line: string): JournalEntry[] {
-  try {
-    return [entrySchema.parse(JSON.parse(line))];
-  } catch {
-    return [];
-  }
+  const { data } = entrySchema.safeParse(parseJson(line));
+  return data ? [data] : [];
 }

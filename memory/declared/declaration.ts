@@ -2,8 +2,9 @@ import { distance } from "fastest-levenshtein";
 import { parse } from "yaml";
 import { z } from "zod";
 import { messageOf, StillroomError } from "../../notes/errors.js";
+import { isMapping } from "../../notes/json.js";
 import { LIMITS } from "../../notes/limits.js";
-import { isMapping, type Values, valuesInput } from "./values.js";
+import { type Values, valuesInput } from "./values.js";
 
 export const NODE_TYPES = ["general", "chat_history", "scratchpad", "persona"] as const;
 /** Among a node's steps, this stands for all of them. */

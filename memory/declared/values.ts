@@ -1,12 +1,9 @@
 import { z } from "zod";
+import { isMapping } from "../../notes/json.js";
 
 export type Values = Record<string, unknown>;
 
 const MAX_DEPTH = 32;
-
-export function isMapping(value: unknown): value is Values {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Any JSON object that can safely be walked. */
 export const valuesInput = z

@@ -2,6 +2,7 @@ import { appendFile, readFile, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { unlessMissing } from "../../notes/errors.js";
+import { parseJson } from "../../notes/json.js";
 import type { Paths } from "../../notes/paths.js";
 import { type Scope, scopeSchema } from "../../notes/scope.js";
 import { oneLine, shorten } from "../../notes/text.js";
@@ -48,7 +49,10 @@ export async function readGaps(
   isVisible: (scope: Scope) => boolean,
 ): Promise<z.output<typeof gapSchema>[]> {
   const texts = await Promise.all(filesOf(paths).map((file) => unlessMissing(readFile(file, "utf8"))));
-  const lines = texts.join("\n").split("\n").flatMap(parseLine);
+  const lines = texts
+    .join("\n")
+    .split("\n")
+    .flatMap((line) => askedSchema.safeParse(parseJson(line)).data ?? []);
   const asked = lines.filter(({ time, scope }) => time >= since && isVisible(scope));
   const gaps = new Map<string, z.output<typeof gapSchema>>();
   for (const [place, { query, time }] of asked.entries()) {
@@ -62,12 +66,4 @@ export async function readGaps(
 
 export async function eraseGaps(paths: Paths): Promise<void> {
   await Promise.all(filesOf(paths).map((file) => rm(file, { force: true })));
-}
-
-function parseLine(line: string): z.output<typeof askedSchema>[] {
-  try {
-    return [askedSchema.parse(JSON.parse(line))];
-  } catch {
-    return [];
-  }
 }

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { concurrently } from "../../archive/concurrently.js";
 import { DAY_MS } from "../../notes/dates.js";
 import { unlessMissing } from "../../notes/errors.js";
+import { parseJson } from "../../notes/json.js";
 import type { Paths } from "../../notes/paths.js";
 import { scopeSchema } from "../../notes/scope.js";
 import { writeDurably } from "../../notes/write.js";
@@ -60,7 +61,7 @@ export function cancelRequested(paths: Paths, id: string): Promise<string | unde
 /** Undefined for an id that names no run, or a file that holds none. */
 export async function readRun(paths: Paths, id: string): Promise<SleepRun | undefined> {
   const text = z.uuid().safeParse(id).success ? await unlessMissing(readFile(runPath(paths, id), "utf8")) : undefined;
-  const run = text === undefined ? undefined : parseRun(text);
+  const run = sleepRunSchema.safeParse(parseJson(text ?? "")).data;
   const canceled = run && !isOver(run) && (await cancelRequested(paths, id));
   if (!run || !canceled) return run;
   return {
@@ -83,13 +84,5 @@ export async function pruneRuns(paths: Paths, keep: number = KEPT.runs): Promise
   const ended = (await readRuns(paths)).filter(isOver);
   for (const { id } of ended.filter(({ created }, place) => place >= keep || created < oldest)) {
     for (const path of [runPath(paths, id), cancelPath(paths, id)]) await rm(path, { force: true });
-  }
-}
-
-function parseRun(text: string): SleepRun | undefined {
-  try {
-    return sleepRunSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { StillroomError } from "../../notes/errors.js";
+import { parseJson } from "../../notes/json.js";
 import { fingerprint } from "../../notes/text.js";
 import { definedParts, narrowedToWrite } from "../caller.js";
 import { draftOf, type RememberInput, rememberInput } from "../draft.js";
@@ -65,7 +66,7 @@ export const importLines = defineOperation({
     };
     for (const [place, text] of input.lines.entries()) {
       try {
-        const line = text.trim() === "" ? undefined : parseInput(typedSchema, parseJson(text));
+        const line = text.trim() === "" ? undefined : parseInput(typedSchema, jsonOf(text));
         if (line) await takers[line.type](line);
       } catch (error) {
         if (!(error instanceof StillroomError)) throw error;
@@ -83,10 +84,8 @@ export const importLines = defineOperation({
   },
 });
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch (cause) {
-    throw new StillroomError("invalid_input", "It is not JSON.", { cause });
-  }
+function jsonOf(text: string): unknown {
+  const json = parseJson(text.trim());
+  if (json !== undefined) return json;
+  throw new StillroomError("invalid_input", "It is not JSON.");
 }

@@ -1,19 +1,12 @@
 import { parseDate } from "../../notes/dates.js";
+import { isMapping, parseJson } from "../../notes/json.js";
 
 // No agent promises a format, so a field of the wrong type reads as empty and never fails the record.
 
 export type Json = Record<string, unknown>;
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export function objectOf(value: unknown): Json {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Json) : {};
+  return isMapping(value) ? value : {};
 }
 
 /** An object, also one that is given as JSON inside a string. */

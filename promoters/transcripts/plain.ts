@@ -1,9 +1,10 @@
 import { relative } from "node:path";
+import { parseJson } from "../../notes/json.js";
 import { actionOf } from "./actions.js";
 import type { Happening, Search, Transcript } from "./events.js";
 import { filesBelow, transcriptIn } from "./files.js";
 import { ownWords } from "./injected.js";
-import { type Json, objectOf, objectsOf, parseJson, stringOf, textsOf, unpacked } from "./json.js";
+import { type Json, objectOf, objectsOf, stringOf, textsOf, unpacked } from "./json.js";
 
 /** One session to a file, named by its path below the folder. */
 export function findPlain(folder: string, search: Search): Transcript[] {

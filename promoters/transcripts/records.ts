@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
+import { parseJson } from "../../notes/json.js";
 import { LIMITS } from "../../notes/limits.js";
 import type { Happening, TranscriptEvent } from "./events.js";
-import { type Json, objectOf, parseJson, timeOf } from "./json.js";
+import { type Json, objectOf, timeOf } from "./json.js";
 import { withoutLongStrings } from "./long-strings.js";
 
 /** Turns one record into what happened in it. It may keep what it has seen, so each reading makes its own. */

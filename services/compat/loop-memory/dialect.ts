@@ -1,5 +1,6 @@
 import type { Context, Handler } from "hono";
 import { StillroomError } from "../../../notes/errors.js";
+import { isMapping } from "../../../notes/json.js";
 import { jsonBody } from "../../http/errors.js";
 import type { Dialect } from "../dialect.js";
 import type { Verb } from "../verb.js";
@@ -43,7 +44,7 @@ export const dialect: Dialect = {
 function fromBody(act: Verb<object>): Handler {
   return async (context) => {
     const body = await jsonBody(context);
-    if (typeof body !== "object" || body === null || Array.isArray(body)) {
+    if (!isMapping(body)) {
       throw new StillroomError("invalid_input", "The request's body must be a JSON object.");
     }
     return reply(context, act, body);

@@ -1,14 +1,13 @@
 import { z } from "zod";
 import { keyInput } from "../../../memory/inputs.js";
+import { isMapping } from "../../../notes/json.js";
 
 /** A request's fields. Its client sends null for what is unset, and its server takes empty text the same way. */
 export function request<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const isSet = ([, value]: [string, unknown]): boolean =>
     typeof value === "string" ? value.trim() !== "" : value !== null;
   const withoutUnset = (given: unknown): unknown =>
-    typeof given === "object" && given !== null && !Array.isArray(given)
-      ? Object.fromEntries(Object.entries(given).filter(isSet))
-      : given;
+    isMapping(given) ? Object.fromEntries(Object.entries(given).filter(isSet)) : given;
   return z.preprocess(withoutUnset, z.object(shape));
 }
 

@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
 import { z } from "zod";
+import { parseJson } from "../../../notes/json.js";
 import { type ImportFormat, linesOfFile } from "../../cli/import-formats.js";
 import { ENTITY_KIND } from "./tiers.js";
 
@@ -81,11 +82,7 @@ export function translated(line: Line, tier: "session" | "working"): Record<stri
 }
 
 export function jsonIn(line: string): unknown {
-  try {
-    return JSON.parse(line.trim());
-  } catch {
-    return undefined;
-  }
+  return parseJson(line.trim());
 }
 
 /** Reads an export for `stillroom import`, a line for a line. One that is faulty is passed on, to be reported. */
