@@ -1,7 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
+import { runId } from "../notes/run.js";
 import { type Scope, scopeFields } from "../notes/scope.js";
 import { mayChange, narrowedToWrite, visibleTo } from "./caller.js";
 import { untilEmbedded } from "./embedded.js";
@@ -26,7 +26,7 @@ export const consolidate = defineOperation({
   async run(outer, { into, waitSeconds, ...scope }) {
     const session = narrowedToWrite(outer, scope);
     const { indexes, caller } = session;
-    const run = `consolidate-${randomBytes(4).toString("hex")}`;
+    const run = runId("consolidate");
     const filter = visibleTo(caller, { where: EVENT, includeSuperseded: true });
     const rows = indexes.metadata
       .list(filter, { order: "oldest" })

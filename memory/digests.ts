@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { type Condition, facet, scopePart } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
@@ -6,6 +5,7 @@ import { StillroomError } from "../notes/errors.js";
 import { withLock } from "../notes/lock.js";
 import { textOf } from "../notes/note.js";
 import { loadRedactor, type Redactor } from "../notes/redact/redact.js";
+import { quietRun } from "../notes/run.js";
 import { ownerKey } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { type Digest, digestId } from "../promoters/digest/format.js";
@@ -128,6 +128,6 @@ function redacted(digest: Digest, machine: string, redactor: Redactor): Digest {
 
 async function store(settings: Settings, digest: Digest): Promise<Stored> {
   const ledger = await openLedger(settings.paths, false);
-  const run = { id: `digest-${randomBytes(4).toString("hex")}`, now: new Date(), dryRun: false, explain() {} };
+  const run = quietRun("digest");
   return storeInFolder(settings, ledger, run)(digest).finally(ledger.close);
 }

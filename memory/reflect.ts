@@ -1,8 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { Change } from "../archive/editor.js";
 import { StillroomError } from "../notes/errors.js";
-import type { Run } from "../notes/run.js";
+import { quietRun, type Run } from "../notes/run.js";
 import type { Catalog } from "../promoters/catalog/catalog.js";
 import { withCatalog } from "../promoters/catalog/follow.js";
 import { hasHistory, type Shelf, shelfOf } from "../promoters/catalog/shelf.js";
@@ -42,7 +41,7 @@ export const reflect = defineOperation({
     const { scope } = caller;
     const screen = await openScreen(indexes.settings);
     screen.check(scope);
-    const run: Run = { id: `reflect-${randomBytes(4).toString("hex")}`, now: new Date(), dryRun: false, explain() {} };
+    const run = quietRun("reflect");
     const adviser = await Adviser.open(indexes.settings, run);
     if (!adviser) throw new StillroomError("invalid_settings", NO_MODEL);
     const shelf = shelfOf(scope);

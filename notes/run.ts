@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Scope } from "./scope.js";
 
 /** One run of a job. */
@@ -21,4 +22,14 @@ export interface Tally {
   counts: Record<string, number>;
   /** Each names something that the job could not do, and why. Any makes the run partly done. */
   problems: string[];
+}
+
+/** A new id for a run of this job or operation. */
+export function runId(name: string): string {
+  return `${name}-${randomBytes(4).toString("hex")}`;
+}
+
+/** A real run, at the present time, for work that is done outside the runner and explained to nobody. */
+export function quietRun(name: string): Run {
+  return { id: runId(name), now: new Date(), dryRun: false, explain() {} };
 }

@@ -1,7 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { StillroomError } from "../../notes/errors.js";
 import { parseJson } from "../../notes/json.js";
+import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
 import { definedParts, narrowedToWrite } from "../caller.js";
 import { draftOf, type RememberInput, rememberInput } from "../draft.js";
@@ -41,7 +41,7 @@ export const importLines = defineOperation({
     const session = narrowedToWrite(outer, input);
     const scope = definedParts(session.caller.scope);
     (await openScreen(session.indexes.settings)).check(scope);
-    const run = `import-${randomBytes(4).toString("hex")}`;
+    const run = runId("import");
     const result: Imported = { imported: 0, unchanged: 0, kept: 0, errors: [], run };
     const plans = new Map<string | undefined, Planned>();
     const items: RememberInput[] = [];

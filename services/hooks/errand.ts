@@ -1,7 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { withIndexes } from "../../indexers/indexes.js";
 import { serverOf } from "../../notes/remote.js";
+import { quietRun } from "../../notes/run.js";
 import { loadSettings } from "../../notes/settings/load.js";
 import type { Errand } from "./background.js";
 import { forgetOldSessions } from "./shown.js";
@@ -33,7 +33,7 @@ if (errand.task === "resume") {
   });
 } else if (errand.task === "digest") {
   const { digest, digestFile } = await import("../../promoters/digest/job.js");
-  const run = { id: `digest-${randomBytes(4).toString("hex")}`, now: new Date(), dryRun: false, explain() {} };
+  const run = quietRun("digest");
   const { paths } = await (errand.transcript ? digestFile(settings, errand.transcript, run) : digest(settings, run));
   if (paths.length > 0) await withIndexes(settings, (indexes) => indexes.refresh(paths));
   forgetOldSessions(settings.paths);
