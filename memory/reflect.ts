@@ -1,14 +1,12 @@
 import { z } from "zod";
-import type { Change } from "../archive/editor.js";
 import { StillroomError } from "../notes/errors.js";
-import { quietRun, type Run } from "../notes/run.js";
+import { quietRun } from "../notes/run.js";
 import type { Catalog } from "../promoters/catalog/catalog.js";
 import { withCatalog } from "../promoters/catalog/follow.js";
-import { hasHistory, type Shelf, shelfOf } from "../promoters/catalog/shelf.js";
-import { makeChanges } from "../promoters/edit.js";
+import { type Shelf, shelfOf } from "../promoters/catalog/shelf.js";
 import { Adviser } from "../promoters/model/adviser.js";
-import { type Material, materialOf, type Proposal, reflect as propose } from "../promoters/model/reflect.js";
-import { promotion } from "../promoters/promote/changes.js";
+import { keepProposals } from "../promoters/model/proposals.js";
+import { type Material, materialOf, reflect as propose } from "../promoters/model/reflect.js";
 import { isCurrent, limitInput } from "./browse/shown.js";
 import { narrowedToWrite } from "./caller.js";
 import { keyInput, scopeInput } from "./inputs.js";
@@ -51,7 +49,7 @@ export const reflect = defineOperation({
       if (material.length < 2) return { reviewed: 0, reflected: 0, proposed: 0 };
       const proposals = await propose(adviser, shelf, material);
       if (!proposals) throw new StillroomError("model_unavailable", adviser.problem ?? UNFIT);
-      return { reviewed: material.length, ...(await inTurn(session, () => keep(catalog, proposals, run))) };
+      return { reviewed: material.length, ...(await inTurn(session, () => keepProposals(catalog, proposals, run))) };
     }).finally(() => adviser.close());
     await record(session, [{ event: "reflect", run: run.id, scope, level, trigger: screen.text(trigger) }]);
     return { run: run.id, ...tally };
@@ -65,25 +63,4 @@ function lessonsOn(catalog: Catalog, shelf: Shelf): Material[] {
     .sort((a, b) => b.note.time.localeCompare(a.note.time))
     .slice(0, MAX_LESSONS)
     .flatMap(({ note, data }) => data.points.slice(0, 1).map((point) => ({ ...point, note })));
-}
-
-/** By the job's own rule: what is wholly in the notes' words is written, and the rest waits for review. */
-async function keep(
-  { indexes, db }: Catalog,
-  proposals: readonly Proposal[],
-  { id: run, now }: Run,
-): Promise<{ reflected: number; proposed: number }> {
-  const byId = new Map(proposals.map((one) => [one.draft.id, one]));
-  const changes: Change[] = [];
-  let proposed = 0;
-  for (const [id, { draft, isVerbatim }] of byId) {
-    if (hasHistory(indexes.metadata, id)) continue;
-    if (isVerbatim) changes.push(await promotion(indexes.settings, draft, now));
-    else {
-      db.run("INSERT OR REPLACE INTO proposals VALUES (?, ?, ?)", id, shelfOf(draft.scope), JSON.stringify(draft));
-      proposed += 1;
-    }
-  }
-  const left = await makeChanges(indexes, changes, { actor: "promote", run, now });
-  return { reflected: changes.length - left.length, proposed };
 }

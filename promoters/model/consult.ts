@@ -3,12 +3,11 @@ import { appendJournal, type NewEntry } from "../../notes/journal.js";
 import type { Run } from "../../notes/run.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { hasHistory, isRetired, isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
-import { makeChanges } from "../edit.js";
-import { promotion } from "../promote/changes.js";
 import type { Verdict } from "../promote/plan.js";
 import { scoreOf } from "../promote/signals.js";
 import type { Adviser } from "./adviser.js";
 import { judge, type Kept } from "./judge.js";
+import { keepProposals } from "./proposals.js";
 import { materialId, materialOf, reflect } from "./reflect.js";
 
 export interface Consultation {
@@ -74,29 +73,18 @@ export async function consult(
 
 /** Has the model look across each shelf whose notes have changed. What is not wholly in their words waits for review. */
 export async function reflectOnShelves(adviser: Adviser, catalog: Catalog, run: Run): Promise<Record<string, number>> {
-  const { indexes, db } = catalog;
-  const isNew = (note: string): boolean => !hasHistory(indexes.metadata, note);
+  const { indexes } = catalog;
   const chores = catalog.chores("reflect", dayOf(run.now));
   const counts = { reflected: 0, proposed: 0 };
   for (const shelf of chores.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
     const material = materialOf(catalog, shelf);
     const id = materialId(shelf, material);
-    if (material.length > 0 && isNew(id)) {
+    if (material.length > 0 && !hasHistory(indexes.metadata, id)) {
       const proposals = await reflect(adviser, shelf, material);
       if (!proposals) continue;
-      const fresh = [...new Map(proposals.map((one) => [one.draft.id, one])).values()].filter(({ draft }) =>
-        isNew(draft.id),
-      );
-      for (const { draft, isVerbatim } of fresh) {
-        run.explain(`${isVerbatim ? "promote" : "review"} ${draft.id} ${draft.kind}: ${draft.statement}`);
-        counts[isVerbatim ? "reflected" : "proposed"] += 1;
-        if (!isVerbatim)
-          db.run("INSERT OR REPLACE INTO proposals VALUES (?, ?, ?)", draft.id, shelf, JSON.stringify(draft));
-      }
-      const changes = fresh
-        .filter(({ isVerbatim }) => isVerbatim)
-        .map(({ draft }) => promotion(indexes.settings, draft, run.now));
-      await makeChanges(indexes, await Promise.all(changes), { actor: "promote", run: run.id, now: run.now });
+      const { reflected, proposed } = await keepProposals(catalog, proposals, run);
+      counts.reflected += reflected;
+      counts.proposed += proposed;
       const reflection = { event: "reflect", actor: "promote", run: run.id, note: id, scope: scopeOf(shelf) };
       await appendJournal(indexes.settings.paths, [reflection], run.now);
       await indexes.refresh([]);
