@@ -49,6 +49,13 @@ export const scopeInput = z.object({
   session: keyInput.optional().describe("A read sees all long-term memory, and only this session's events."),
 });
 
+/** A count that is refused when it is out of range. */
+export function limitInput(fallback: number, most: number): z.ZodDefault<z.ZodInt> {
+  return z.int().min(1).max(most).default(fallback);
+}
+
+export const offsetInput = z.int().min(0).max(1_000_000).default(0);
+
 /** A count that is brought into range, not refused. */
 export function clamped(fallback: number, most: number): z.ZodType<number, number | undefined> {
   return z

@@ -3,7 +3,7 @@ import { type Condition, type Filter, FORGOTTEN, facet, scopePart } from "../ind
 import { addDays, dayOf } from "../notes/dates.js";
 import { SCOPE_KEYS } from "../notes/scope.js";
 import { narrowed } from "./caller.js";
-import { filterInput, keyInput, searchFilter, timeInput } from "./inputs.js";
+import { filterInput, keyInput, limitInput, searchFilter, timeInput } from "./inputs.js";
 import { addressInput, MAX_BATCH, memoriesOf, memoryOf, memorySchema, noteAt, STATUSES } from "./memory.js";
 import { defineOperation } from "./operation.js";
 import { openScreen } from "./screen.js";
@@ -33,7 +33,7 @@ export const listMemories = defineOperation({
     from: timeInput.optional().describe("Created at this time, or later."),
     to: timeInput.optional().describe("Created at this time or on this day, or earlier."),
     order: z.enum(["newest", "oldest"]).default("newest"),
-    limit: z.int().min(1).max(MAX_BATCH).default(50),
+    limit: limitInput(50, MAX_BATCH),
     offset: z.int().min(0).default(0),
   }),
   output: z.object({

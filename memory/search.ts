@@ -9,7 +9,7 @@ import { search as findHits, hitSchema, type SearchResult, searchResultSchema } 
 import { exactly, narrowed, OWNER_PARTS, seesAll } from "./caller.js";
 import { recordUse } from "./feedback.js";
 import { recordGap } from "./health/gaps.js";
-import { filterInput, nameInput, queryInput, searchFilter } from "./inputs.js";
+import { filterInput, limitInput, nameInput, queryInput, searchFilter } from "./inputs.js";
 import { isVisible, memoriesOf, memorySchema } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 
@@ -22,7 +22,7 @@ const recallFields = {
 const searchInput = z.object({
   query: queryInput.describe('Plain words. A "quoted phrase" must occur, and a -word must not.'),
   ...recallFields,
-  limit: z.int().min(1).max(200).default(10),
+  limit: limitInput(10, 200),
   explain: z.boolean().optional().describe("Show what each signal added to each score."),
   tentative: z
     .boolean()

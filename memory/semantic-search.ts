@@ -7,7 +7,7 @@ import { pageOf } from "../recall/page.js";
 import { type Mode, type Ranked, type Ranking, rank } from "../recall/rank.js";
 import { hitOf, rounded, searchResultSchema, verdictOf } from "../recall/search.js";
 import { seesAll, visibleTo } from "./caller.js";
-import { namesInput, queryInput, searchFilter } from "./inputs.js";
+import { limitInput, namesInput, queryInput, searchFilter } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 import { docidOf } from "./reading.js";
 
@@ -38,9 +38,9 @@ export const query = defineOperation({
     searches: z.array(searchSchema).min(1).max(10).describe("The first counts double."),
     collections: namesInput.optional(),
     intent: z.string().max(2000).optional().describe("What you are after. It reorders results, and finds none itself."),
-    limit: z.int().min(1).max(200).default(10),
+    limit: limitInput(10, 200),
     minScore: z.number().min(0).max(1).default(0),
-    candidateLimit: z.int().min(1).max(1000).default(40).describe("How many notes of each search are merged."),
+    candidateLimit: limitInput(40, 1000).describe("How many notes of each search are merged."),
     rerank: z.boolean().optional().describe("False skips the reranker, if one is configured."),
   }),
   output: searchResultSchema.omit({ hits: true }).extend({ results: z.array(resultSchema) }),

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { scopeSchema } from "../../notes/scope.js";
-import { limitInput } from "../browse/shown.js";
 import { narrowed } from "../caller.js";
-import { keyInput, scopeInput, timeInput } from "../inputs.js";
+import { keyInput, limitInput, scopeInput, timeInput } from "../inputs.js";
 import { idInput, isVisible } from "../memory.js";
 import { defineOperation } from "../operation.js";
 import { entriesFor } from "./entries.js";

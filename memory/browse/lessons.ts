@@ -5,11 +5,11 @@ import { scopeSchema } from "../../notes/scope.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
 import { entriesFor } from "../audit/entries.js";
 import { narrowed, visibleTo } from "../caller.js";
-import { nameInput, scopeInput } from "../inputs.js";
+import { limitInput, nameInput, scopeInput } from "../inputs.js";
 import { isVisible, type Memory, memorySchema, metadataOf } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
 import { statementOf } from "./profile.js";
-import { isCurrent, limitInput, shown } from "./shown.js";
+import { isCurrent, shown } from "./shown.js";
 
 const lessonSchema = memorySchema.extend({
   statement: z.string(),

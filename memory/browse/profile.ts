@@ -2,10 +2,10 @@ import { z } from "zod";
 import { facet } from "../../indexers/filter.js";
 import { oneLine, shorten } from "../../notes/text.js";
 import { exactly, narrowed, visibleTo } from "../caller.js";
-import { namesInput, scopeInput } from "../inputs.js";
+import { limitInput, namesInput, scopeInput } from "../inputs.js";
 import { type Memory, memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
-import { isCurrent, limitInput, shown, textCharsInput } from "./shown.js";
+import { isCurrent, shown, textCharsInput } from "./shown.js";
 
 const NOTES_READ = 2000;
 const LEADING_KINDS = ["profile", "instruction", "preference", "goal", "fact"];

@@ -1,13 +1,9 @@
 import { z } from "zod";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { shorten } from "../../notes/text.js";
+import { limitInput } from "../inputs.js";
 import { MAX_TEXT_CHARS, type Memory, memoriesOf, statusOf } from "../memory.js";
 import type { Session } from "../operation.js";
-
-export const limitInput = (fallback: number, most: number): z.ZodDefault<z.ZodInt> =>
-  z.int().min(1).max(most).default(fallback);
-
-export const offsetInput = z.int().min(0).max(1_000_000).default(0);
 
 export const textCharsInput = limitInput(2000, MAX_TEXT_CHARS).describe("Each memory's text is cut to this length.");
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Condition } from "../../indexers/filter.js";
-import { filterInput, searchFilter, timeInput } from "../inputs.js";
+import { filterInput, limitInput, offsetInput, searchFilter, timeInput } from "../inputs.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
-import { limitInput, offsetInput, shown, textCharsInput } from "./shown.js";
+import { shown, textCharsInput } from "./shown.js";
 
 const fieldFor = (bound: string): "time" | "day" => (bound.includes("T") ? "time" : "day");
 

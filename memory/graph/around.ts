@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { traverse } from "../../indexers/graph/traverse.js";
 import { StillroomError } from "../../notes/errors.js";
-import { limitInput } from "../browse/shown.js";
 import { narrowed } from "../caller.js";
-import { dayInput, queryInput, scopeInput } from "../inputs.js";
+import { dayInput, limitInput, queryInput, scopeInput } from "../inputs.js";
 import { defineOperation } from "../operation.js";
 import { dated, datedFields, describeEntity, entityInput, entitySchema, graphFor } from "./described.js";
 

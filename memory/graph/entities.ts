@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { entitiesOf, type Graph } from "../../indexers/graph/graph.js";
 import { lookalikes } from "../../indexers/graph/lookalikes.js";
-import { limitInput } from "../browse/shown.js";
 import { narrowed } from "../caller.js";
-import { scopeInput } from "../inputs.js";
+import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation } from "../operation.js";
 import { describeEntity, entityInput, entitySchema, graphFor, typeSchema } from "./described.js";
 

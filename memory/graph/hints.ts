@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { traverse } from "../../indexers/graph/traverse.js";
 import { periodIn } from "../../recall/period.js";
-import { labelOf, labelSchema, limitInput } from "../browse/shown.js";
+import { labelOf, labelSchema } from "../browse/shown.js";
 import { narrowed } from "../caller.js";
-import { dayInput, namesInput, queryInput, scopeInput } from "../inputs.js";
+import { dayInput, limitInput, namesInput, queryInput, scopeInput } from "../inputs.js";
 import { defineOperation } from "../operation.js";
 import { describeEntity, entityInput, entitySchema, graphFor } from "./described.js";
 

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { conditionOf, type Filter, FORGOTTEN } from "../../indexers/filter.js";
 import { type Selection, select } from "../../indexers/metadata/selection.js";
 import { addDays, type Day, dayOf } from "../../notes/dates.js";
-import { limitInput } from "../browse/shown.js";
 import { narrowed, visibleTo } from "../caller.js";
-import { scopeInput } from "../inputs.js";
+import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 
 const tiersSchema = z.object({

@@ -3,9 +3,8 @@ import { type Scope, scopeSchema } from "../../notes/scope.js";
 import { listConflicts, settleConflict } from "../../promoters/facts/conflicts.js";
 import type { Draft } from "../../promoters/promote/note.js";
 import { acceptCandidate, listReview, rejectCandidate } from "../../promoters/promote/review.js";
-import { limitInput, offsetInput } from "../browse/shown.js";
 import { mayChange, mayRead, narrowed, narrowedToWrite } from "../caller.js";
-import { keyInput, scopeInput } from "../inputs.js";
+import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { isVisible } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
 

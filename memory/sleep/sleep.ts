@@ -6,9 +6,8 @@ import { isLocked } from "../../notes/lock.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
 import { JOB_NAMES } from "../../schedules/jobs.js";
 import { reaches, tokenOf } from "../browse/reach.js";
-import { limitInput, offsetInput } from "../browse/shown.js";
 import { narrowed, narrowedToWrite, seesAll } from "../caller.js";
-import { keyInput, scopeInput } from "../inputs.js";
+import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { openScreen } from "../screen.js";
 import {

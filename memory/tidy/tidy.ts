@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { type Condition, facet } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
-import { limitInput } from "../browse/shown.js";
 import { definedParts, mayChange, narrowedToWrite, visibleTo } from "../caller.js";
 import { forgetNotes } from "../forget.js";
-import { scopeInput } from "../inputs.js";
+import { limitInput, scopeInput } from "../inputs.js";
 import { memoriesOf, memorySchema } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
 import { type Revision, revise } from "../update.js";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Tool, ToolSet } from "../../../mcp/tool.js";
+import { clamped } from "../../../memory/inputs.js";
 import type { Session } from "../../../memory/operation.js";
 import { StillroomError } from "../../../notes/errors.js";
 import type { Environment } from "../../../notes/paths.js";
@@ -22,12 +23,6 @@ const text = z.string().nullish();
 const number = z.number().nullish();
 const identityFields = { agent_id: text, user_id: text };
 const addressFields = { id: text, external_id: text.describe("In place of `id`."), ...identityFields };
-const upTo = (fallback: number, most: number): z.ZodType<number> =>
-  z
-    .int()
-    .default(fallback)
-    .transform((limit) => Math.min(most, Math.max(1, limit)))
-    .describe(`From 1 to ${most}.`);
 
 export function loopTools(env: Environment): ToolSet {
   const [agent_id, user_id] = [env.LOOP_MEMORY_AGENT_ID?.trim(), env.LOOP_MEMORY_USER_ID?.trim()];
@@ -43,7 +38,7 @@ export function loopTools(env: Environment): ToolSet {
       access: "read",
       input: z.object({
         query: z.string().min(1),
-        limit: upTo(8, 50),
+        limit: clamped(8, 50),
         max_chars: z.int().min(1).nullish(),
         level: z.int().min(0).max(2).default(1).describe("2 gives each memory in full."),
       }),
@@ -60,7 +55,7 @@ export function loopTools(env: Environment): ToolSet {
     recent_memories: loopTool({
       summary: "List the newest memories.",
       access: "read",
-      input: z.object({ limit: upTo(20, 100) }),
+      input: z.object({ limit: clamped(20, 100) }),
       async say(session, { limit }) {
         const { memories } = await list(own(session), { limit });
         const lines = memories.map(
@@ -72,7 +67,7 @@ export function loopTools(env: Environment): ToolSet {
     list_wiki: loopTool({
       summary: "List the newest wiki pages: what has been distilled from the memories.",
       access: "read",
-      input: z.object({ limit: upTo(20, 100) }),
+      input: z.object({ limit: clamped(20, 100) }),
       say: async (session, { limit }) => listOf((await pages(own(session), limit)).map(pageLine), NO_PAGES),
     }),
     get_wiki: loopTool({
@@ -148,7 +143,7 @@ export function loopTools(env: Environment): ToolSet {
     audit: loopTool({
       summary: "List what sleep has suggested and done, newest first.",
       access: "read",
-      input: z.object({ kind: text, action: text, limit: upTo(50, 1000) }),
+      input: z.object({ kind: text, action: text, limit: clamped(50, 1000) }),
       say: async (session, input) =>
         listOf((await auditRows(session, input)).rows.map(actionLine), "There are no rows."),
     }),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { keyInput, queryInput, scopeInput } from "../../../memory/inputs.js";
+import { keyInput, limitInput, queryInput, scopeInput } from "../../../memory/inputs.js";
 
 export const typeSchema = z.enum([
   ...(["fact", "preference", "goal", "project", "episode", "tool_outcome", "instruction"] as const),
@@ -79,14 +79,14 @@ export type Filters = z.output<typeof filtersSchema>;
 export const searchSchema = z.object({
   query: queryInput,
   filters: filtersSchema,
-  limit: z.int().min(1).max(100).default(8),
+  limit: limitInput(8, 100),
   minScore: share.default(0.05),
 });
 
 export const contextSchema = searchSchema.pick({ query: true, filters: true }).extend({
   budget: z
     .object({
-      maxItems: z.int().min(1).max(30).default(8),
+      maxItems: limitInput(8, 30),
       maxChars: z
         .int()
         .min(1)

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ToolSet } from "../../../mcp/tool.js";
+import { limitInput } from "../../../memory/inputs.js";
 import type { Session } from "../../../memory/operation.js";
 import { messageOf, StillroomError } from "../../../notes/errors.js";
 import type { Environment } from "../../../notes/paths.js";
@@ -55,7 +56,7 @@ export function coreTools(env: Environment): ToolSet {
     recall: proseTool({
       summary: "Search what has been remembered.",
       access: "read",
-      input: z.object({ query, limit: z.int().min(1).max(20).default(6), types: z.array(type).optional() }),
+      input: z.object({ query, limit: limitInput(6, 20), types: z.array(type).optional() }),
       async say(session, { types: memoryTypes, ...input }) {
         const { hits } = await call(session, "search", { ...input, filters: { ...reader, memoryTypes } });
         const lines = hits.map(
@@ -70,7 +71,7 @@ export function coreTools(env: Environment): ToolSet {
       access: "read",
       input: z.object({
         query,
-        maxItems: z.int().min(1).max(30).default(8),
+        maxItems: limitInput(8, 30),
         maxChars: z.int().min(300).max(20_000).default(3000),
       }),
       say: async (session, { query, ...budget }) =>
