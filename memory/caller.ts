@@ -1,6 +1,7 @@
 import { type Condition, type Filter, facet, scopePart, UNSCOPED, withinScope } from "../indexers/filter.js";
 import { StillroomError } from "../notes/errors.js";
 import { SCOPE_KEYS, type Scope } from "../notes/scope.js";
+import { isWithin } from "../promoters/catalog/shelf.js";
 import type { Session } from "./operation.js";
 
 /** Who is asking. Their scope is a ceiling: arguments can only narrow it. docs/access.md gives the rule in full. */
@@ -31,6 +32,11 @@ const isSame = (one?: string, other?: string): boolean => one?.normalize("NFC") 
 /** Whether nothing is hidden from the caller, so that they may be told of folders, jobs and the like. */
 export function seesAll({ scope, seesUnscoped, narrowing }: Caller): boolean {
   return seesUnscoped && partsOf(scope).length === 0 && !narrowing;
+}
+
+/** The token itself, before any request narrowed it. */
+export function tokenOf(caller: Caller): Caller {
+  return caller.narrowing ? tokenOf(caller.narrowing.of) : caller;
 }
 
 /**
@@ -75,6 +81,14 @@ export function visibleTo(caller: Caller, filter: Filter = {}): Filter {
 export function mayRead(caller: Caller, scope: Scope = {}): boolean {
   const facets = partsOf(scope).flatMap((part) => [facet("has", part), facet(part, scope[part])]);
   return holds(sight(caller, false), new Set([facet("tier", "session"), ...(facets.length > 0 ? facets : [UNSCOPED])]));
+}
+
+/**
+ * Whether the caller may be told what was done or asked on behalf of a scope. This is stricter than `mayRead`: the
+ * owner's notes may be shared with a token, but the owner's runs and questions reach into every scope.
+ */
+export function reaches(caller: Caller, scope: Scope): boolean {
+  return mayRead(caller, scope) && isWithin(scope, caller.scope);
 }
 
 /** Whether the caller may change a visible note of this scope. What is only shared with them, they may not. */

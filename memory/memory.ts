@@ -3,7 +3,7 @@ import { type Filter, facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { codeOf, StillroomError } from "../notes/errors.js";
 import { readFrontmatter } from "../notes/frontmatter.js";
-import { textOf } from "../notes/note.js";
+import { isPinned, textOf } from "../notes/note.js";
 import { scopeSchema } from "../notes/scope.js";
 import { shorten } from "../notes/text.js";
 import { hasLapsed } from "../promoters/expire.js";
@@ -95,7 +95,7 @@ export function memoryWith(session: Session, note: NoteRecord, text: string): Me
     tags: note.tags,
     importance: numberOf(fields.importance),
     confidence: numberOf(fields.confidence),
-    pinned: /^(?:true|yes)$/i.test(textOf(fields.pinned) ?? ""),
+    pinned: isPinned(note),
     metadata: metadataOf(note),
     source: note.source,
     createdAt: note.time,

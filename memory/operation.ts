@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Indexes } from "../indexers/indexes.js";
 import { StillroomError } from "../notes/errors.js";
-import { type Caller, seesAll } from "./caller.js";
+import { type Caller, seesAll, tokenOf } from "./caller.js";
 import { respelt } from "./spelling.js";
 
 /** One caller's access to one memory. */
@@ -45,12 +45,8 @@ export async function authorised<Input extends z.ZodObject, Output extends z.Zod
     throw new StillroomError("forbidden", "This token may only read.");
   }
   const result = await session.indexes.guarded(() => operation.run(session, input));
-  if (!seesAll(ceilingOf(session.caller))) withoutDetails(result);
+  if (!seesAll(tokenOf(session.caller))) withoutDetails(result);
   return result;
-}
-
-function ceilingOf(caller: Caller): Caller {
-  return caller.narrowing ? ceilingOf(caller.narrowing.of) : caller;
 }
 
 /** What is degraded is told in counts and paths of the whole store, so a scoped caller hears only that something is. */

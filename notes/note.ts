@@ -117,6 +117,10 @@ export function textOf(value: unknown): string | undefined {
   return ["", "~", "null"].includes(text) ? undefined : text;
 }
 
+export function isPinned({ fields }: Pick<NoteFacts, "fields">): boolean {
+  return ["true", "yes"].includes(wordOf(fields.pinned) ?? "");
+}
+
 function wordOf(value: unknown): string | undefined {
   return textOf(value)?.toLowerCase();
 }

@@ -6,7 +6,7 @@ import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { addDays, DAY_MS, type Day, dayOf, parseDate } from "../notes/dates.js";
 import type { JournalEntry } from "../notes/journal.js";
-import { textOf } from "../notes/note.js";
+import { isPinned, textOf } from "../notes/note.js";
 import { type Paths, pathWithin } from "../notes/paths.js";
 import type { Run, Tally } from "../notes/run.js";
 
@@ -57,7 +57,7 @@ function mayBeDue(now: Date): Condition {
 function whyExpired(note: NoteRecord, events: readonly JournalEntry[], now: Date): string | undefined {
   if (wasPutBack(note, events)) return undefined;
   if (hasLapsed(note, now)) return `it expired on ${note.expiresAt ?? note.expires}`;
-  if (/^(?:true|yes)$/i.test(textOf(note.fields.pinned) ?? "")) return undefined;
+  if (isPinned(note)) return undefined;
 
   const unusedDays = Number(textOf(note.fields.expires_unused_days));
   const lastTouched = Math.max(...[note.time, note.modifiedAt, note.standing.lastUsed ?? note.time].map(Date.parse));

@@ -71,8 +71,9 @@ async function withDiffs({ settings }: Indexes, history: NoteHistory, live?: Buf
   return { ...history, versions, degraded };
 }
 
-function differences(before: string, after: string): string {
-  const options = { context: 2, timeout: DIFF_TIMEOUT_MS, headerOptions: OMIT_HEADERS };
+/** The hunks of a unified diff, with this many lines around each change. */
+export function differences(before: string, after: string, context = 2): string {
+  const options = { context, timeout: DIFF_TIMEOUT_MS, headerOptions: OMIT_HEADERS };
   const hunks = createPatch("", before, after, undefined, undefined, options);
   return hunks ?? "The two versions differ too much to compare.\n";
 }

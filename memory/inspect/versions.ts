@@ -1,5 +1,4 @@
 import { readFile } from "node:fs/promises";
-import { createPatch, OMIT_HEADERS } from "diff";
 import { z } from "zod";
 import { readVersions } from "../../archive/versions.js";
 import { type FileRecord, withoutLines } from "../../indexers/metadata/record.js";
@@ -7,16 +6,14 @@ import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { parseNote } from "../../notes/note.js";
 import { decodeText, sha256, shorten } from "../../notes/text.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
-import { type NoteVersion, noteHistory } from "../archive/history.js";
-import { tokenOf } from "../browse/reach.js";
-import { mayRead, narrowed, seesAll } from "../caller.js";
+import { differences, type NoteVersion, noteHistory } from "../archive/history.js";
+import { mayRead, narrowed, seesAll, tokenOf } from "../caller.js";
 import { scopeInput } from "../inputs.js";
 import { idInput, MAX_TEXT_CHARS } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
 import { liveOrDeparted } from "./find.js";
 
 const MAX_VERSIONS = 200;
-const DIFF_TIMEOUT_MS = 500;
 const UNREACHABLE = "The archive is not answering. Try again when it is mounted.";
 
 export const shaInput = z
@@ -72,9 +69,7 @@ export const difference = defineOperation({
       (text) => text && withoutLines(text, muted),
     );
     if (before === undefined || after === undefined) throw new StillroomError("archive_missing", UNREACHABLE);
-    const options = { context: 3, timeout: DIFF_TIMEOUT_MS, headerOptions: OMIT_HEADERS };
-    const diff =
-      createPatch("", before, after, undefined, undefined, options) ?? "The two differ too much to compare.\n";
+    const diff = differences(before, after, 3);
     return { from, to, diff: shorten(diff, MAX_TEXT_CHARS * 2), text: shorten(after, MAX_TEXT_CHARS) };
   },
 });

@@ -1,4 +1,3 @@
-import { createServer } from "node:net";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll } from "vitest";
 import type { ServiceName } from "../../services/names.js";
@@ -13,15 +12,7 @@ afterAll(async () => {
 /** Settings that let the system choose every port. */
 export const ANY_PORTS = { ports: { metadata: 0, fulltext: 0, semantic: 0, memory: 0 } };
 
-/** A port that was free a moment ago. */
-export function freePort() {
-  return new Promise<number>((resolve) => {
-    const server = createServer().listen(0, "127.0.0.1", () => {
-      const { port } = server.address() as { port: number };
-      server.close(() => resolve(port));
-    });
-  });
-}
+export { freePort } from "../../bench/support/processes.js";
 
 /** Serves a home in this process, on free ports and with no scheduler, until the test file ends. */
 export async function served(home: Home, services: ServiceName[] = ["metadata", "fulltext", "semantic", "memory"]) {
