@@ -72,11 +72,6 @@ export function moveNotes(settings: Settings, moves: readonly Move[], cause: Cau
   return inBatches(settings, moves, (move) => planMove(settings, move, cause));
 }
 
-export async function moveNote(settings: Settings, move: Move, cause: Cause): Promise<Outcome> {
-  const [outcome = "changed-meanwhile"] = await moveNotes(settings, [move], cause);
-  return outcome;
-}
-
 async function inBatches<T>(
   { paths }: Settings,
   items: readonly T[],

@@ -43,15 +43,6 @@ export function runHere(session: () => Session | Promise<Session>): Runner {
   return async ({ operation, api }, input) => (api ? perform : authorised)(operation, await session(), input);
 }
 
-/** Runs tools through `call`, which takes an API operation's name. */
-export function runElsewhere(call: (operation: string, input: unknown) => Promise<unknown>): Runner {
-  return ({ api }, input) => {
-    if (!api)
-      throw new StillroomError("unavailable", "This tool has no route of its own. Connect to its server's /mcp.");
-    return call(api.name, input);
-  };
-}
-
 /** Cheap, since HTTP makes one for each request. */
 export function createServer(
   { name, instructions, tools }: ToolSet,

@@ -105,7 +105,7 @@ function readable({ caller }: Session): Filter {
 }
 
 /** Only the index is consulted, so no path leads to a file that is not a note, or that the caller may not see. */
-export function findNote(session: Session, reference: string): NoteRecord | undefined {
+function findNote(session: Session, reference: string): NoteRecord | undefined {
   const { metadata } = session.indexes;
   const named = metadata.resolve(reference.replace(/^qmd:\/\//, ""), readable(session));
   const docid = /^#?([0-9a-f]{6})$/i.exec(reference)?.[1]?.toLowerCase();

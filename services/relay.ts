@@ -16,11 +16,15 @@ const TIMEOUT_MS = 45_000;
  * while that server is away has them once it is back.
  */
 export async function relayOverStdio(remote: Remote, name: ServerName): Promise<void> {
-  const run: Runner = (tool, input) =>
-    tool.api ? callRemote(remote, tool.api.name, input, TIMEOUT_MS) : callOverMcp(remote, name, tool, input);
-  const server = serveStdio(() => createServer(SERVERS[name], run, openLog().error));
+  const server = serveStdio(() => createServer(SERVERS[name], runOn(remote, name), openLog().error));
   await finished(process.stdin).catch(() => {});
   await server.close();
+}
+
+/** Runs the tools of one of that machine's servers. */
+export function runOn(remote: Remote, name: ServerName): Runner {
+  return (tool, input) =>
+    tool.api ? callRemote(remote, tool.api.name, input, TIMEOUT_MS) : callOverMcp(remote, name, tool, input);
 }
 
 /** For a tool that has no route in the API. */

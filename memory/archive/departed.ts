@@ -28,7 +28,7 @@ export interface DepartedNote extends FileRecord {
 }
 
 /** An index of the notes that expired or were deleted. Like the others it is disposable, and holds nothing else. */
-export class DepartedIndex {
+class DepartedIndex {
   readonly db: Database;
   /** What could not be read, in words for the user. */
   readonly degraded: string[] = [];

@@ -6,7 +6,7 @@ import { isMapping } from "../../notes/json.js";
 import { LIMITS } from "../../notes/limits.js";
 import { type Values, valuesInput } from "./values.js";
 
-export const NODE_TYPES = ["general", "chat_history", "scratchpad", "persona"] as const;
+const NODE_TYPES = ["general", "chat_history", "scratchpad", "persona"] as const;
 /** Among a node's steps, this stands for all of them. */
 export const EVERY_STEP = "*";
 

@@ -12,11 +12,11 @@ export interface Message {
 }
 
 /** The pauses between attempts: six attempts in about six minutes. */
-export const RETRY_PAUSES_MS: readonly number[] = [1000, 5000, 20_000, 60_000, 300_000];
+const RETRY_PAUSES_MS: readonly number[] = [1000, 5000, 20_000, 60_000, 300_000];
 const TIMEOUT_MS = 5000;
 
 /** As Standard Webhooks has it: a secret that starts with `whsec_` is base64, and any other is taken as it is. */
-export function signatureOf(secret: string, id: string, timestamp: string, body: string): string {
+function signatureOf(secret: string, id: string, timestamp: string, body: string): string {
   const key = secret.startsWith("whsec_") ? Buffer.from(secret.slice("whsec_".length), "base64") : secret;
   return `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
 }

@@ -14,7 +14,7 @@ const MOST_OUTPUT_BYTES = 1024 * 1024;
 const HAS_GROUPS = process.platform !== "win32";
 
 /** Where the command runs. An agent's sessions in this folder are Stillroom's own, and are never digested. */
-export function writerFolder(paths: Paths): string {
+function writerFolder(paths: Paths): string {
   return join(paths.state, "writer");
 }
 

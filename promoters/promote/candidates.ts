@@ -82,7 +82,7 @@ export function sessionsOf(sightings: readonly Sighting[]): string[] {
   return [...new Set(sightings.map(({ session }) => fingerprint(session).slice(0, 8)))];
 }
 
-export function evidenceOf({ source, quote, day, mark }: Seen): Evidence {
+function evidenceOf({ source, quote, day, mark }: Seen): Evidence {
   return { note: source.key, path: source.path, quote, day, mark };
 }
 

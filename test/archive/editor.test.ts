@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from "no
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commitOver } from "../../archive/commit.js";
-import { applyChanges, moveNote } from "../../archive/editor.js";
+import { applyChanges, moveNotes } from "../../archive/editor.js";
 import { readVersion } from "../../archive/versions.js";
 import { readJournal } from "../../notes/journal.js";
 import { sha256 } from "../../notes/text.js";
@@ -62,8 +62,10 @@ test("a move never replaces a file", async () => {
   const home = makeHome();
   const { settings } = home;
   const move = { from: home.note("a.md", "one"), before: sha256("one") };
-  expect(await moveNote(settings, { ...move, to: home.note("b.md", "other") }, cause)).toBe("changed-meanwhile");
-  expect(await moveNote(settings, { ...move, to: join(settings.paths.notes, "x/a.md") }, cause)).toBe("done");
+  expect(await moveNotes(settings, [{ ...move, to: home.note("b.md", "other") }], cause)).toEqual([
+    "changed-meanwhile",
+  ]);
+  expect(await moveNotes(settings, [{ ...move, to: join(settings.paths.notes, "x/a.md") }], cause)).toEqual(["done"]);
   expect(snapshot(settings.paths.notes)).toEqual({ "b.md": "other", "x/a.md": "one" });
   expect(journal(settings).map(({ file }) => file)).toEqual(["memory/x/a.md", "memory/a.md"]);
 });

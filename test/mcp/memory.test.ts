@@ -2,9 +2,9 @@ import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { countTokens } from "gpt-tokenizer";
 import { describe, expect, it } from "vitest";
 import { memoryTools } from "../../mcp/memory.js";
-import { createServer, runElsewhere } from "../../mcp/tool.js";
+import { createServer } from "../../mcp/tool.js";
 import { createToken } from "../../memory/tokens.js";
-import { callRemote } from "../../notes/remote.js";
+import { runOn } from "../../services/relay.js";
 import { makeHome } from "../support/home.js";
 import { mcpClient, served } from "../support/service.js";
 
@@ -45,11 +45,7 @@ describe("the memory server", () => {
     const { token } = await createToken(home.settings.paths, { user: "ana", access: "write" });
     const remote = { url, headers: { authorization: `Bearer ${token}` }, isElsewhere: true };
     const [near, far] = InMemoryTransport.createLinkedPair();
-    await createServer(
-      memoryTools,
-      runElsewhere((name, input) => callRemote(remote, name, input, 20_000)),
-      console.error,
-    ).connect(far);
+    await createServer(memoryTools, runOn(remote, "memory"), console.error).connect(far);
     const { id } = (await (await mcpClient(near)).call("remember", { text: "From afar" })).data;
     expect((await post("getMemory", { id })).body.user).toBe("ana");
   });

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { moveNote } from "../../archive/editor.js";
+import { moveNotes } from "../../archive/editor.js";
 import { sha256 } from "../../notes/text.js";
 import { listReview } from "../../promoters/promote/review.js";
 import { undoRun } from "../../promoters/undo.js";
@@ -95,7 +95,7 @@ describe("undo", () => {
     const { home, indexes } = makePipeline();
     const from = home.note("a.md", "old");
     const to = join(indexes.settings.paths.expired, "2026-01-01/a.md");
-    await moveNote(indexes.settings, { from, to, before: sha256("old") }, { actor: "expire", run: "r" });
+    await moveNotes(indexes.settings, [{ from, to, before: sha256("old") }], { actor: "expire", run: "r" });
     if (isTaken) home.note("a.md", "new");
     await undoRun(indexes, "r", OWNER);
     expect([readFileSync(from, "utf8"), existsSync(to)]).toEqual(isTaken ? ["new", true] : ["old", false]);

@@ -10,7 +10,7 @@ import { distil } from "../../promoters/distil/job.js";
 import { promote } from "../../promoters/promote/job.js";
 import { makeHome, makeRun, snapshot } from "./home.js";
 
-export const TODAY = "2026-03-10";
+const TODAY = "2026-03-10";
 export const OWNER = { actor: "owner" };
 
 const opened: Indexes[] = [];

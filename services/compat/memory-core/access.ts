@@ -17,7 +17,7 @@ const RECORDS: Condition = {
 };
 
 /** A memory that was not written through this dialect states no reach, and is its actor's. */
-export function hasReach(reach: Reach): Condition {
+function hasReach(reach: Reach): Condition {
   if (reach !== "actor") return metadataFacet(REACH_KEY, reach);
   return { not: { any: reachSchema.exclude(["actor"]).options.map(hasReach) } };
 }

@@ -67,7 +67,7 @@ export const observationSchema = readerSchema
 
 export type Observation = z.output<typeof observationSchema>;
 
-export const filtersSchema = readerSchema.extend({
+const filtersSchema = readerSchema.extend({
   threadId: optionalKey,
   memoryTypes: z.array(typeSchema).optional(),
   scope: z.array(reachSchema).optional(),

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
-import { moveNote } from "../../../archive/editor.js";
+import { moveNotes } from "../../../archive/editor.js";
 import { makePipeline } from "../../support/pipeline.js";
 
 const dated = (day: number, more = {}) => ({ project: "kiln", created: `2026-01-0${day}`, ...more });
@@ -109,7 +109,7 @@ describe("distil", () => {
     await p.distil();
     const { key, sha } = p.indexes.metadata.byPath(path) ?? expect.unreachable();
     const to = join(p.indexes.settings.paths.expired, "2026-04-02/a.md");
-    await moveNote(p.indexes.settings, { from: path, to, before: sha, note: key }, { actor: "expire" });
+    await moveNotes(p.indexes.settings, [{ from: path, to, before: sha, note: key }], { actor: "expire" });
     await p.journal("forget", "memory/b.md");
     await p.distil({ days: 28 });
     expect(outline(p.pages()[0]).slice(2)).toEqual(["- Glaze needs a day to dry. ↗"]);
