@@ -2,9 +2,8 @@ import type { Context } from "hono";
 import { z } from "zod";
 import { type Operation, perform } from "../../memory/operation.js";
 import { OPERATIONS, type Operations } from "../../memory/operations.js";
-import { StillroomError } from "../../notes/errors.js";
 import type { App } from "./app.js";
-import { jsonBody } from "./errors.js";
+import { jsonBody, requestFields } from "./errors.js";
 import { openApiDocument, type Route } from "./openapi.js";
 
 const route = (method: Route["method"], path: string, name: keyof Operations, id: string = name): Route => ({
@@ -30,10 +29,9 @@ export function mountApi(app: App): void {
     // An id may be `collection/path`.
     app[method](path.replace("{id}", ":id{.+}"), async (context) => {
       const given = method === "get" || method === "delete" ? queryOf(context, operation) : await jsonBody(context);
-      if (typeof given !== "object" || given === null || Array.isArray(given)) {
-        throw new StillroomError("invalid_input", "The request's body must be a JSON object.");
-      }
-      return Response.json(await perform(operation, context.var.session, { ...given, ...context.req.param() }));
+      return Response.json(
+        await perform(operation, context.var.session, { ...requestFields(given), ...context.req.param() }),
+      );
     });
   }
   let document: object | undefined;

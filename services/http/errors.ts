@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { type ErrorCode, StillroomError } from "../../notes/errors.js";
+import { isMapping } from "../../notes/json.js";
 
 export const STATUS_FOR: Record<ErrorCode, ContentfulStatusCode> = {
   invalid_input: 400,
@@ -47,4 +48,10 @@ export async function jsonBody(context: Context): Promise<unknown> {
   } catch (cause) {
     throw new StillroomError("invalid_input", "The request's body is not JSON.", { cause });
   }
+}
+
+/** A body that must be an object. */
+export function requestFields(body: unknown): Record<string, unknown> {
+  if (isMapping(body)) return body;
+  throw new StillroomError("invalid_input", "The request's body must be a JSON object.");
 }

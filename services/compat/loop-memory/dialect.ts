@@ -1,7 +1,5 @@
 import type { Context, Handler } from "hono";
-import { StillroomError } from "../../../notes/errors.js";
-import { isMapping } from "../../../notes/json.js";
-import { jsonBody } from "../../http/errors.js";
+import { jsonBody, requestFields } from "../../http/errors.js";
 import type { Dialect } from "../dialect.js";
 import type { Verb } from "../verb.js";
 import { auditRows, revert } from "./audit.js";
@@ -42,13 +40,7 @@ export const dialect: Dialect = {
 };
 
 function fromBody(act: Verb<object>): Handler {
-  return async (context) => {
-    const body = await jsonBody(context);
-    if (!isMapping(body)) {
-      throw new StillroomError("invalid_input", "The request's body must be a JSON object.");
-    }
-    return reply(context, act, body);
-  };
+  return async (context) => reply(context, act, requestFields(await jsonBody(context)));
 }
 
 function fromQuery(act: Verb<object>, required?: string): Handler {

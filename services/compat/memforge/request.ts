@@ -2,7 +2,7 @@ import { z } from "zod";
 import { timeInput } from "../../../memory/inputs.js";
 import { authorised, type Operation, parseInput, type Session } from "../../../memory/operation.js";
 import { StillroomError } from "../../../notes/errors.js";
-import { isMapping } from "../../../notes/json.js";
+import { requestFields } from "../../http/errors.js";
 
 export const agentInput = z.string().regex(/^[\w.@:=-]{1,256}$/, "give 1 to 256 letters, digits or _.@:=-");
 
@@ -46,10 +46,9 @@ export function verb<Shape extends z.ZodRawShape, Reply>(
 
 /** A field that is null, or an empty query parameter, counts as not given. */
 export function given(fields: unknown, blank: unknown = null): Record<string, unknown> {
-  if (!isMapping(fields)) {
-    throw new StillroomError("invalid_input", "The request's body must be a JSON object.");
-  }
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== blank && value !== undefined));
+  return Object.fromEntries(
+    Object.entries(requestFields(fields)).filter(([, value]) => value !== blank && value !== undefined),
+  );
 }
 
 export function act<Input extends z.ZodObject, Output extends z.ZodType>(
