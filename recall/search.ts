@@ -44,7 +44,7 @@ export interface SearchOptions extends RankOptions {
 }
 
 export const NOTHING_RELEVANT = "Nothing relevant was found.";
-export const SNIPPET_CHARS = 500;
+const SNIPPET_CHARS = 500;
 
 /** The best notes for a query, one hit for each. */
 export async function search(indexes: Indexes, query: string, options: SearchOptions = {}): Promise<SearchResult> {

@@ -1,9 +1,8 @@
-import { randomBytes } from "node:crypto";
 import { finishInterrupted } from "../archive/pending.js";
 import type { Indexes } from "../indexers/indexes.js";
 import { codeOf, messageOf } from "../notes/errors.js";
 import { isLocked, withLock } from "../notes/lock.js";
-import type { Run } from "../notes/run.js";
+import { type Run, runId } from "../notes/run.js";
 import { type RunReport, recordRun } from "./history.js";
 import { JOBS, type JobName } from "./jobs.js";
 
@@ -42,7 +41,7 @@ export function runJobs(indexes: Indexes, jobs: readonly JobName[], options: Run
 
 async function runJob(indexes: Indexes, job: JobName, options: RunOptions): Promise<RunReport> {
   const { now = new Date(), dryRun = false, explain = () => {}, scope, signal } = options;
-  const id = `${job}-${randomBytes(4).toString("hex")}`;
+  const id = runId(job);
   const start = { id, job, started: new Date().toISOString(), dryRun };
   try {
     const { counts, problems } = await indexes.guarded(() =>

@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { collectionOf, filesOf, type Tier, tierOfFolder } from "../../notes/collections.js";
 import { type Day, dayOf } from "../../notes/dates.js";
-import { type NoteFacts, parseNote, textOf } from "../../notes/note.js";
+import { isPinned, type NoteFacts, parseNote, textOf } from "../../notes/note.js";
 import type { Passage } from "../../notes/passages.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { decodeText, fingerprint, sha256 } from "../../notes/text.js";
@@ -126,7 +126,7 @@ function facetsOf(record: FileRecord, isForgotten: boolean): Facet[] {
   }
   const isStanding =
     (kind === "instruction" || kind === "preference") && record.folderTier && record.tier !== "session";
-  if (isStanding || /^(?:true|yes)$/i.test(textOf(fields.pinned) ?? "")) facets.push(RULE);
+  if (isStanding || isPinned(record)) facets.push(RULE);
   if (Object.keys(scope).length === 0) facets.push(UNSCOPED);
   if (isForgotten) facets.push(FORGOTTEN);
   return facets;

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createRequire } from "node:module";
 import { SCHEDULER_LOCK } from "../../memory/status.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { readHistory } from "../../schedules/history.js";
 import type { JobName } from "../../schedules/jobs.js";
 import { startScheduler } from "../../schedules/scheduler.js";
+import { BIN } from "../install.js";
 import { asOwner, type Duty } from "../repeat.js";
 
 /** Runs the jobs on schedule, in a child process: a hung mount or a large transcript then costs the services nothing. */
@@ -13,8 +13,7 @@ export function keepJobs(settings: Settings, duty: Duty): Promise<void> {
   const { signal, log } = duty;
   const run = async (jobs: JobName[]): Promise<void> => {
     const since = new Date().toISOString();
-    const bin = createRequire(import.meta.url).resolve("#dist/services/cli/main.js");
-    const child = spawn(process.execPath, [bin, "run", ...jobs, "--no-embed"], {
+    const child = spawn(process.execPath, [BIN, "run", ...jobs, "--no-embed"], {
       env: settings.env,
       stdio: "ignore",
       signal,

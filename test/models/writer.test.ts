@@ -5,6 +5,7 @@ import { z } from "zod";
 import { openWriter } from "../../models/writer.js";
 import { makeHome } from "../support/home.js";
 import { type ChatReply, mockChat } from "../support/mock-chat.js";
+import { untrainedChatModel } from "../support/untrained-model.js";
 
 const schema = z.object({ lasting: z.boolean(), title: z.string().max(40).nullable() });
 const question = { instructions: "Say whether this lasts.", input: "Always use pnpm.", schema, maxTokens: 80 };
@@ -143,16 +144,15 @@ describe("a local model", () => {
     await writer.close();
   });
 
-  const model = process.env.STILLROOM_TEST_CHAT_MODEL;
-  test.skipIf(!model)("follows the schema, and refuses a prompt that does not fit", async () => {
-    const writer = await open({ model, contextTokens: 512 });
+  test("follows the schema, and refuses a prompt that does not fit", async () => {
+    const writer = await open({ model: await untrainedChatModel(), contextTokens: 1024 });
     expect((await writer.ask(question)).value).toHaveProperty("lasting");
-    await expect(writer.ask({ ...question, input: "word ".repeat(600) })).rejects.toMatchObject(unavailable(/no room/));
+    await expect(writer.ask({ ...question, input: "word ".repeat(1200) })).rejects.toMatchObject(unavailable(/no room/));
     await writer.close();
   });
 
-  test.skipIf(!model)("is stopped while it reads a long prompt, and answers the next", async () => {
-    const writer = await open({ model });
+  test("is stopped while it reads a long prompt, and answers the next", async () => {
+    const writer = await open({ model: await untrainedChatModel() });
     await writer.ask(question);
     const long = { ...question, input: "word ".repeat(7000), signal: AbortSignal.timeout(500) };
     await expect(writer.ask(long)).rejects.toMatchObject({ name: "TimeoutError" });
