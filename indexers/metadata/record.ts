@@ -1,7 +1,7 @@
 import type { Stats } from "node:fs";
 import { collectionOf, filesOf, type Tier, tierOfFolder } from "../../notes/collections.js";
 import { type Day, dayOf } from "../../notes/dates.js";
-import { isPinned, type NoteFacts, parseNote, textOf } from "../../notes/note.js";
+import { isPinned, type NoteFacts, parseNote } from "../../notes/note.js";
 import type { Passage } from "../../notes/passages.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { decodeText, fingerprint, sha256 } from "../../notes/text.js";

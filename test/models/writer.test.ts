@@ -147,7 +147,9 @@ describe("a local model", () => {
   test("follows the schema, and refuses a prompt that does not fit", async () => {
     const writer = await open({ model: await untrainedChatModel(), contextTokens: 1024 });
     expect((await writer.ask(question)).value).toHaveProperty("lasting");
-    await expect(writer.ask({ ...question, input: "word ".repeat(1200) })).rejects.toMatchObject(unavailable(/no room/));
+    await expect(writer.ask({ ...question, input: "word ".repeat(1200) })).rejects.toMatchObject(
+      unavailable(/no room/),
+    );
     await writer.close();
   });
 
