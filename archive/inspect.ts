@@ -61,8 +61,10 @@ async function readChain(
   contents: Inventory,
 ): Promise<{ damage: Damage[]; names: string[]; last?: Manifest }> {
   const expected = new Set([...(await listManifests(root)), ...inventory.manifestNames()]);
-  const marked = /\d{8}-[0-9a-f]{64}\.json/.exec((await readMarker(root)) ?? "")?.[0];
-  if (marked && manifestNumber(marked) > manifestNumber([...expected].sort().at(-1) ?? null)) expected.add(marked);
+  const [marked, sum = ""] = /\d{8}-([0-9a-f]{64})\.json/.exec((await readMarker(root)) ?? "") ?? [];
+  const newest = [...expected].sort().at(-1) ?? null;
+  // A higher number with the newest manifest's own sum is an altered marker, and no sign of a lost manifest.
+  if (marked && manifestNumber(marked) > manifestNumber(newest) && !newest?.includes(sum)) expected.add(marked);
   const names = [...expected].sort();
   const damage: Damage[] = [];
   let last: Manifest | undefined;

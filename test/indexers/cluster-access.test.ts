@@ -57,5 +57,6 @@ test("requests are signed with SigV4", async () => {
 });
 
 test("the next node is tried when one is down", async () => {
-  expect(await authorization({ url: [`https://127.0.0.1:${await freePort()}`, url], username: "u" })).toMatch(/^Basic/);
+  const nodes = [`https://127.0.0.1:${await freePort()}`, url];
+  expect(await authorization({ url: nodes, username: "u", password: "q" })).toBe(`Basic ${btoa("u:q")}`);
 });
