@@ -36,7 +36,7 @@ export async function prepareDemo(real: Environment): Promise<Demo> {
     suggestions: ({ memory }) => `
 The sample is in ${home}, and is removed when you stop. Things to try:
   open ${memory}/
-  curl -s ${memory}/api/v1/search -d '{"query": "when is the nightly copy made", "limit": 2}'
+  curl -s ${memory}/api/v1/search -d '{"query": "what time do backups start", "limit": 2}'
   alias demo='${command}'
   demo search why did the build fail
   demo context how do I add a package --project seed-shop

@@ -85,7 +85,7 @@ test("the demo serves its sample, leaves the real HOME alone and cleans up", asy
   await eventually(() => printed).toContain("Things to try");
   const [, url = "", body] = /curl -s (\S+) -d '(.*)'/.exec(printed) ?? [];
   await eventually(async () => (await fetch(url, { method: "POST", body })).json()).toMatchObject({
-    hits: { 0: { title: "Backup window" } },
+    hits: { 0: { text: expect.stringContaining("02:30") } },
   });
   demo.kill("SIGINT");
   await once(demo, "exit");

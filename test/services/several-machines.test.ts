@@ -160,7 +160,7 @@ test("a stdio server sees what its token sees, until that is revoked", async () 
   expect(await search()).toMatchObject({ isError: true, text: expect.stringContaining("revoked") });
 });
 
-test.each([{}, { STILLROOM_URL: "http://127.0.0.1:1" }])(
+test.each([{}, { STILLROOM_URL: `http://127.0.0.1:${await freePort()}` }])(
   "a stdio server exits when its input closes, with %j",
   async (more) => {
     const child = spawn(process.execPath, [BIN, "mcp"], {

@@ -13,6 +13,7 @@ import { containersIn, withEntries, withoutEntries } from "../../../services/con
 import { json } from "../../../services/edit/json.js";
 import { shellLine, wordsOf } from "../../../services/install.js";
 import { BIN, type Home, makeHome, snapshot } from "../../support/home.js";
+import { freePort } from "../../support/service.js";
 
 const connect = async (home: Home, agent: AgentName) => (await planConnect(home.env, agent)).apply();
 const remove = async (home: Home, agent: AgentName) => (await planRemove(home.env, agent)).apply();
@@ -178,7 +179,7 @@ test("a linked file stays linked and keeps its mode, and a token stays out of it
   const real = home.write("dotfiles/claude.json", "{}\n");
   chmodSync(real, 0o664);
   symlinkSync(real, join(home.path, ".claude.json"));
-  Object.assign(home.env, { STILLROOM_URL: "http://127.0.0.1:1", STILLROOM_TOKEN: "made-up-token" });
+  Object.assign(home.env, { STILLROOM_URL: `http://127.0.0.1:${await freePort()}`, STILLROOM_TOKEN: "made-up-token" });
   await connect(home, "claude-code");
   expect(lstatSync(join(home.path, ".claude.json")).isSymbolicLink()).toBe(true);
   expect(statSync(real).mode & 0o777).toBe(0o664);
