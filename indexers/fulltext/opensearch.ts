@@ -1,5 +1,5 @@
 import type { Client } from "@opensearch-project/opensearch";
-import { messageOf, StillroomError } from "../../notes/errors.js";
+import { StillroomError } from "../../notes/errors.js";
 import { installationId } from "../../notes/installation.js";
 import { withLock } from "../../notes/lock.js";
 import type { Settings } from "../../notes/settings/load.js";
@@ -9,7 +9,7 @@ import type { Selection } from "../metadata/selection.js";
 import { documentOf } from "./document.js";
 import type { FulltextEngine, TermQuery } from "./engine.js";
 import type { Fts5Index } from "./fts5.js";
-import { connectToCluster } from "./opensearch-client.js";
+import { connectToCluster, reasonOf } from "./opensearch-client.js";
 import { filterFields, indexDefinition, searchQuery } from "./opensearch-dsl.js";
 
 /** One filling of the cluster. It takes over the alias once it has caught up, and the one before is then deleted. */
@@ -26,14 +26,18 @@ const PAUSE_MS = 3000;
 
 /** Full text on a cluster. Its cursor is kept in the FTS5 file, so that any process can tell how far behind it is. */
 export class OpenSearchIndex implements FulltextEngine {
-  readonly #client: Client;
+  #connection: Client | undefined;
   #failure: { error: StillroomError; at: number } | undefined;
 
   constructor(
     readonly settings: Settings,
     readonly local: Fts5Index,
-  ) {
-    this.#client = connectToCluster(settings);
+  ) {}
+
+  /** Made at first use, so that a fault in its settings is met as any other outage is. */
+  get #client(): Client {
+    this.#connection ??= connectToCluster(this.settings);
+    return this.#connection;
   }
 
   /** The installation's id keeps apart those that share a cluster. */
@@ -97,8 +101,8 @@ export class OpenSearchIndex implements FulltextEngine {
     this.local.db.setState("opensearch", undefined);
   }
 
-  close(): Promise<void> {
-    return this.#client.close();
+  async close(): Promise<void> {
+    await this.#connection?.close();
   }
 
   #shape(): string {
@@ -179,7 +183,7 @@ export class OpenSearchIndex implements FulltextEngine {
 
   #unavailable(cause: unknown): StillroomError {
     const hosts = this.settings.opensearch.url?.map((url) => new URL(url).host).join(", ");
-    const message = `OpenSearch at ${hosts} failed: ${messageOf(cause)}. FTS5 answers until it is back, and it then catches up.`;
+    const message = `OpenSearch at ${hosts} failed: ${reasonOf(cause)}. FTS5 answers until it is back, and it then catches up.`;
     return new StillroomError("unavailable", message, { cause });
   }
 }

@@ -7,7 +7,9 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connectToCluster } from "../../indexers/fulltext/opensearch-client.js";
 import { loadSettings } from "../../notes/settings/load.js";
+import { search } from "../../recall/search.js";
 import { makeHome } from "../support/home.js";
+import { indexesOf } from "../support/indexes.js";
 import { freePort } from "../support/service.js";
 
 // The OpenSearch build that tests run has no security plugin, so a mock checks what is sent.
@@ -26,7 +28,8 @@ beforeAll(async () => {
   const [key, cert] = ["key.pem", "ca.pem"].map((name) => readFileSync(join(home.path, name)));
   server = createServer({ key, cert }, (request, response) => {
     received = request.headers;
-    response.writeHead(200, { "content-type": "application/json" }).end("{}");
+    const isRefused = received.authorization === `Basic ${btoa("u:wrong")}`;
+    response.writeHead(isRefused ? 401 : 200, { "content-type": "application/json" }).end("{}");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   url = `https://127.0.0.1:${(server.address() as { port: number }).port}`;
@@ -59,4 +62,18 @@ test("requests are signed with SigV4", async () => {
 test("the next node is tried when one is down", async () => {
   const nodes = [`https://127.0.0.1:${await freePort()}`, url];
   expect(await authorization({ url: nodes, username: "u", password: "q" })).toBe(`Basic ${btoa("u:q")}`);
+});
+
+test.each([
+  [{ caFile: "~/absent.pem" }, /opensearch.caFile cannot be read/],
+  [{ username: "u", password: "wrong" }, /refused access \(401\).*STILLROOM_OPENSEARCH_PASSWORD/],
+])("with %j, FTS5 answers and the setting is named", async (opensearch, message) => {
+  const other = makeHome({ opensearch: { url, caFile: join(home.path, "ca.pem"), ...opensearch } });
+  other.note("a.md", "walrus");
+  const indexes = await indexesOf(other);
+  await expect((await indexes.cluster())?.catchUp()).rejects.toThrow(message);
+  expect(await search(indexes, "walrus", { mode: "keyword" })).toMatchObject({
+    hits: [{ title: "a" }],
+    degraded: [expect.stringMatching(message)],
+  });
 });
