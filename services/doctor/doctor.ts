@@ -32,6 +32,7 @@ export async function examine(env: Environment): Promise<Report> {
     await run("ports", async () => (await import("./ports.js")).checkPorts(settings));
     const mayRead = await run("folders", async () => (await import("./mounts.js")).checkFolders(settings));
     if (!hasSqlite) return;
+    await run("schedule", async () => (await import("./schedule.js")).checkSchedule(settings), "Correct that setting.");
     await run(
       "archive",
       async () => (await import("./mounts.js")).checkArchive(settings),

@@ -29,10 +29,14 @@ export function checkRecall(settings: Settings): Promise<Finding[]> {
     if (hits.length === 0)
       return [fault(`A search for its own words does not find ${note.file}.`, "Run `stillroom index --rebuild`.")];
     const lag = indexes.semantic.store.lag();
-    const behind = [...degraded, ...(lag > 0 ? [`Notes that cannot be found by meaning yet: ${lag}.`] : [])];
+    const waiting = lag > 0 ? [`Notes that cannot be found by meaning yet: ${lag}.`] : [];
+    const faulty = metadata.problems().length;
+    const unread = faulty > 0 ? [`Notes that could not be read in full: ${faulty}.`] : [];
     return [
       ok(`A search for its own words finds ${note.file}.`),
-      ...behind.map((line) => warning(line, "Run `stillroom index`.")),
+      ...degraded.map((line) => warning(line, "Put that right, then run `stillroom index`.")),
+      ...waiting.map((line) => warning(line, "Run `stillroom index`.")),
+      ...unread.map((line) => warning(line, "`stillroom status` names each, with its cause.")),
     ];
   });
 }

@@ -34,6 +34,7 @@ test("each fault comes with its fix, and a secret is neither quoted nor changed"
   const home = makeHome({
     ports: { ...ANY_PORTS.ports, fulltext: port },
     archive: { path: "~/nas" },
+    schedule: { digest: "hourly" },
     embedding: { model: "~/gone.gguf" },
     collections: { vault: { path: "~/vault" } },
   });
@@ -47,6 +48,7 @@ test("each fault comes with its fix, and a secret is neither quoted nor changed"
   expect(code).toBe(1);
   for (const finding of [
     found("ports", "fault", new RegExp(`${port} is taken`), /ports.fulltext/),
+    found("schedule", "fault", /schedule.digest/, /Correct/),
     found("archive", "fault", /nas/, /Mount/),
     found("folders", "warning", /vault does not exist/, /collection remove vault/),
     found("model", "warning", /gone.gguf/, /GGUF/),
