@@ -1,5 +1,3 @@
-import { finished } from "node:stream/promises";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { SERVERS, type ServerName } from "../mcp/servers.js";
 import { createServer, type Runner, type Tool } from "../mcp/tool.js";
@@ -7,6 +5,7 @@ import { messageOf, StillroomError } from "../notes/errors.js";
 import { callRemote, type Remote } from "../notes/remote.js";
 import { VERSION } from "../notes/version.js";
 import { openLog } from "./log.js";
+import { answerOverStdio } from "./stdio-session.js";
 
 /** Under the 60 s after which agents give up, so that they are told why. */
 const TIMEOUT_MS = 45_000;
@@ -15,10 +14,8 @@ const TIMEOUT_MS = 45_000;
  * Serves another machine's tools over stdio until the input closes. They are listed from here, so a session that starts
  * while that server is away has them once it is back.
  */
-export async function relayOverStdio(remote: Remote, name: ServerName): Promise<void> {
-  const server = serveStdio(() => createServer(SERVERS[name], runOn(remote, name), openLog().error));
-  await finished(process.stdin).catch(() => {});
-  await server.close();
+export function relayOverStdio(remote: Remote, name: ServerName): Promise<void> {
+  return answerOverStdio(() => createServer(SERVERS[name], runOn(remote, name), openLog().error));
 }
 
 /** Runs the tools of one of that machine's servers. */

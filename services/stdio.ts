@@ -1,5 +1,3 @@
-import { finished } from "node:stream/promises";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { withIndexes } from "../indexers/indexes.js";
 import { SERVERS, type ServerName } from "../mcp/servers.js";
 import { createServer, runHere, type ToolSet } from "../mcp/tool.js";
@@ -8,6 +6,7 @@ import type { Settings } from "../notes/settings/load.js";
 import { openLog } from "./log.js";
 import type { ServiceName } from "./names.js";
 import { pause } from "./repeat.js";
+import { answerOverStdio } from "./stdio-session.js";
 import { upkeep } from "./upkeep.js";
 
 /** A client gives a server about ten seconds to start. A first scan that takes longer goes on behind the answers. */
@@ -41,11 +40,11 @@ export async function serveOverStdio(
       await Promise.race([indexes.guarded(() => indexes.refresh()).catch(log.error), pause(FIRST_SCAN_MS, signal)]);
     const working = upkeep(indexes, KEEPS[name], { signal, log });
     const run = runHere(async () => ({ indexes, caller: await callerFor(indexes.settings, token) }));
-    const server = serveStdio(() => createServer(tools, run, log.error));
-    await finished(process.stdin).catch(() => {});
-    // Work that is killed can be done again, and a download or a long scan must not keep the process for minutes.
-    setTimeout(() => process.exit(), STOP_MS).unref();
-    stopping.abort();
-    await Promise.all([working, server.close()]);
+    await answerOverStdio(() => createServer(tools, run, log.error)).finally(() => {
+      // Work that is killed can be done again, and a download or a long scan must not keep the process for minutes.
+      setTimeout(() => process.exit(), STOP_MS).unref();
+      stopping.abort();
+      return working;
+    });
   });
 }
