@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { RELEVANCE_THRESHOLD } from "../../recall/confidence.js";
 import type { Mode } from "../../recall/rank.js";
 import type { Hit } from "../../recall/search.js";
 import { call } from "./call.js";
@@ -57,7 +58,10 @@ export function addRecallCommands(program: Command, terminal: Terminal): void {
         limit: flags.limit,
         explain: flags.explain,
       });
-      terminal.print(flags, result, ({ hits, notices }) => [...notices, ...hits.map(formatHit)].join("\n\n"));
+      terminal.print(flags, result, ({ hits, notices, confidence }) => {
+        const heading = confidence < RELEVANCE_THRESHOLD && hits.length > 0 ? ["The nearest notes:"] : [];
+        return [...notices, ...heading, ...hits.map(formatHit)].join("\n\n");
+      });
       warn(flags, result.degraded);
     });
 
