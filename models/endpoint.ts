@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { StillroomError } from "../notes/errors.js";
 import { parseJson } from "../notes/json.js";
 import type { Environment } from "../notes/paths.js";
-import { decodeText, oneLine, shorten } from "../notes/text.js";
+import { decodeText, oneLine, readAtMost, shorten } from "../notes/text.js";
 import { reasonOf, unavailable } from "./errors.js";
 
 const MOST_REPLY_BYTES = 32 * 1024 * 1024;
@@ -69,14 +69,8 @@ export class Endpoint {
       redirect: "manual",
       signal,
     });
-    const chunks: Uint8Array[] = [];
-    let size = 0;
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > MOST_REPLY_BYTES) throw new Error(`the reply is over ${MOST_REPLY_BYTES} bytes`);
-      chunks.push(chunk);
-    }
-    return { status: response.status, text: decodeText(Buffer.concat(chunks)) };
+    const reply = await readAtMost(response.body ?? [], MOST_REPLY_BYTES, "the reply");
+    return { status: response.status, text: decodeText(reply) };
   }
 
   private quote(text: string): string {

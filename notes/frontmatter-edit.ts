@@ -1,6 +1,7 @@
 import { Document, isMap, isNode, isScalar, isSeq, parseDocument } from "yaml";
 import { StillroomError } from "./errors.js";
 import { type Fields, normalKey, readFrontmatter } from "./frontmatter.js";
+import { withoutLoneReturns } from "./text.js";
 
 /** A new note's text. Undefined fields are left out, and any value stays a value whatever characters it holds. */
 export function renderNote(fields: Fields, body: string): string {
@@ -19,14 +20,15 @@ export function editFrontmatter(text: string, changes: Fields): string {
 function editEntry(text: string, key: string, value: unknown): string {
   const { block, problem } = readFrontmatter(text);
   if (problem) throw new StillroomError("conflict", `The note was left alone, because ${problem}.`);
-  const withLineEnds = (lines: string): string => (/^[^\n]*\r\n/.test(text) ? lines.replaceAll("\n", "\r\n") : lines);
+  const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+  const withLineEnds = (lines: string): string => lines.replaceAll("\n", lineEnd);
   const entry = value === undefined ? "" : withLineEnds(renderEntry(key, value));
   if (!block)
     return entry ? text.replace(/^\uFEFF?/, (bom) => bom + entry.replace(/^|$/g, withLineEnds("---\n"))) : text;
 
   const splice = (from: number, to: number, insert: string): string =>
     text.slice(0, block.start + from) + insert + text.slice(block.start + to);
-  const yaml = text.slice(block.start, block.end);
+  const yaml = withoutLoneReturns(text.slice(block.start, block.end));
   const { contents } = parseDocument(yaml, { schema: "failsafe" });
   if (isMap(contents) && (contents.flow || /[ \t]/.test(yaml[contents.range[0] - 1] ?? ""))) {
     throw new StillroomError("conflict", "The note was left alone, because its frontmatter is not one key to a line.");
@@ -36,7 +38,7 @@ function editEntry(text: string, key: string, value: unknown): string {
 
   const old = isNode(pair.value) ? pair.value : pair.key;
   const [from, to] = old.range;
-  const oneLineValue = /^[^:\n]+: (.+)\r?\n$/.exec(entry)?.[1];
+  const oneLineValue = /^[^:\r\n]+: (.+)\r?\n?$/.exec(entry)?.[1];
   const isOnOneLine = old !== pair.key && to > from && !yaml.slice(pair.key.range[0], to).includes("\n");
   if (oneLineValue && isOnOneLine) return splice(from, to, oneLineValue);
   return splice(pair.key.range[0], yaml.indexOf("\n", to - 1) + 1, entry);

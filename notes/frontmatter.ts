@@ -2,6 +2,7 @@ import matter from "gray-matter";
 import { parse } from "yaml";
 import { messageOf } from "./errors.js";
 import { LIMITS } from "./limits.js";
+import { withoutLoneReturns } from "./text.js";
 
 /** Keys are in lower case. Every scalar is the text that was typed, except under `metadata`, which keeps its types. */
 export type Fields = Record<string, unknown>;
@@ -15,16 +16,17 @@ export interface Frontmatter {
   problem?: string;
 }
 
-const OPENING = /^\uFEFF?\s{0,100}?(?<=^|[\n\uFEFF])---[ \t]*\r?\n/;
+const OPENING = /^\uFEFF?\s{0,100}?(?<=^|[\r\n\uFEFF])---[ \t]*(?:\r\n?|\n)/;
 const CLOSING = /(?<=^|\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
-const ENTRY = /^["']?([\p{L}_][\p{L}\p{N}_ .-]{0,80}?)["']?[ \t]*:(?:[ \t]+|$)/mu;
+/** Also a key with no plain space after its colon, which YAML refuses. An address is no key. */
+const ENTRY = /^["']?([\p{L}_][\p{L}\p{N}_ .-]{0,80}?)["']?[ \t]*:(?!\/\/)[ \t\u00A0]*/mu;
 
 /** Never throws, and never runs anything that a note holds. */
 export function readFrontmatter(text: string): Frontmatter {
   const none: Frontmatter = { fields: {}, bodyStart: 0 };
   const start = OPENING.exec(text)?.[0].length;
   if (start === undefined) return none;
-  const head = text.slice(start, start + LIMITS.frontmatterChars);
+  const head = withoutLoneReturns(text.slice(start, start + LIMITS.frontmatterChars));
   const closing = CLOSING.exec(head);
   const yaml = head.slice(0, closing?.index);
   // Prose between two rules is body.

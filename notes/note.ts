@@ -7,7 +7,7 @@ import { type Fields, normalKey, readFrontmatter } from "./frontmatter.js";
 import { LIMITS } from "./limits.js";
 import { lineBreaks, outline, type Passage } from "./passages.js";
 import { SCOPE_KEYS, type Scope } from "./scope.js";
-import { decodeText, oneLine, shorten } from "./text.js";
+import { decodeText, oneLine, shorten, withoutLoneReturns } from "./text.js";
 
 /** What a note says about itself. Nothing here is a default: an absent value was not stated. */
 export interface NoteFacts {
@@ -68,7 +68,7 @@ export function parseNote(text: string, path: string): Note {
   const { fields, bodyStart, problem } = readFrontmatter(text);
   const problems = problem ? [problem] : [];
   const body = text.slice(bodyStart);
-  const { passages, title, prose } = outline(body, lineBreaks(text.slice(0, bodyStart)) + 1);
+  const { passages, title, prose } = outline(body, lineBreaks(withoutLoneReturns(text.slice(0, bodyStart))) + 1);
   const name = basename(path).replace(/\.[a-z]+$/i, "");
   const stated = textOf(fields.title) ?? title ?? textOf(fields.name);
   const firstLine = textOf(fields.id) && shorten(oneLine(passages[0]?.text.split("\n", 1)[0] ?? ""), 80);

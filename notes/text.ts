@@ -1,9 +1,42 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { StillroomError } from "./errors.js";
 
 /** UTF-8, or UTF-16 by its BOM. The BOM is dropped and stray bytes become U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes);
+}
+
+/** Worded to follow the name of a file that lost characters in decoding. Undefined for a sound one. */
+export function encodingProblem(bytes: Uint8Array, decoded: string): string | undefined {
+  const isGarbled = decoded.includes("\0") || (decoded.includes("\uFFFD") && !isUtf8(bytes));
+  return isGarbled ? "it has bytes that are not UTF-8 text; save it as UTF-8" : undefined;
+}
+
+/** For text that will be stored or obeyed, where a lost character would be lost for good. */
+export function decodeOrRefuse(bytes: Uint8Array, name: string): string {
+  const text = decodeText(bytes);
+  const problem = encodingProblem(bytes, text);
+  if (problem) throw new StillroomError("invalid_input", `Cannot read ${name}: ${problem}.`);
+  return text;
+}
+
+/** A stream's bytes. It is left as soon as it passes the limit. */
+export async function readAtMost(stream: AsyncIterable<Uint8Array> | [], limit: number, name: string): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > limit) throw new StillroomError("too_large", `${name} is over ${limit} bytes`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** A carriage return that ends a line by itself becomes a line feed. Every offset stays as it was. */
+export function withoutLoneReturns(text: string): string {
+  return text.replace(/\r(?!\n)/g, "\n");
 }
 
 export function sha256(content: string | Uint8Array): string {

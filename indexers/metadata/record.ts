@@ -4,7 +4,7 @@ import { type Day, dayOf } from "../../notes/dates.js";
 import { isPinned, type NoteFacts, parseNote } from "../../notes/note.js";
 import type { Passage } from "../../notes/passages.js";
 import type { Settings } from "../../notes/settings/load.js";
-import { decodeText, fingerprint, sha256 } from "../../notes/text.js";
+import { decodeText, encodingProblem, fingerprint, sha256 } from "../../notes/text.js";
 import { type Facet, FORGOTTEN, facet, RULE, UNSCOPED } from "../filter.js";
 import { namesOf } from "./references.js";
 import type { Standing } from "./standing.js";
@@ -66,6 +66,8 @@ export function readingOf(
   const key = whole.id ?? file.normalize("NFC");
   const { forgotten, muted } = standingOf(key);
   const { body, passages, ...facts } = muted.length > 0 ? parseNote(withoutLines(text, muted), path) : whole;
+  const garbled = encodingProblem(bytes, text);
+  if (garbled) facts.problems.push(garbled);
   // A note with no text is still found by its name.
   const indexed = forgotten ? [] : passages.length > 0 ? passages : [{ line: 1, headings: [], text: "" }];
   const folderTier = tierOfFolder(settings.paths, path);

@@ -5,7 +5,7 @@ import type { Readable } from "node:stream";
 import { codeOf } from "../../notes/errors.js";
 import { expandPath, type Paths } from "../../notes/paths.js";
 import type { Settings } from "../../notes/settings/load.js";
-import { decodeText, oneLine, shorten } from "../../notes/text.js";
+import { decodeText, oneLine, readAtMost, shorten } from "../../notes/text.js";
 import { makeFolder } from "../../notes/write.js";
 import { reasonOf, unavailable } from "../errors.js";
 import type { Backend } from "./backend.js";
@@ -47,14 +47,7 @@ export function commandBackend([program = "", ...args]: readonly string[], { pat
 }
 
 async function collect(stream: Readable): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    if (size > MOST_OUTPUT_BYTES) throw new Error(`it printed over ${MOST_OUTPUT_BYTES} bytes`);
-    chunks.push(chunk);
-  }
-  return decodeText(Buffer.concat(chunks));
+  return decodeText(await readAtMost(stream, MOST_OUTPUT_BYTES, "its output"));
 }
 
 /** Ends the program with whatever it started, which would otherwise keep its pipes open. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { SCOPE_KEYS, scopeSchema } from "../scope.js";
-import { textList } from "./core.js";
+import { textList, webAddress } from "./core.js";
 
 /** Who may call the services. */
 export const accessSettings = {
@@ -11,7 +11,7 @@ export const accessSettings = {
       ratePerMinute: z.int().min(0).default(6000).describe("Requests for each token that sets no rate. 0 is no limit."),
       introspection: z
         .strictObject({
-          url: z.url({ protocol: /^https?$/ }).describe("An OAuth2 server's introspection endpoint (RFC 7662)."),
+          url: webAddress.describe("An OAuth2 server's introspection endpoint (RFC 7662)."),
           clientId: z.string().optional().describe("Stillroom's own, for basic authentication there."),
           clientSecretEnv: z.string().optional().describe("The environment variable that holds its secret."),
           audience: z.string().optional().describe("If set, a token's `aud` must include it."),

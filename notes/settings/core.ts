@@ -7,6 +7,11 @@ const cron = (fallback: string): z.ZodDefault<z.ZodType<string | false>> =>
 /** A list, which may be written as its only item. */
 export const textList = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(z.string()));
 
+export const webAddress = z.url({
+  protocol: /^https?$/,
+  error: "give an address that starts with http:// or https://",
+});
+
 export const collectionFields = {
   path: z.string().min(1).describe("The folder to index."),
   pattern: z.string().min(1).optional().describe("Which files are notes. Default: `**/*.md`."),
@@ -43,7 +48,7 @@ export const coreSettings = {
   opensearch: z
     .strictObject({
       url: textList
-        .pipe(z.array(z.url({ protocol: /^https?$/ })))
+        .pipe(z.array(webAddress))
         .optional()
         .describe("One node's address, or several. Unset, full text is SQLite's FTS5."),
       index: z

@@ -4,14 +4,14 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { messageOf, StillroomError } from "../errors.js";
 import { LIMITS } from "../limits.js";
-import { decodeText } from "../text.js";
+import { decodeOrRefuse } from "../text.js";
 
 /** Reads a YAML file through its schema. An absent file is an empty one; any fault is one line that names the key. */
 export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> {
   try {
     const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
     if (size > LIMITS.settingsBytes) throw new Error(`it is larger than ${LIMITS.settingsBytes} bytes`);
-    const text = size === 0 ? "" : decodeText(readFileSync(path));
+    const text = size === 0 ? "" : decodeOrRefuse(readFileSync(path), "the file");
     const data: unknown = parse(text, { maxAliasCount: LIMITS.yamlAliases, logLevel: "error" });
     const result = schema.safeParse(respell(data ?? {}, schema, []));
     if (result.success) return result.data;

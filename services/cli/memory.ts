@@ -1,6 +1,6 @@
-import { text as readAll } from "node:stream/consumers";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Token } from "../../memory/tokens.js";
+import { LIMITS } from "../../notes/limits.js";
 import type { Scope } from "../../notes/scope.js";
 import { call } from "./call.js";
 import { columns, printable } from "./format.js";
@@ -27,6 +27,11 @@ function fraction(value: string): number {
   return Number(value);
 }
 
+async function readInput(): Promise<string> {
+  const { decodeOrRefuse, readAtMost } = await import("../../notes/text.js");
+  return decodeOrRefuse(await readAtMost(process.stdin, LIMITS.requestBytes, "The input"), "the input");
+}
+
 export function addMemoryCommands(program: Command, terminal: Terminal): void {
   withScopeFlags(program.command("remember"))
     .summary("store a memory")
@@ -44,7 +49,7 @@ export function addMemoryCommands(program: Command, terminal: Terminal): void {
       '\nExample:\n  stillroom remember "Deploys go out on Tuesdays" --project shop --subject deploy-day',
     )
     .action(async (words: string[], { tag, ...flags }: Flags<{ tag?: string[] }>) => {
-      const text = words.join(" ") === "-" ? await readAll(process.stdin) : words.join(" ");
+      const text = words.join(" ") === "-" ? await readInput() : words.join(" ");
       const memory = await call(terminal, "remember", { ...flags, text, tags: tag });
       const verb = { created: "Remembered", updated: "Updated", unchanged: "Already remembered as" }[memory.outcome];
       terminal.print(flags, memory, ({ id, path }) => printable(`${verb} ${id}: ${path}`));

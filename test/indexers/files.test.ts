@@ -29,6 +29,7 @@ test("indexing changes no note, and a bad one costs the others nothing", async (
   expect(indexes.metadata.problems().map(({ path, message }) => [basename(path), message])).toEqual([
     ["broken.md", expect.stringContaining("not valid YAML")],
     ["huge.md", expect.stringContaining("larger than the limit")],
+    ["stray.md", expect.stringContaining("not UTF-8")],
   ]);
 });
 

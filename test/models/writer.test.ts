@@ -120,7 +120,7 @@ describe("a command", () => {
   test.each([
     [script("console.log('Usage limit reached')"), /Usage limit reached/],
     [script("console.error('Please log in'); process.exit(3)"), /status 3: "Please log in"/],
-    [script("console.log('x'.repeat(2e6))"), /printed over/],
+    [script("console.log('x'.repeat(2e6))"), /output is over/],
     [["stillroom-test-absent"], /no such program/],
   ])("%j is unavailable", async (command, message) => {
     const writer = await open({ command });

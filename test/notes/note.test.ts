@@ -15,6 +15,7 @@ describe("a note as people save it", () => {
 
   test.each<[string, string | Buffer]>([
     ["a BOM and CRLF", `\uFEFF${clean.replaceAll("\n", "\r\n")}`],
+    ["carriage returns alone", clean.replaceAll("\n", "\r")],
     ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le")],
     ["big-endian UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le").swap16()],
     [
@@ -32,6 +33,20 @@ describe("a note as people save it", () => {
       clean.replace("[ops]", tags),
     ]),
   ])("%s reads the same", (_, text) => expect(facts(parse(text))).toEqual(facts(parse(clean))));
+
+  test.each([":", ":\u00A0"])("with %j after each key, the values are kept and the fault is named", (colon) => {
+    expect(parse(clean.replaceAll(": ", colon))).toMatchObject({
+      tier: "distilled",
+      created: "2026-03-04",
+      problems: [expect.stringContaining("not valid YAML")],
+    });
+  });
+
+  test("an edit keeps carriage returns as line ends", () => {
+    expect(editFrontmatter("---\ra: 1 # why\rb: 2\r---\rbody", { a: "x", b: undefined, c: "y" })).toBe(
+      "---\ra: x # why\rc: y\r---\rbody",
+    );
+  });
 
   test("blank lines may come before the frontmatter", () => {
     expect(parse(`\n\n${clean}`)).toMatchObject({ tier: "distilled", passages: [{ line: 9 }] });

@@ -20,6 +20,8 @@ test.each([
   ["opensarch:\n  url: http://localhost:9202", /"opensarch" is not a setting. Did you mean "opensearch"\?$/],
   ["ports:\n  memory: high", /ports.memory: .*expected number/],
   ["collections:\n  work:\n    pth: x", /"collections.work.pth" is not a setting/],
+  ["opensearch:\n  url: nas:9200", /opensearch.url.0: .*http:\/\//],
+  [Buffer.from("archive:\n  path: ~/café", "latin1"), /not UTF-8/],
   ["ports: [", /config.yaml: .*line 1/],
   [`#${"x".repeat(2 ** 20)}`, /larger than/],
 ])("a mistake is one line that names it (%#)", (text, message) => {
