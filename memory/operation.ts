@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Indexes } from "../indexers/indexes.js";
+import { cores } from "../models/right-of-way.js";
 import { StillroomError } from "../notes/errors.js";
 import { type Caller, seesAll, tokenOf } from "./caller.js";
 import { respelt } from "./spelling.js";
@@ -41,8 +42,9 @@ export async function authorised<Input extends z.ZodObject, Output extends z.Zod
   session: Session,
   input: z.output<Input>,
 ): Promise<z.output<Output>> {
-  if (operation.access === "write" && !session.caller.mayWrite) {
-    throw new StillroomError("forbidden", "This token may only read.");
+  if (operation.access === "write") {
+    if (!session.caller.mayWrite) throw new StillroomError("forbidden", "This token may only read.");
+    cores.keepCoreFree();
   }
   const result = await session.indexes.guarded(() => operation.run(session, input));
   if (!seesAll(tokenOf(session.caller))) withoutDetails(result);

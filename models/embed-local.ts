@@ -4,7 +4,7 @@ import type { Embedding } from "./embedder.js";
 import { reasonOf, unavailable } from "./errors.js";
 import { contextSizeOf, firstTokens, isOnGpu, spreadOverCores } from "./llama.js";
 import { Pool } from "./pool.js";
-import { RightOfWay } from "./right-of-way.js";
+import { cores } from "./right-of-way.js";
 import { unitVector } from "./vector.js";
 
 /** The marks at both ends, and the one place that node-llama-cpp keeps free. */
@@ -22,7 +22,6 @@ export async function localEmbedding(model: LlamaModel, env: Environment): Promi
   // One thread: two are a third quicker on an idle machine, and spin for ten times as long on a busy one.
   const queries = new Pool(1, () => makeContext(1));
   const passages = spreadOverCores(model, env, makeContext);
-  const way = new RightOfWay();
 
   async function embed(context: LlamaEmbeddingContext, text: string): Promise<Float32Array> {
     const tokens = firstTokens(model, text, contextSize - RESERVED_TOKENS);
@@ -40,12 +39,12 @@ export async function localEmbedding(model: LlamaModel, env: Environment): Promi
   // A GPU that is short of memory must fail now, while the CPU can still take over.
   for (const pool of isOnGpu(model) ? [queries, passages] : [queries]) await pool.use((each) => embed(each, "ready"));
   return {
-    embedQuery: (text) => way.take(() => queries.use((context) => embed(context, text))).catch(fail),
+    embedQuery: (text) => cores.take(() => queries.use((context) => embed(context, text))).catch(fail),
     embedPassages(texts, signal) {
       const embedPassage = (text: string): Promise<Float32Array> =>
         passages.use(async (context) => {
           signal?.throwIfAborted();
-          return way.giveWay(() => embed(context, text));
+          return cores.giveWay(() => embed(context, text));
         });
       return Promise.all(texts.map(embedPassage)).catch((error: unknown) => {
         signal?.throwIfAborted();

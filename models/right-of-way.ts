@@ -5,13 +5,14 @@ import { makeQueue } from "../notes/queue.js";
 const QUIET_MS = 60;
 /** However many queries come, background work takes a step this often. */
 const LONGEST_PAUSE_MS = 500;
-/** A step cannot be interrupted, so for this long after a query a core is kept free for the next. */
+/** A step cannot be interrupted, so for this long after a query or a write a core is kept free for the next. */
 const WARY_MS = 2000;
 
 /** Lets background work stand aside while queries are arriving. */
 export class RightOfWay {
   private running = 0;
   private lastQueryAt = Number.NEGATIVE_INFINITY;
+  private waryUntil = 0;
   private readonly queued = makeQueue();
 
   async take<T>(query: () => Promise<T>): Promise<T> {
@@ -24,9 +25,14 @@ export class RightOfWay {
     }
   }
 
-  /** Runs a step of background work: at once if no query came lately, else one step at a time, between queries. */
+  /** For a caller that needs a core and not the model. Background work goes on, one step at a time. */
+  keepCoreFree(): void {
+    this.waryUntil = performance.now() + WARY_MS;
+  }
+
+  /** Runs a step of background work: at once if no caller came lately, else one step at a time, between queries. */
   giveWay<T>(step: () => Promise<T>): Promise<T> {
-    if (this.quietForMs() > WARY_MS) return step();
+    if (this.quietForMs() > WARY_MS && performance.now() > this.waryUntil) return step();
     return this.queued(() => this.pause().then(step));
   }
 
@@ -43,3 +49,6 @@ export class RightOfWay {
     }
   }
 }
+
+/** The cores are the whole process's, so everything in it shares this one. */
+export const cores = new RightOfWay();

@@ -38,7 +38,10 @@ test("background work waits for a query, but not for ever", async () => {
   expect(events).toEqual(["query still running", "step"]);
 });
 
-test("background steps run side by side, but in single file just after a query", async () => {
+test.each<[string, (way: RightOfWay) => unknown]>([
+  ["query", (way) => way.take(async () => {})],
+  ["write", (way) => way.keepCoreFree()],
+])("background steps run side by side, but in single file just after a %s", async (_, call) => {
   const way = new RightOfWay();
   async function twoSteps() {
     let events = "";
@@ -51,6 +54,6 @@ test("background steps run side by side, but in single file just after a query",
     return events;
   }
   expect(await twoSteps()).toBe("(())");
-  await way.take(async () => {});
+  await call(way);
   expect(await twoSteps()).toBe("()()");
 });
