@@ -1,8 +1,11 @@
 import type { LlamaEmbeddingContext, LlamaModel } from "node-llama-cpp";
 import type { Environment } from "../notes/paths.js";
+import type { Settings } from "../notes/settings/load.js";
+import { DEFAULT_EMBEDDING_MODEL } from "../notes/settings/models.js";
 import type { Embedding } from "./embedder.js";
 import { reasonOf, unavailable } from "./errors.js";
-import { contextSizeOf, firstTokens, isOnGpu, spreadOverCores } from "./llama.js";
+import { modelFile, type OpenOptions } from "./fetch/model-file.js";
+import { contextSizeOf, firstTokens, isOnGpu, spreadOverCores, startModel } from "./llama.js";
 import { Pool } from "./pool.js";
 import { cores } from "./right-of-way.js";
 import { unitVector } from "./vector.js";
@@ -11,8 +14,13 @@ import { unitVector } from "./vector.js";
 const RESERVED_TOKENS = 3;
 const RANK_POOLING: number = 4;
 
+export async function openLocalEmbedding(settings: Settings, options: OpenOptions): Promise<Embedding> {
+  const { model = DEFAULT_EMBEDDING_MODEL, gpu } = settings.embedding;
+  return startModel(await modelFile(settings, model, options), gpu, (loaded) => localEmbedding(loaded, settings.env));
+}
+
 /** Embeds with a loaded model: one context kept for queries, and a pool for passages. */
-export async function localEmbedding(model: LlamaModel, env: Environment): Promise<Embedding> {
+async function localEmbedding(model: LlamaModel, env: Environment): Promise<Embedding> {
   if (model.fileInfo.architectureMetadata.pooling_type === RANK_POOLING) {
     throw unavailable(`${model.filename} ranks and does not embed. Name it in reranker.model, not embedding.model.`);
   }

@@ -3,11 +3,8 @@ import { basename } from "node:path";
 import type { Settings } from "../notes/settings/load.js";
 import { DEFAULT_EMBEDDING_MODEL } from "../notes/settings/models.js";
 import { sha256, slugify } from "../notes/text.js";
-import { localEmbedding } from "./embed-local.js";
-import { remoteEmbedding } from "./embed-remote.js";
-import { modelFile, type OpenOptions } from "./fetch/model-file.js";
+import type { OpenOptions } from "./fetch/model-file.js";
 import { locateModel } from "./fetch/source.js";
-import { startModel } from "./llama.js";
 
 export type { Progress } from "./fetch/hub.js";
 export type { OpenOptions };
@@ -43,12 +40,10 @@ function identify({ embedding, paths }: Settings): [name: string, ...version: un
 
 /** Fetches the model if need be, and loads it. Throws `model_unavailable`, with the fix, when it cannot. */
 export async function openEmbedder(settings: Settings, options: OpenOptions = {}): Promise<Embedder> {
-  const { model = DEFAULT_EMBEDDING_MODEL, url, gpu, queryPrefix, passagePrefix } = settings.embedding;
+  const { url, queryPrefix, passagePrefix } = settings.embedding;
   const embedding = url
-    ? await remoteEmbedding(url, settings)
-    : await startModel(await modelFile(settings, model, options), gpu, (loaded) =>
-        localEmbedding(loaded, settings.env),
-      );
+    ? await (await import("./embed-remote.js")).remoteEmbedding(url, settings)
+    : await (await import("./embed-local.js")).openLocalEmbedding(settings, options);
   return {
     id: embedderId(settings),
     embedQuery: (text) => embedding.embedQuery(queryPrefix + text),

@@ -1,4 +1,5 @@
-import matter from "gray-matter";
+import { createRequire } from "node:module";
+import type grayMatter from "gray-matter";
 import { parse } from "yaml";
 import { messageOf } from "./errors.js";
 import { LIMITS } from "./limits.js";
@@ -20,6 +21,9 @@ const OPENING = /^\uFEFF?\s{0,100}?(?<=^|[\r\n\uFEFF])---[ \t]*(?:\r\n?|\n)/;
 const CLOSING = /(?<=^|\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 /** Also a key with no plain space after its colon, which YAML refuses. An address is no key. */
 const ENTRY = /^["']?([\p{L}_][\p{L}\p{N}_ .-]{0,80}?)["']?[ \t]*:(?!\/\/)[ \t\u00A0]*/mu;
+
+/** Loaded at first use, since most commands read no note. */
+let matter: typeof grayMatter | undefined;
 
 /** Never throws, and never runs anything that a note holds. */
 export function readFrontmatter(text: string): Frontmatter {
@@ -53,6 +57,7 @@ function parseFields(yaml: string): Fields {
 }
 
 function parseYaml(yaml: string, schema: "failsafe" | "core"): Fields {
+  matter ??= createRequire(import.meta.url)("gray-matter") as typeof grayMatter;
   const { data } = matter(`---\n${yaml.replaceAll("\r\n", "\n")}\n---\n`, {
     engines: {
       yaml: (source) => parse(source, { schema, maxAliasCount: LIMITS.yamlAliases, logLevel: "error" }) ?? {},

@@ -5,7 +5,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { StillroomError } from "./errors.js";
 import type { Paths } from "./paths.js";
 
-const native: { tryLock(descriptor: number): boolean } = createRequire(import.meta.url)("fs-native-extensions");
+type NativeLocks = { tryLock(descriptor: number): boolean };
+let native: NativeLocks | undefined;
+
+/** Loaded at first use, since many commands take no lock. */
+export function nativeLocks(): NativeLocks {
+  native ??= createRequire(import.meta.url)("fs-native-extensions") as NativeLocks;
+  return native;
+}
 
 export type Release = () => void;
 
@@ -13,7 +20,7 @@ export type Release = () => void;
 export function tryLock(paths: Paths, name: string): Release | undefined {
   mkdirSync(paths.locks, { recursive: true, mode: 0o700 });
   const descriptor = openSync(join(paths.locks, `${name}.lock`), "a", 0o600);
-  if (native.tryLock(descriptor)) return () => closeSync(descriptor);
+  if (nativeLocks().tryLock(descriptor)) return () => closeSync(descriptor);
   closeSync(descriptor);
   return undefined;
 }
