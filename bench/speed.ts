@@ -13,6 +13,7 @@ import { copyVectors, qmd } from "./support/qmd.js";
 import { benchHome, collectionsOf, readQuestions } from "./support/set.js";
 import { addStandInVectors } from "./support/stand-in-vectors.js";
 
+const REPEATS = 15;
 const IDLE_SECONDS = 60;
 const BACKLOG_NOTES = 400;
 
@@ -47,12 +48,13 @@ for (const entry of readdirSync(join(large, "notes"), { recursive: true, withFil
   if (entry.isFile()) readFileSync(join(entry.parentPath, entry.name));
 }
 report("First keyword index, s", await seconds(ours, "index", "--no-embed"), await seconds(theirs, "update"));
-const thrice = ["", "", ""];
-report(
-  "A run with nothing changed, ms",
-  median(await latencies(thrice, () => seconds(ours, "index", "--no-embed"))),
-  median(await latencies(thrice, () => seconds(theirs, "update"))),
-);
+const [ourRepeats, theirRepeats]: [number[], number[]] = [[], []];
+// In turn, so that a slow spell of the machine costs both alike.
+while (ourRepeats.length < REPEATS) {
+  ourRepeats.push(await seconds(ours, "index", "--no-embed"));
+  theirRepeats.push(await seconds(theirs, "update"));
+}
+report("A run with nothing changed, ms", median(ourRepeats) * 1000, median(theirRepeats) * 1000);
 await addStandInVectors(ours.env);
 copyVectors(qmdFolder, theirsSmall, theirs);
 
