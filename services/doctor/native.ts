@@ -20,7 +20,10 @@ export function nativeFault(error: unknown): Finding | undefined {
 }
 
 export async function checkNative(): Promise<Finding[]> {
-  const [{ default: Sqlite }, { nativeLocks }] = await Promise.all([import("better-sqlite3"), import("../../notes/lock.js")]);
+  const [{ default: Sqlite }, { nativeLocks }] = await Promise.all([
+    import("better-sqlite3"),
+    import("../../notes/lock.js"),
+  ]);
   new Sqlite(":memory:").close();
   nativeLocks();
   return [ok(`SQLite and file locks load in Node ${process.version}.`)];
