@@ -22,17 +22,18 @@ export class RightOfWay {
     } finally {
       this.running--;
       this.lastQueryAt = performance.now();
+      this.keepCoreFree();
     }
   }
 
-  /** For a caller that needs a core and not the model. Background work goes on, one step at a time. */
+  /** Background work goes on, but for a while only one step at a time. */
   keepCoreFree(): void {
     this.waryUntil = performance.now() + WARY_MS;
   }
 
   /** Runs a step of background work: at once if no caller came lately, else one step at a time, between queries. */
   giveWay<T>(step: () => Promise<T>): Promise<T> {
-    if (this.quietForMs() > WARY_MS && performance.now() > this.waryUntil) return step();
+    if (this.running === 0 && performance.now() > this.waryUntil) return step();
     return this.queued(() => this.pause().then(step));
   }
 

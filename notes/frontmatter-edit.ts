@@ -22,7 +22,8 @@ function editEntry(text: string, key: string, value: unknown): string {
   if (problem) throw new StillroomError("conflict", `The note was left alone, because ${problem}.`);
   const lineEnd = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
   const withLineEnds = (lines: string): string => lines.replaceAll("\n", lineEnd);
-  const entry = value === undefined ? "" : withLineEnds(renderEntry(key, value));
+  const rendered = value === undefined ? "" : renderEntry(key, value);
+  const entry = withLineEnds(rendered);
   if (!block)
     return entry ? text.replace(/^\uFEFF?/, (bom) => bom + entry.replace(/^|$/g, withLineEnds("---\n"))) : text;
 
@@ -38,7 +39,7 @@ function editEntry(text: string, key: string, value: unknown): string {
 
   const old = isNode(pair.value) ? pair.value : pair.key;
   const [from, to] = old.range;
-  const oneLineValue = /^[^:\r\n]+: (.+)\r?\n?$/.exec(entry)?.[1];
+  const oneLineValue = /^[^:\n]+: (.+)\n$/.exec(rendered)?.[1];
   const isOnOneLine = old !== pair.key && to > from && !yaml.slice(pair.key.range[0], to).includes("\n");
   if (oneLineValue && isOnOneLine) return splice(from, to, oneLineValue);
   return splice(pair.key.range[0], yaml.indexOf("\n", to - 1) + 1, entry);

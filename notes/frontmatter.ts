@@ -22,8 +22,7 @@ const CLOSING = /(?<=^|\n)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 /** Also a key with no plain space after its colon, which YAML refuses. An address is no key. */
 const ENTRY = /^["']?([\p{L}_][\p{L}\p{N}_ .-]{0,80}?)["']?[ \t]*:(?!\/\/)[ \t\u00A0]*/mu;
 
-/** Loaded at first use, since most commands read no note. */
-let matter: typeof grayMatter | undefined;
+const require = createRequire(import.meta.url);
 
 /** Never throws, and never runs anything that a note holds. */
 export function readFrontmatter(text: string): Frontmatter {
@@ -57,7 +56,8 @@ function parseFields(yaml: string): Fields {
 }
 
 function parseYaml(yaml: string, schema: "failsafe" | "core"): Fields {
-  matter ??= createRequire(import.meta.url)("gray-matter") as typeof grayMatter;
+  // Loaded at first use, since most commands read no note.
+  const matter: typeof grayMatter = require("gray-matter");
   const { data } = matter(`---\n${yaml.replaceAll("\r\n", "\n")}\n---\n`, {
     engines: {
       yaml: (source) => parse(source, { schema, maxAliasCount: LIMITS.yamlAliases, logLevel: "error" }) ?? {},

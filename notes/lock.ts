@@ -5,14 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { StillroomError } from "./errors.js";
 import type { Paths } from "./paths.js";
 
-type NativeLocks = { tryLock(descriptor: number): boolean };
-let native: NativeLocks | undefined;
+const require = createRequire(import.meta.url);
 
 /** Loaded at first use, since many commands take no lock. */
-export function nativeLocks(): NativeLocks {
-  native ??= createRequire(import.meta.url)("fs-native-extensions") as NativeLocks;
-  return native;
-}
+export const nativeLocks = (): { tryLock(descriptor: number): boolean } => require("fs-native-extensions");
 
 export type Release = () => void;
 

@@ -28,15 +28,16 @@ export function checkRecall(settings: Settings): Promise<Finding[]> {
     const { hits, degraded } = await search(indexes, query, { mode: "keyword", plain: true, filter });
     if (hits.length === 0)
       return [fault(`A search for its own words does not find ${note.file}.`, "Run `stillroom index --rebuild`.")];
-    const lag = indexes.semantic.store.lag();
-    const waiting = lag > 0 ? [`Notes that cannot be found by meaning yet: ${lag}.`] : [];
-    const faulty = metadata.problems().length;
-    const unread = faulty > 0 ? [`Notes that could not be read in full: ${faulty}.`] : [];
-    return [
+    const findings = [
       ok(`A search for its own words finds ${note.file}.`),
       ...degraded.map((line) => warning(line, "Put that right, then run `stillroom index`.")),
-      ...waiting.map((line) => warning(line, "Run `stillroom index`.")),
-      ...unread.map((line) => warning(line, "`stillroom status` names each, with its cause.")),
     ];
+    const [lag, unread] = [indexes.semantic.store.lag(), metadata.problems().length];
+    if (lag > 0) findings.push(warning(`Notes that cannot be found by meaning yet: ${lag}.`, "Run `stillroom index`."));
+    if (unread > 0)
+      findings.push(
+        warning(`Notes that could not be read in full: ${unread}.`, "`stillroom status` names each, with its cause."),
+      );
+    return findings;
   });
 }
