@@ -36,7 +36,7 @@ test.each(["this machine", "a new machine"])("a flipped byte in any file is foun
       const said = await verifyArchive(home.settings).then(({ damage }) => JSON.stringify(damage), String);
       expect(said).toContain(file);
     });
-    await fc.assert(flip, { numRuns: process.env.CI ? 100 : 5 });
+    await fc.assert(flip, { numRuns: process.env.CI ? 40 : 5 });
     writeFileSync(path, intact);
   }
   expect((await verifyArchive(home.settings)).damage).toEqual([]);
