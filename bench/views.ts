@@ -6,7 +6,7 @@ import { Database } from "../indexers/database.js";
 import { mentionsOf, statedEdgesOf } from "../indexers/graph/derive.js";
 import { GRAPH_SCHEMA, putEntities } from "../indexers/graph/store.js";
 import { openIndexes } from "../indexers/indexes.js";
-import { type Caller, OWNER } from "../memory/caller.js";
+import { type Caller, OWNER } from "../access/caller.js";
 import { type Operation, perform } from "../memory/operation.js";
 import { VIEWS } from "../memory/views.js";
 import { DAY_MS } from "../notes/dates.js";

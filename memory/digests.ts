@@ -11,7 +11,7 @@ import type { Settings } from "../notes/settings/load.js";
 import { type Digest, digestId } from "../promoters/digest/format.js";
 import { openLedger } from "../promoters/digest/ledger.js";
 import { type Stored, storeInFolder } from "../promoters/digest/store.js";
-import { visibleTo } from "./caller.js";
+import { visibleTo } from "../access/caller.js";
 import { defineOperation, type Session } from "./operation.js";
 
 // These three become parts of a file's path, so each is one segment that cannot be hidden or lead elsewhere.

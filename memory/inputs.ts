@@ -5,7 +5,7 @@ import { parseDate } from "../notes/dates.js";
 import { StillroomError } from "../notes/errors.js";
 import { LIMITS } from "../notes/limits.js";
 import { textOf } from "../notes/note.js";
-import { narrowed, seesAll, visibleTo } from "./caller.js";
+import { narrowed, seesAll, visibleTo } from "../access/caller.js";
 import type { Session } from "./operation.js";
 
 export const queryInput = z.string().max(LIMITS.queryChars).trim().min(1, "give some words to search for");

@@ -7,7 +7,7 @@ import { isPinned, textOf } from "../notes/note.js";
 import { scopeSchema } from "../notes/scope.js";
 import { shorten } from "../notes/text.js";
 import { hasLapsed } from "../promoters/expire.js";
-import { exactly, mayChange, visibleTo } from "./caller.js";
+import { exactly, mayChange, visibleTo } from "../access/caller.js";
 import { keyInput, scopeInput } from "./inputs.js";
 import type { Session } from "./operation.js";
 import { currentText } from "./reading.js";

@@ -1,5 +1,5 @@
-import { narrowed } from "./caller.js";
-import { DECLARED } from "./declared/operations.js";
+import { narrowed } from "../access/caller.js";
+import { DECLARED } from "../workflows/operations.js";
 import { nameProject, receiveDigest } from "./digests.js";
 import { feedback } from "./feedback.js";
 import { forget, revive } from "./forget.js";

@@ -10,7 +10,7 @@ import { isPromoted } from "../promoters/promote/note.js";
 import { sightingsIn } from "../promoters/promote/sightings.js";
 import { citationsOf } from "../promoters/why.js";
 import { bestOfEachNote, rank } from "../recall/rank.js";
-import { exactly, OWNER_PARTS } from "./caller.js";
+import { exactly, OWNER_PARTS } from "../access/caller.js";
 import { bodyOf } from "./memory.js";
 
 /** Lines of another note that repeat a memory, by fingerprint. */

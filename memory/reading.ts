@@ -10,7 +10,7 @@ import { readNoteBytes } from "../notes/note.js";
 import { withoutEmbeddedData } from "../notes/passages.js";
 import { decodeText, sliceWhole } from "../notes/text.js";
 import { walk } from "../notes/walk.js";
-import { visibleTo } from "./caller.js";
+import { visibleTo } from "../access/caller.js";
 import { defineOperation, type Session } from "./operation.js";
 
 const MAX_REPLY_CHARS = 200_000;

@@ -8,7 +8,7 @@ import { Adviser } from "../promoters/model/adviser.js";
 import { keepProposals } from "../promoters/model/proposals.js";
 import { type Material, materialOf, reflect as propose } from "../promoters/model/reflect.js";
 import { isCurrent } from "./browse/shown.js";
-import { narrowedToWrite } from "./caller.js";
+import { narrowedToWrite } from "../access/caller.js";
 import { keyInput, limitInput, scopeInput } from "./inputs.js";
 import { isVisible } from "./memory.js";
 import { defineOperation } from "./operation.js";

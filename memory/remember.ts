@@ -10,7 +10,7 @@ import { StillroomError } from "../notes/errors.js";
 import { renderNote } from "../notes/frontmatter-edit.js";
 import { scopeFields } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
-import { definedParts, exactly, OWNER_PARTS, visibleTo } from "./caller.js";
+import { definedParts, exactly, OWNER_PARTS, visibleTo } from "../access/caller.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
 import { byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith, statusOf } from "./memory.js";

@@ -6,7 +6,7 @@ import type { Scope } from "../notes/scope.js";
 import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
 import { contextResultSchema, context as packContext } from "../recall/context.js";
 import { search as findHits, hitSchema, type SearchResult, searchResultSchema } from "../recall/search.js";
-import { exactly, narrowed, OWNER_PARTS, seesAll } from "./caller.js";
+import { exactly, narrowed, OWNER_PARTS, seesAll } from "../access/caller.js";
 import { recordUse } from "./feedback.js";
 import { recordGap } from "./health/gaps.js";
 import { filterInput, limitInput, nameInput, queryInput, searchFilter } from "./inputs.js";

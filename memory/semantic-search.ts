@@ -6,7 +6,7 @@ import type { Settings } from "../notes/settings/load.js";
 import { pageOf } from "../recall/page.js";
 import { type Mode, type Ranked, type Ranking, rank } from "../recall/rank.js";
 import { hitOf, rounded, searchResultSchema, verdictOf } from "../recall/search.js";
-import { seesAll, visibleTo } from "./caller.js";
+import { seesAll, visibleTo } from "../access/caller.js";
 import { limitInput, namesInput, queryInput, searchFilter } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 import { docidOf } from "./reading.js";

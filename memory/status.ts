@@ -5,7 +5,7 @@ import { embedderId } from "../models/embedder.js";
 import { StillroomError } from "../notes/errors.js";
 import { isLocked } from "../notes/lock.js";
 import { type JobStatus, jobStatusSchema, timetable } from "../schedules/timetable.js";
-import { seesAll } from "./caller.js";
+import { seesAll } from "../access/caller.js";
 import { defineOperation } from "./operation.js";
 
 /** Held by the one scheduler service. */

@@ -7,7 +7,7 @@ import { type Fields, readFrontmatter } from "../notes/frontmatter.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
 import { changeFrontmatter } from "../promoters/edit.js";
-import { narrowedToWrite } from "./caller.js";
+import { narrowedToWrite } from "../access/caller.js";
 import { addressInput, bodyOf, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { detailsInput, fieldsOf, folderFor, freePath, memoryTierInput, textInput } from "./memory-file.js";
 import { defineOperation, type Session } from "./operation.js";

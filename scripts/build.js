@@ -33,5 +33,5 @@ if (process.env.npm_lifecycle_event === "prepare") {
 }
 
 run(process.execPath, ["node_modules/typescript/bin/tsc"]);
-run(process.execPath, ["services/dashboard/build.js"]);
+run(process.execPath, ["scripts/build-dashboard.js"]);
 chmodSync(manifest.bin.stillroom, 0o755);

@@ -4,7 +4,7 @@ import { textOf } from "../../notes/note.js";
 import { scopeSchema } from "../../notes/scope.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
 import { entriesFor } from "../audit/entries.js";
-import { narrowed, visibleTo } from "../caller.js";
+import { narrowed, visibleTo } from "../../access/caller.js";
 import { limitInput, nameInput, scopeInput } from "../inputs.js";
 import { isVisible, type Memory, memorySchema, metadataOf } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

@@ -9,7 +9,7 @@ import { scopeFields } from "../../notes/scope.js";
 import { fingerprint, sha256, slugify } from "../../notes/text.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
 import { asProse, folderOf } from "../../promoters/edit.js";
-import { mayRead, narrowedToWrite } from "../caller.js";
+import { mayRead, narrowedToWrite } from "../../access/caller.js";
 import { keyInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { openScreen } from "../screen.js";

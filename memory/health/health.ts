@@ -4,7 +4,7 @@ import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { DAY_MS } from "../../notes/dates.js";
 import { textOf } from "../../notes/note.js";
 import { labelOf, labelSchema } from "../browse/shown.js";
-import { narrowed, reaches, visibleTo } from "../caller.js";
+import { narrowed, reaches, visibleTo } from "../../access/caller.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { gapSchema, readGaps } from "./gaps.js";

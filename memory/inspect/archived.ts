@@ -5,7 +5,7 @@ import { type BroughtBack, bringBack as putBack } from "../archive/bring-back.js
 import type { DepartedNote } from "../archive/departed.js";
 import { locate } from "../archive/locate.js";
 import { searchArchived as findArchived } from "../archive/search.js";
-import { mayChange, mayRead, narrowed, narrowedToWrite, seesAll, tokenOf } from "../caller.js";
+import { mayChange, mayRead, narrowed, narrowedToWrite, seesAll, tokenOf } from "../../access/caller.js";
 import { limitInput, queryInput, scopeInput } from "../inputs.js";
 import { idInput } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

@@ -7,7 +7,7 @@ import { parseNote } from "../../notes/note.js";
 import { decodeText, sha256, shorten } from "../../notes/text.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
 import { differences, type NoteVersion, noteHistory } from "../archive/history.js";
-import { mayRead, narrowed, seesAll, tokenOf } from "../caller.js";
+import { mayRead, narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { scopeInput } from "../inputs.js";
 import { idInput, MAX_TEXT_CHARS } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

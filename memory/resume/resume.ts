@@ -5,7 +5,7 @@ import { DEFAULT_CONTEXT_CHARS, gaugeOf } from "../../recall/budget.js";
 import { context } from "../../recall/context.js";
 import { standingRules } from "../../recall/rules.js";
 import { isCurrent, shown } from "../browse/shown.js";
-import { definedParts, narrowed, seesAll, tokenOf } from "../caller.js";
+import { definedParts, narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
 import { keyInput, limitInput, scopeInput, searchFilter } from "../inputs.js";
 import { memorySchema } from "../memory.js";

@@ -7,7 +7,7 @@ import { type ParsedDigest, parseDigest, type Statement } from "../../promoters/
 import { parseScribeDay } from "../../promoters/promote/scribe.js";
 import { scoreOf } from "../../promoters/promote/signals.js";
 import { readSpeech } from "../../promoters/promote/speech.js";
-import { visibleTo } from "../caller.js";
+import { visibleTo } from "../../access/caller.js";
 import { bodyOf, statusOf } from "../memory.js";
 import type { Session } from "../operation.js";
 import { currentText } from "../reading.js";

@@ -3,7 +3,7 @@ import { type Scope, scopeSchema } from "../../notes/scope.js";
 import { listConflicts, settleConflict } from "../../promoters/facts/conflicts.js";
 import type { Draft } from "../../promoters/promote/note.js";
 import { acceptCandidate, listReview, rejectCandidate } from "../../promoters/promote/review.js";
-import { mayChange, mayRead, narrowed, narrowedToWrite } from "../caller.js";
+import { mayChange, mayRead, narrowed, narrowedToWrite } from "../../access/caller.js";
 import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { isVisible } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

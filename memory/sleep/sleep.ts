@@ -5,7 +5,7 @@ import { StillroomError } from "../../notes/errors.js";
 import { isLocked } from "../../notes/lock.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
 import { JOB_NAMES } from "../../schedules/jobs.js";
-import { narrowed, narrowedToWrite, reaches, seesAll, tokenOf } from "../caller.js";
+import { narrowed, narrowedToWrite, reaches, seesAll, tokenOf } from "../../access/caller.js";
 import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { openScreen } from "../screen.js";

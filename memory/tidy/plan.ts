@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { fold, wordsOf } from "../../indexers/fulltext/terms.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
-import { definedParts } from "../caller.js";
+import { definedParts } from "../../access/caller.js";
 import { MAX_TEXT_CHARS, type Memory } from "../memory.js";
 import { ageDaysOf, HALF_LIFE_DAYS, NEUTRAL_IMPORTANCE, worthOf } from "./worth.js";
 

@@ -8,7 +8,7 @@ import { codeOf } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
 import { pathWithin } from "../../notes/paths.js";
 import { decodeText, sha256 } from "../../notes/text.js";
-import { narrowed, visibleTo } from "../caller.js";
+import { narrowed, visibleTo } from "../../access/caller.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { idInput, isVisible } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

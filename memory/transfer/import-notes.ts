@@ -6,7 +6,7 @@ import { appendJournal, type NewEntry } from "../../notes/journal.js";
 import { refuseIfTooLarge } from "../../notes/note.js";
 import { redact } from "../../notes/redact/redact.js";
 import { sha256 } from "../../notes/text.js";
-import { mayChange } from "../caller.js";
+import { mayChange } from "../../access/caller.js";
 import type { Session } from "../operation.js";
 import type { NoteLine } from "./line.js";
 import { place } from "./place.js";

@@ -3,7 +3,7 @@ import { StillroomError } from "../../notes/errors.js";
 import { parseJson } from "../../notes/json.js";
 import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
-import { definedParts, narrowedToWrite } from "../caller.js";
+import { definedParts, narrowedToWrite } from "../../access/caller.js";
 import { draftOf, type RememberInput, rememberInput } from "../draft.js";
 import { edgeInput, relate } from "../graph/relate.js";
 import { scopeInput } from "../inputs.js";

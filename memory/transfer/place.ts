@@ -9,7 +9,7 @@ import { type Note, parseNote } from "../../notes/note.js";
 import { type Scope, scopeFields } from "../../notes/scope.js";
 import { fingerprint } from "../../notes/text.js";
 import { shelfOf } from "../../promoters/catalog/shelf.js";
-import { type Caller, mayChange, mayRead, seesAll, tokenOf, visibleTo } from "../caller.js";
+import { type Caller, mayChange, mayRead, seesAll, tokenOf, visibleTo } from "../../access/caller.js";
 import { EVERY_NOTE, isVisible } from "../memory.js";
 import type { Session } from "../operation.js";
 import { folderPath, type NoteLine } from "./line.js";

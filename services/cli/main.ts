@@ -8,9 +8,9 @@ if (command === "hook" && !event.startsWith("-")) {
 }
 
 try {
-  await (await import("./program.js")).runProgram(process.argv, process.env);
+  await (await import("../../cli/program.js")).runProgram(process.argv, process.env);
 } catch (error) {
-  const fault = (await import("../doctor/native.js")).nativeFault(error);
+  const fault = (await import("../../cli/doctor/native.js")).nativeFault(error);
   if (!fault) throw error;
   process.stderr.write(`stillroom: ${fault.message} ${fault.fix}\n`);
   process.exit(1);

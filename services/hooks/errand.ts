@@ -19,7 +19,7 @@ if (errand.task === "resume") {
   const [{ resume }, { perform }, { callerFor }] = await Promise.all([
     import("../../memory/resume/resume.js"),
     import("../../memory/operation.js"),
-    import("../../memory/authentication.js"),
+    import("../../access/authentication.js"),
   ]);
   const caller = await callerFor(settings, settings.env.STILLROOM_TOKEN);
   await withIndexes(settings, async (indexes) => {

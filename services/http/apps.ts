@@ -1,7 +1,7 @@
 import { SERVERS, type ServerName } from "../../mcp/servers.js";
 import { perform } from "../../memory/operation.js";
 import { query } from "../../memory/semantic-search.js";
-import { mountDashboard } from "../dashboard/mount.js";
+import { mountDashboard } from "./dashboard.js";
 import { mountApi } from "./api.js";
 import { type App, createApp, type Host, mountMcp } from "./app.js";
 import { jsonBody } from "./errors.js";

@@ -1,6 +1,6 @@
 import { routePath } from "hono/route";
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
-import { seesAll } from "../../memory/caller.js";
+import { seesAll } from "../../access/caller.js";
 import { authorised, type Session } from "../../memory/operation.js";
 import { type Status, status } from "../../memory/status.js";
 import { StillroomError } from "../../notes/errors.js";

@@ -2,7 +2,7 @@ import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, tru
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import type { Indexes } from "../../indexers/indexes.js";
-import { OWNER } from "../../memory/caller.js";
+import { OWNER } from "../../access/caller.js";
 import { perform } from "../../memory/operation.js";
 import { getNote, getNotes } from "../../memory/reading.js";
 import { appendJournal } from "../../notes/journal.js";

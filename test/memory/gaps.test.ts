@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { OWNER } from "../../memory/caller.js";
+import { OWNER } from "../../access/caller.js";
 import { readGaps, recordGap } from "../../memory/health/gaps.js";
 import { makePipeline } from "../support/pipeline.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { OWNER } from "../../memory/caller.js";
+import { OWNER } from "../../access/caller.js";
 import { perform } from "../../memory/operation.js";
 import { criteriaInput, planTidy } from "../../memory/tidy/plan.js";
 import { tidy } from "../../memory/tidy/tidy.js";

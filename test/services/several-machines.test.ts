@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, test, vi } from "vitest";
-import { createToken, revokeToken } from "../../memory/tokens.js";
+import { createToken, revokeToken } from "../../access/tokens.js";
 import { projectOf } from "../../notes/project.js";
 import { digest } from "../../promoters/digest/job.js";
 import { queuedDigests } from "../../promoters/digest/outbox.js";

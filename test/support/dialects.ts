@@ -1,5 +1,5 @@
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { createToken } from "../../memory/tokens.js";
+import { createToken } from "../../access/tokens.js";
 import { BIN, type Home, makeHome } from "./home.js";
 import { mcpClient, served } from "./service.js";
 

@@ -1,7 +1,7 @@
 import { exec } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { planConnect } from "../../services/connect/connect.js";
+import { planConnect } from "../../cli/connect/connect.js";
 import type { Home } from "./home.js";
 
 /** Connects an agent, and gives a function that fires its hooks as it would: from its settings, with a bare environment. */

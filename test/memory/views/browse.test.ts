@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { OWNER } from "../../../memory/caller.js";
+import { OWNER } from "../../../access/caller.js";
 import { recordGap } from "../../../memory/health/gaps.js";
 import { dayOf } from "../../../notes/dates.js";
 import { makeMemory, pluck, token } from "./support.js";

@@ -1,4 +1,4 @@
-import { type Caller, OWNER } from "../../../memory/caller.js";
+import { type Caller, OWNER } from "../../../access/caller.js";
 import { perform } from "../../../memory/operation.js";
 import { OPERATIONS } from "../../../memory/operations.js";
 import type { Scope } from "../../../notes/scope.js";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
-import { createToken, revokeToken } from "../../../memory/tokens.js";
+import { createToken, revokeToken } from "../../../access/tokens.js";
 import { KEY_HEADER, readAddress } from "../../../services/address.js";
 import { appOf } from "../../../services/http/apps.js";
 import { makeHome, snapshot } from "../../support/home.js";

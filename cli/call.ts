@@ -1,0 +1,59 @@
+import type { z } from "zod";
+import type { Indexes } from "../indexers/indexes.js";
+import type { Operation } from "../memory/operation.js";
+import type { Operations } from "../memory/operations.js";
+import { codeOf, StillroomError } from "../notes/errors.js";
+import { callRemote } from "../notes/remote.js";
+import { findRemote } from "../services/remote.js";
+import type { Terminal } from "./terminal.js";
+
+const TIMEOUT_MS = 60_000;
+
+/** Calls an operation: on the running service if there is one, which is quicker, else in this process. */
+export async function call<Name extends keyof Operations>(
+  terminal: Terminal,
+  name: Name,
+  input: z.input<Operations[Name]["input"]>,
+): Promise<z.output<Operations[Name]["output"]>> {
+  type Result = z.output<Operations[Name]["output"]>;
+  const remote = findRemote(terminal.env);
+  try {
+    if (remote) return (await callRemote(remote, name, input, TIMEOUT_MS)) as Result;
+  } catch (error) {
+    if (remote?.isElsewhere || !isStaleAddress(error)) throw error;
+  }
+  const [{ OPERATIONS }, { perform }, { callerFor }] = await Promise.all([
+    import("../memory/operations.js"),
+    import("../memory/operation.js"),
+    import("../access/authentication.js"),
+  ]);
+  const operation: Operation = OPERATIONS[name];
+  return (await withCurrentIndexes(terminal, async (indexes) =>
+    perform(operation, { indexes, caller: await callerFor(indexes.settings, terminal.env.STILLROOM_TOKEN) }, input),
+  )) as Result;
+}
+
+/** Opens the indexes for one action. Unless a service is watching the notes, it first looks for changes itself. */
+export async function withCurrentIndexes<T>(
+  terminal: Terminal,
+  action: (indexes: Indexes) => Promise<T> | T,
+): Promise<T> {
+  const [{ withIndexes }, { openMeter }] = await Promise.all([
+    import("../indexers/indexes.js"),
+    import("../services/meter.js"),
+  ]);
+  return withIndexes(await terminal.settings(), async (indexes) => {
+    const meter = openMeter(terminal.say);
+    const onBatch = (done: number, total: number): void => meter.show({ label: "Indexing notes", done, total });
+    await indexes.refresh(indexes.isCurrent ? [] : undefined, { onBatch }).finally(meter.clear);
+    return action(indexes);
+  });
+}
+
+/** The service that left its address is gone, or another has its port. Either way nothing was done. */
+function isStaleAddress(error: unknown): boolean {
+  return (
+    error instanceof StillroomError &&
+    (error.code === "unauthorized" || codeOf(error.cause) === "ECONNREFUSED" || error.cause instanceof SyntaxError)
+  );
+}

@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { expandPath } from "../notes/paths.js";
+import { withCurrentIndexes } from "./call.js";
+import { columns, printable } from "./format.js";
+import { repeated } from "./options.js";
+import type { Terminal } from "./terminal.js";
+
+export function addCollectionCommands(program: Command, terminal: Terminal): void {
+  const collection = program.command("collection").description("Choose which folders of notes are indexed.");
+
+  collection
+    .command("add")
+    .summary("index a folder, which is never written to")
+    .argument("<folder>", "a folder of markdown notes")
+    .option("--name <name>", "what to call it (default: the folder's name)")
+    .option("--pattern <glob>", "which files are notes (default: **/*.md)")
+    .option("--ignore <glob>", "files to leave out; may be repeated", repeated)
+    .addHelpText("after", "\nExample:\n  stillroom collection add ~/vault --ignore 'templates/**'")
+    .action(async (folder: string, flags: { name?: string; pattern?: string; ignore?: string[] }) => {
+      const [{ addCollection }, settings] = await Promise.all([import("./edit/collections.js"), terminal.settings()]);
+      const path = /^~(?:$|\/)/.test(folder) ? expandPath(settings.paths.home, folder) : resolve(folder);
+      terminal.print({}, await addCollection(settings, { path, ...flags }), ({ name, isNew }) =>
+        isNew
+          ? `Added "${name}". A running service indexes it now; without one, run \`stillroom index\`.`
+          : `"${name}" is already a collection.`,
+      );
+    });
+
+  collection
+    .command("list", { isDefault: true })
+    .summary("show each collection and how many notes it holds")
+    .option("--json", "print JSON")
+    .action(async (flags: { json?: boolean }) => {
+      const rows = await withCurrentIndexes(terminal, ({ metadata, settings }) => {
+        const counts = metadata.countBy("collection", { includeSuperseded: true });
+        return settings.collections.map(({ name, path, pattern }) => ({
+          name,
+          notes: counts.get(name) ?? 0,
+          path,
+          pattern,
+        }));
+      });
+      const cells = rows.map((row) => Object.values(row).map((cell) => printable(String(cell))));
+      terminal.print(flags, rows, () => columns([["Name", "Notes", "Folder", "Pattern"], ...cells]));
+    });
+
+  collection
+    .command("remove")
+    .summary("stop indexing a folder, and keep its files")
+    .argument("<name>", "the collection's name")
+    .action(async (name: string) => {
+      await (await import("./edit/collections.js")).removeCollection(await terminal.settings(), name);
+      terminal.print({}, name, () => `Removed "${name}". Its files are untouched.`);
+    });
+}

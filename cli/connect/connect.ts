@@ -1,0 +1,135 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { StillroomError } from "../../notes/errors.js";
+import { type Environment, type Paths, resolvePaths } from "../../notes/paths.js";
+import { serverOf } from "../../notes/remote.js";
+import { writeDurably } from "../../notes/write.js";
+import { readExactly, replaceText } from "../edit/text-file.js";
+import { BIN } from "../../services/install.js";
+import { type Agent, agentsOf } from "./agents.js";
+import { filesOf } from "./entries.js";
+import { missingPaths, removeMade } from "./made.js";
+import { AGENT_NAMES, type AgentName } from "./names.js";
+import { containersIn, withEntries, withoutEntries } from "./rewrite.js";
+
+export interface Plan {
+  agent: Agent;
+  /** What would happen to each file. */
+  files: { path: string; steps: string[] }[];
+  isChange: boolean;
+  apply(): Promise<void>;
+}
+
+interface FileChange {
+  path: string;
+  before: string | undefined;
+  after: string | undefined;
+  steps: string[];
+}
+
+/** What was there before connecting, which the files no longer show. It holds none of the user's settings. */
+const receiptSchema = z.object({
+  made: z.array(z.string()).default([]),
+  containers: z.record(z.string(), z.record(z.string(), z.string())).default({}),
+});
+
+type Receipt = z.output<typeof receiptSchema>;
+
+/** An agent may start its servers and hooks with little of the shell's environment, so these are kept for it. */
+const CARRIED =
+  /^(?:STILLROOM_(?:URL|TOKEN|MODELS|HOOK_TIMEOUT_MS)|XDG_(?:CONFIG|DATA|CACHE)_HOME|CLAUDE_CONFIG_DIR|(?:CODEX|HERMES)_HOME|OPENCLAW_STATE_DIR)$/;
+
+const ownFile = (paths: Paths, name: AgentName, ending: string): string =>
+  join(paths.state, "connections", `${name}.${ending}`);
+
+/** Works out what connecting would change. Nothing is written before `apply`. */
+export async function planConnect(env: Environment, name: AgentName): Promise<Plan> {
+  serverOf(env);
+  const paths = resolvePaths(env);
+  const agent = agentsOf(paths, env)[name];
+  const receipt = await readReceipt(paths, name);
+  const variables = await variablesFile(ownFile(paths, name, "env"), env);
+  const launch = [process.execPath, ...(variables.after ? [`--env-file=${variables.path}`] : []), BIN];
+  const changes = [variables];
+  for (const file of filesOf(agent, launch)) {
+    const before = await readExactly(file.path);
+    const { text, steps } = withEntries(file, before ?? "");
+    const bare = withoutEntries(file, before ?? "", receipt.containers[file.path]).text;
+    receipt.containers[file.path] = containersIn(file, bare);
+    changes.push({ path: file.path, before, after: text, steps });
+  }
+  const receiptPath = ownFile(paths, name, "json");
+  const others = await Promise.all(AGENT_NAMES.map((other) => readReceipt(paths, other)));
+  // Whichever agent is removed last takes the receipts' own folders with it.
+  const shared = others.flatMap(({ made }) => made).filter((path) => receiptPath.startsWith(path));
+  receipt.made = [
+    ...new Set([
+      ...receipt.made,
+      ...shared,
+      ...[receiptPath, ...changes.map(({ path }) => path)].flatMap(missingPaths),
+    ]),
+  ];
+  return planOf(agent, changes, async () => {
+    await writeDurably(receiptPath, JSON.stringify(receipt));
+    await applyChanges(changes, receipt);
+  });
+}
+
+/** Works out how to undo `planConnect`, around whatever the user has changed since. */
+export async function planRemove(env: Environment, name: AgentName): Promise<Plan> {
+  const paths = resolvePaths(env);
+  const agent = agentsOf(paths, env)[name];
+  const receipt = await readReceipt(paths, name);
+  const changes: FileChange[] = [];
+  for (const file of filesOf(agent, [])) {
+    const before = await readExactly(file.path);
+    const { text, steps } = withoutEntries(file, before ?? "", receipt.containers[file.path]);
+    const isGone = before === undefined || (text === "" && receipt.made.includes(file.path));
+    changes.push({ path: file.path, before, after: isGone ? undefined : text, steps });
+  }
+  changes.push(await variablesFile(ownFile(paths, name, "env"), {}));
+  return planOf(agent, changes, async () => {
+    await applyChanges(changes, receipt);
+    await removeMade(ownFile(paths, name, "json"), receipt.made);
+  });
+}
+
+function planOf(agent: Agent, changes: readonly FileChange[], apply: Plan["apply"]): Plan {
+  const files = changes.filter(({ steps }) => steps.length > 0).map(({ path, steps }) => ({ path, steps }));
+  return { agent, files, isChange: changes.some(({ before, after }) => before !== after), apply };
+}
+
+async function applyChanges(changes: readonly FileChange[], { made }: Receipt): Promise<void> {
+  for (const { path, before, after } of changes.filter(({ before, after }) => before !== after)) {
+    await (after === undefined ? removeMade(path, made) : replaceText(path, before, after));
+  }
+}
+
+/** A private file for Node's `--env-file`, so that a token is in no agent's settings and on no command line. */
+async function variablesFile(path: string, env: Environment): Promise<FileChange> {
+  const names = Object.keys(env)
+    .filter((name) => CARRIED.test(name) && env[name])
+    .sort();
+  const lines = names.map((name) => {
+    const quote = ["'", "`"].find((quote) => !env[name]?.includes(quote));
+    if (!quote) throw new StillroomError("invalid_settings", `${name} holds both ' and \`, so it cannot be passed on.`);
+    return `${name}=${quote}${env[name]}${quote}\n`;
+  });
+  const [before, after] = [await readExactly(path), lines.join("") || undefined];
+  return {
+    path,
+    before,
+    after,
+    steps: before === after ? [] : [after ? `+ variables: ${names.join(", ")}` : "- variables"],
+  };
+}
+
+/** With none, every container that only held Stillroom's entries is removed, and no file. */
+async function readReceipt(paths: Paths, name: AgentName): Promise<Receipt> {
+  const text = await readExactly(ownFile(paths, name, "json"));
+  try {
+    return receiptSchema.parse(JSON.parse(text ?? "{}"));
+  } catch {
+    return { made: [], containers: {} };
+  }
+}

@@ -1,0 +1,158 @@
+import { type Command, Option } from "commander";
+import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
+import type { Mode } from "../recall/rank.js";
+import type { Hit } from "../recall/search.js";
+import { call } from "./call.js";
+import { colour, columns, printable } from "./format.js";
+import { repeated, wholeNumber } from "./options.js";
+import type { Terminal } from "./terminal.js";
+
+interface RecallFlags {
+  mode?: Mode;
+  collection?: string[];
+  project?: string;
+  tier?: string[];
+  tag?: string[];
+  kind?: string[];
+  asOf?: string;
+  json?: boolean;
+}
+
+function withRecallFlags(command: Command): Command {
+  return command
+    .addOption(new Option("--mode <mode>", "how to match").choices(["keyword", "semantic", "hybrid"]).default("hybrid"))
+    .option("--collection <name>", "only this collection; may be repeated", repeated)
+    .option("--project <name>", "this project's notes, and notes of no project")
+    .option("--tier <tier>", "only this tier; may be repeated", repeated)
+    .option("--tag <tag>", "only notes with this tag; may be repeated", repeated)
+    .option("--kind <kind>", "only this kind of memory; may be repeated", repeated)
+    .option("--as-of <day>", "answer from the notes that were current then")
+    .option("--json", "print JSON");
+}
+
+function recallInput({ mode, collection, project, tier, tag, kind, asOf }: RecallFlags): object {
+  return { mode, collections: collection, project, tiers: tier, tags: tag, kinds: kind, asOf };
+}
+
+export function addRecallCommands(program: Command, terminal: Terminal): void {
+  const warn = (flags: { json?: boolean }, lines: string[]): void => {
+    if (!flags.json) for (const line of lines) terminal.say(line);
+  };
+
+  withRecallFlags(program.command("search"))
+    .summary("find the notes that answer a query")
+    .argument("<query...>", 'plain words; a "quoted phrase" must occur, and a -word must not')
+    .option("--limit <count>", "how many notes", wholeNumber, 10)
+    .option("--explain", "show what each signal added to each score")
+    .option("--archived", "search notes that expired or were deleted")
+    .addHelpText(
+      "after",
+      `\nExamples:\n  stillroom search when do backups run\n  stillroom search '"blue-green" -staging' --tier distilled`,
+    )
+    .action(async (words: string[], flags: RecallFlags & { limit: number; explain?: boolean; archived?: boolean }) => {
+      const query = words.join(" ");
+      if (flags.archived) return printArchived(terminal, query, flags);
+      const result = await call(terminal, "search", {
+        query,
+        ...recallInput(flags),
+        limit: flags.limit,
+        explain: flags.explain,
+      });
+      terminal.print(flags, result, ({ hits, notices, confidence }) => {
+        const heading = confidence < RELEVANCE_THRESHOLD && hits.length > 0 ? ["The nearest notes:"] : [];
+        return [...notices, ...heading, ...hits.map(formatHit)].join("\n\n");
+      });
+      warn(flags, result.degraded);
+    });
+
+  withRecallFlags(program.command("context"))
+    .summary("pack the rules and the best passages into a budget")
+    .argument("[query...]", "with none, the context holds the rules alone")
+    .option("--max-chars <count>", "the budget in characters (default: 4000)", wholeNumber)
+    .option("--max-tokens <count>", "the budget in tokens", wholeNumber)
+    .addHelpText("after", "\nExample:\n  stillroom context how do we deploy --project shop --max-tokens 500")
+    .action(async (words: string[], flags: RecallFlags & { maxChars?: number; maxTokens?: number }) => {
+      const { maxChars, maxTokens } = flags;
+      const result = await call(terminal, "context", {
+        query: words.join(" "),
+        ...recallInput(flags),
+        maxChars,
+        maxTokens,
+      });
+      terminal.print(flags, result, ({ text }) => printable(text));
+      warn(flags, result.degraded);
+    });
+
+  program
+    .command("get")
+    .summary("print a note, or some of its lines")
+    .argument("<file>", "a path, collection/path or id, with :from or :from:count if you like")
+    .option("--json", "print JSON")
+    .action(async (file: string, flags: { json?: boolean }) => {
+      terminal.print(flags, await call(terminal, "get", { file, lineNumbers: false }), ({ text }) => printable(text));
+    });
+
+  program
+    .command("list")
+    .summary("list notes by their metadata, newest first")
+    .option("--tag <tag>", "only notes with this tag")
+    .option("--category <category>", "only this category")
+    .option("--tier <tier>", "only this tier")
+    .option("--created-after <day>", "only notes created on or after this day")
+    .option("--limit <count>", "how many notes, at most 500", wholeNumber, 50)
+    .option("--json", "print JSON")
+    .action(
+      async (flags: {
+        tag?: string;
+        category?: string;
+        tier?: string;
+        createdAfter?: string;
+        limit: number;
+        json?: boolean;
+      }) => {
+        const { tag, category, tier, createdAfter, limit } = flags;
+        const rows = await call(terminal, "list", { tag, category, tier, created_after: createdAfter, limit });
+        terminal.print(
+          flags,
+          rows,
+          () =>
+            columns(
+              rows.map((row) => [row.created ?? "undated", row.tier ?? "-", row.category, row.path].map(printable)),
+            ) || "No notes match.",
+        );
+        if (rows.length >= Math.min(limit, 500))
+          warn(flags, [`Only the newest ${rows.length} are shown. Raise --limit, or add a filter.`]);
+      },
+    );
+}
+
+async function printArchived(
+  terminal: Terminal,
+  query: string,
+  flags: { limit: number; json?: boolean },
+): Promise<void> {
+  const { searchArchived } = await import("../memory/archive/search.js");
+  const result = await searchArchived(await terminal.settings(), query, flags.limit);
+  terminal.print(flags, result, ({ hits, degraded }) => {
+    const ending =
+      hits.length > 0 ? "Bring one back with `stillroom archive bring-back FILE`." : "No archived note matches.";
+    return [...hits.map((hit) => formatHit({ ...hit, date: hit.state })), ending, ...degraded].join("\n\n");
+  });
+}
+
+type Shown = Pick<Hit, "title" | "file" | "line" | "date" | "tier" | "text" | "score" | "explain" | "outdatedBy">;
+
+function formatHit({ title, file, line, date, tier, text, score, explain, outdatedBy }: Shown): string {
+  const about = [`${file}:${line}`, date, tier, outdatedBy && `possibly outdated by ${outdatedBy}`]
+    .filter(Boolean)
+    .join(" · ");
+  const shares = Object.entries(explain ?? {}).map(([signal, share]) => `${signal} ${share.toFixed(3)}`);
+  return [
+    colour.bold(printable(title)),
+    colour.dim(printable(about)),
+    printable(text)
+      .replace(/\n\s*\n/g, "\n")
+      .replace(/^/gm, "  "),
+    ...(explain ? [colour.cyan(`  ${score.toFixed(3)} = ${shares.join(" + ")}`)] : []),
+  ].join("\n");
+}

@@ -1,0 +1,52 @@
+import type { Command } from "commander";
+import type { Status } from "../memory/status.js";
+import { call } from "./call.js";
+import { colour, columns, localTime, printable } from "./format.js";
+import type { Terminal } from "./terminal.js";
+
+export function addStatusCommand(program: Command, terminal: Terminal): void {
+  program
+    .command("status")
+    .summary("show the indexes, the jobs, and what needs attention")
+    .option("--json", "print JSON")
+    .action(async (flags: { json?: boolean }) =>
+      terminal.print(flags, await call(terminal, "status", {}), formatStatus),
+    );
+}
+
+function formatStatus({
+  notes,
+  tiers,
+  watching,
+  scheduling,
+  model,
+  indexes,
+  jobs,
+  archive,
+  problems,
+  attention,
+}: Status): string {
+  const byTier = Object.entries(tiers).map(([tier, count]) => `${count} ${tier}`);
+  const about: Record<string, string> = { metadata: watching ? "watching" : "no service is watching", semantic: model };
+  const table = (rows: string[][]): string => columns(rows).replace(/^.*/, (head) => colour.bold(head));
+  const blocks = [
+    `${notes} notes${byTier.length > 0 ? `: ${byTier.join(", ")}` : ""}`,
+    table([
+      ["Index", "Lag", ""],
+      ...indexes.map(({ name, lag }) => [name, lag > 0 ? `${lag} notes` : "none", about[name] ?? ""]),
+    ]),
+    table([
+      ["Job", "Last success", "Last failure", scheduling ? "Next run" : "Next run (if served)"],
+      ...jobs.map(({ job, lastSuccess, lastFailure, nextRun, missed }) => [
+        job,
+        localTime(lastSuccess?.finished),
+        localTime(lastFailure?.finished),
+        localTime(nextRun, "off") + (missed ? ", and due now" : ""),
+      ]),
+    ]),
+    `Archive: ${archive.versions} versions of ${archive.files} files in ${archive.path}; ${archive.spooled} waiting`,
+    attention.map((line) => colour.yellow(`! ${printable(line)}`)).join("\n"),
+    problems.map(({ path, message }) => printable(`${path}: ${message}`)).join("\n"),
+  ];
+  return blocks.filter(Boolean).join("\n\n");
+}

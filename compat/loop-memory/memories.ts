@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { type Condition, facet, scopePart } from "../../indexers/filter.js";
+import { metadataFacet, type NoteRecord } from "../../indexers/metadata/record.js";
+import { narrowed, visibleTo } from "../../access/caller.js";
+import { feedback } from "../../memory/feedback.js";
+import { forget } from "../../memory/forget.js";
+import { listMemories } from "../../memory/memories.js";
+import { idInput, MAX_BATCH } from "../../memory/memory.js";
+import { perform, type Session } from "../../memory/operation.js";
+import { openScreen } from "../../memory/screen.js";
+import { StillroomError } from "../../notes/errors.js";
+import { verb } from "../verb.js";
+import { count, identityFields, name, number, request } from "./request.js";
+import { type LoopMemory, loopMemory } from "./shapes.js";
+import { loopIdOf, MEMORIES, memoryWithId, viewOf } from "./view.js";
+
+/** No index answers `q` or `min_score`, so each memory is read. */
+const MAX_READ = 10_000;
+
+export const list = verb(
+  "read",
+  request({
+    ...identityFields,
+    session_id: name.optional(),
+    kind: name.optional(),
+    external_id: name.optional(),
+    min_score: number.default(0),
+    q: z.string().default(""),
+    limit: count(50, MAX_BATCH),
+  }),
+  async (outer, { agent_id, user_id, session_id, kind, external_id, min_score, q, limit }) => {
+    const inSession: Condition | undefined = session_id
+      ? { any: [metadataFacet("session_id", session_id), facet("session", session_id)] }
+      : undefined;
+    const session = narrowed(viewOf(outer, MEMORIES), { agent: agent_id, user: user_id }, inSession);
+    const page = { kinds: kind && [kind], externalId: external_id, limit: q || min_score ? MAX_BATCH : limit };
+    const isWanted = ({ text, score }: LoopMemory): boolean =>
+      score >= min_score && text.toLowerCase().includes(q.toLowerCase());
+    const found: LoopMemory[] = [];
+    for (let offset: number | undefined = 0; offset !== undefined && offset < MAX_READ && found.length < limit; ) {
+      const listed: z.output<typeof listMemories.output> = await perform(listMemories, session, { ...page, offset });
+      found.push(...listed.memories.map((memory) => loopMemory(session, memory)).filter(isWanted));
+      offset = listed.nextOffset;
+    }
+    const memories = found.slice(0, limit);
+    return { memories, count: memories.length };
+  },
+);
+
+const addressFields = { id: idInput.optional(), external_id: name.optional(), ...identityFields };
+
+export const forgetOne = verb("write", request(addressFields), async (session, address) => {
+  const note = await addressed(session, address);
+  await forget.run(session, { id: note.key });
+  return { deleted: 1, memory_id: loopIdOf(note) };
+});
+
+export const rate = verb(
+  "write",
+  request({
+    ...addressFields,
+    value: z
+      .string()
+      .trim()
+      .toLowerCase()
+      .pipe(z.enum(["up", "down", "ignore"]))
+      .default("up"),
+  }),
+  async (session, { value, ...address }) => {
+    const note = await addressed(session, address);
+    const id = note.key;
+    await (value === "ignore" ? forget.run(session, { id }) : feedback.run(session, { id, value }));
+    return { ok: true, value, deleted: Number(value === "ignore"), memory_id: loopIdOf(note) };
+  },
+);
+
+async function addressed(
+  session: Session,
+  { id, external_id, agent_id, user_id }: z.output<z.ZodObject<typeof addressFields>>,
+): Promise<NoteRecord> {
+  if (!id && !external_id) throw new StillroomError("invalid_input", "external_id is required");
+  const { caller, indexes } = narrowed(viewOf(session, MEMORIES), { agent: agent_id, user: user_id });
+  const key = (await openScreen(indexes.settings)).key(external_id ?? "");
+  const where = { all: [facet("external_id", key), scopePart("agent", caller.scope.agent)] };
+  const keyed = id ? [] : indexes.metadata.list(visibleTo(caller, { where }), { limit: 100 });
+  // With no user given, it means the memory that has none, and failing that the newest of any user's.
+  const note = id ? memoryWithId(session, id) : (keyed.find(({ scope }) => !scope.user) ?? keyed[0]);
+  if (note) return note;
+  throw new StillroomError("not_found", id ? "memory not found" : "no memory matches that external_id");
+}

@@ -1,0 +1,68 @@
+import { basename } from "node:path";
+import { statementOf } from "../../memory/browse/profile.js";
+import { visibleTo } from "../../access/caller.js";
+import { type Memory, memoriesOf } from "../../memory/memory.js";
+import type { Session } from "../../memory/operation.js";
+import { shorten } from "../../notes/text.js";
+import { loopMemory, PREVIEW_CHARS } from "./shapes.js";
+import { viewOf, WIKI } from "./view.js";
+
+/** A distilled note. */
+export interface Page {
+  id: string;
+  kind: "wiki";
+  slug: string;
+  title: string;
+  summary: string;
+  body: string;
+  importance: number;
+  tags: string[];
+  scope: string;
+  version: number;
+  updated_at: number;
+}
+
+export function pageOf(session: Session, memory: Memory): Page {
+  const { id, importance, tags, updated_at } = loopMemory(session, memory);
+  const { summary, scope, version } = memory.metadata;
+  // Each line of a distilled page ends in links to files, which mean nothing to this client.
+  const body = memory.text.replace(/(?: \[\d{4}-\d\d-\d\d\]\([^()\s]*\))+$/gm, "");
+  return {
+    ...{
+      id,
+      kind: "wiki",
+      slug: basename(memory.path, ".md"),
+      title: memory.title,
+      body,
+      importance,
+      tags,
+      updated_at,
+    },
+    summary: typeof summary === "string" ? summary : shorten(statementOf(body).replace(/^- /, ""), PREVIEW_CHARS),
+    scope: typeof scope === "string" ? scope : (memory.project ?? "global"),
+    version: typeof version === "number" ? version : 1 + earlierPages(session, memory),
+  };
+}
+
+function earlierPages({ indexes: { metadata } }: Session, { supersedes }: Memory): number {
+  const earlier = new Set(supersedes);
+  for (const key of earlier) {
+    const note = metadata.byKey(key);
+    for (const older of note ? metadata.targets(note.row, "supersedes") : []) earlier.add(older.key);
+  }
+  return earlier.size;
+}
+
+/** The newest first. */
+export async function pages(outer: Session, limit: number): Promise<Page[]> {
+  const session = viewOf(outer, WIKI);
+  const notes = session.indexes.metadata.list(visibleTo(session.caller), { limit });
+  return (await memoriesOf(session, notes)).map((memory) => pageOf(session, memory));
+}
+
+export async function pageNamed(outer: Session, slug: string): Promise<Page | undefined> {
+  const session = viewOf(outer, WIKI);
+  const note = session.indexes.metadata.resolve(`${slug}.md`, visibleTo(session.caller));
+  const [memory] = await memoriesOf(session, note ? [note] : []);
+  return memory && pageOf(session, memory);
+}

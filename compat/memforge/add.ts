@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { metadataFacet } from "../../indexers/metadata/record.js";
+import { narrowedToWrite } from "../../access/caller.js";
+import { consolidate as moveEvents } from "../../memory/consolidate.js";
+import { textInput } from "../../memory/memory-file.js";
+import { notesNumbered } from "../../memory/numbers.js";
+import { perform, type Session } from "../../memory/operation.js";
+import { remember } from "../../memory/remember.js";
+import { openScreen } from "../../memory/screen.js";
+import { sha256 } from "../../notes/text.js";
+import { configOf } from "./admin.js";
+import { instantInput, namespaceInput, rowInput, sessionInput, verb } from "./request.js";
+import { idOf, TEXT_HASH } from "./rows.js";
+import { DEFAULT, destination, HOT, inNamespace, notesIn, ofAgent, projectOf } from "./tiers.js";
+
+const REPEAT_MS = 3_600_000;
+/** MemForge embeds before it replies, and its clients query at once. */
+const EMBED_SECONDS = 10;
+const IMPORTANT = 0.8;
+const LAST_MS = Date.parse("9999-12-31T00:00Z");
+
+const hintsInput = z.object({
+  importance: z.number().min(0).max(1).optional(),
+  topic: z.string().max(128).optional(),
+  entities: z.array(z.string()).optional(),
+  supersedes: rowInput.optional(),
+  retention: z.enum(["normal", "important", "permanent"]).optional(),
+  type: z.enum(["fact", "event", "decision", "preference", "correction", "error"]).optional(),
+});
+
+export const add = verb(
+  "write",
+  "Store an event in the hot tier. A query finds it once it has been consolidated.",
+  {
+    content: textInput,
+    metadata: z.record(z.string(), z.unknown()).default({}),
+    outcome_type: z.enum(["neutral", "error", "success", "decision", "observation"]).default("neutral"),
+    hints: hintsInput.optional(),
+    session_id: sessionInput.optional(),
+    occurred_at: z.union([z.int().min(0).max(LAST_MS), instantInput]).optional(),
+  },
+  async (outer, input) => {
+    const { agent_id, content, metadata, outcome_type, session_id } = input;
+    const scope = { agent: agent_id, project: projectOf(input.namespace) };
+    const writer = narrowedToWrite(outer, { ...scope, session: session_id === DEFAULT ? undefined : session_id });
+    const text = (await openScreen(outer.indexes.settings)).text(content);
+    const hash = sha256(text).slice(0, 16);
+    const [twin] = notesIn(inNamespace(outer, input, HOT, metadataFacet(TEXT_HASH, hash)), {}, { order: "saved" });
+    const findings = masksIn(text) - masksIn(content);
+    const classification = {
+      sensitivity: findings > 0 ? "restricted" : "public",
+      findings_count: findings,
+      redacted: findings > 0,
+    };
+    if (twin && Date.now() - Date.parse(twin.modifiedAt) < REPEAT_MS) {
+      return { id: idOf(twin.key), agent_id, created_at: twin.modifiedAt, deduplicated: true, classification };
+    }
+
+    // The guide's client passes its options where this one takes metadata.
+    const hints = { ...hintsInput.safeParse(metadata.hints).data, ...input.hints };
+    const older = hints.supersedes ?? rowInput.safeParse(metadata.supersedesId).data;
+    const occurred = input.occurred_at === undefined ? undefined : new Date(input.occurred_at).toISOString();
+    const memory = await perform(remember, writer, {
+      text,
+      tier: "session",
+      kind: hints.type,
+      createdAt: occurred,
+      importance: hints.importance ?? ((hints.retention ?? "normal") === "normal" ? undefined : IMPORTANT),
+      expires: hints.retention === "permanent" ? "never" : undefined,
+      tags: hints.topic ? [hints.topic] : undefined,
+      entities: hints.entities,
+      supersedes: notesNumbered(ofAgent(outer, { agent_id }), older === undefined ? [] : [older]).map(({ key }) => key),
+      metadata: stamped(outer, {
+        ...metadata,
+        ...(outcome_type !== "neutral" && { _outcome_type: outcome_type }),
+        ...(occurred && { _occurred_at: occurred }),
+        [TEXT_HASH]: hash,
+      }),
+    });
+    return { id: idOf(memory.id), agent_id, created_at: memory.updatedAt, deduplicated: false, classification };
+  },
+);
+
+const masksIn = (text: string): number => text.split("[redacted:").length - 1;
+
+/** `_client_id` is the OAuth2 client's, and never the caller's to set. */
+export function stamped({ caller }: Session, { _client_id: _, ...metadata }: Record<string, unknown>): object {
+  const client = /^oauth:(.+)$/s.exec(caller.name)?.[1];
+  return client ? { ...metadata, _client_id: client } : metadata;
+}
+
+export const consolidate = verb(
+  "write",
+  "Move every hot event to the warm tier, where a query finds it.",
+  { mode: z.enum(["concat", "summarize"]).optional(), target_namespace: namespaceInput.optional() },
+  async (outer, input) => {
+    const { agent_id, target_namespace: target = configOf(outer.indexes).get("WARM_CONSOLIDATION_TARGET") } = input;
+    const into = target ? destination(outer, target) : undefined;
+    const { run, moved } = await perform(moveEvents, inNamespace(outer, input), { into, waitSeconds: EMBED_SECONDS });
+    return {
+      run_id: idOf(run),
+      agent_id,
+      hot_rows_processed: moved,
+      warm_rows_created: moved,
+      // Whatever was asked, no event is reworded.
+      consolidation_mode: "concat",
+      status: "complete",
+    };
+  },
+);

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { entityKey } from "../../indexers/graph/names.js";
+import { graph as around } from "../../memory/graph/around.js";
+import type { entitySchema } from "../../memory/graph/described.js";
+import { entities as listEntities, similarEntities } from "../../memory/graph/entities.js";
+import { hints as widen } from "../../memory/graph/hints.js";
+import { mergeEntities } from "../../memory/graph/relate.js";
+import { metadataOf } from "../../memory/memory.js";
+import { perform, type Session } from "../../memory/operation.js";
+import { codeOf } from "../../notes/errors.js";
+import { countInput, type Place, verb } from "./request.js";
+import { idOf } from "./rows.js";
+import { ENTITY_KIND, HOT, inNamespace, notesIn, ofAgent } from "./tiers.js";
+
+type Entity = z.output<typeof entitySchema>;
+
+export interface Node {
+  id: string;
+  name: string;
+  entity_type: string;
+  mention_count: number;
+  first_seen: string;
+  last_seen: string;
+}
+
+const MAX_ENTITIES = 200;
+
+/** An event joins the graph when it is consolidated. */
+export const graphOf = (outer: Session, place: Place): Session => ofAgent(outer, place, { not: HOT });
+
+/** An entity that was imported keeps the type that MemForge gave it. */
+function describer(session: Session): (entity: Entity) => Node {
+  const imported = notesIn(session, { kinds: [ENTITY_KIND] }).map(metadataOf);
+  const types = new Map(imported.map(({ name, entity_type }) => [entityKey(String(name)), entity_type]));
+  return ({ key, name, type, mentions, firstSeen, lastSeen }) => ({
+    ...{ id: idOf(`entity ${key}`), name, entity_type: String(types.get(key) ?? type) },
+    ...{ mention_count: mentions, first_seen: firstSeen, last_seen: lastSeen },
+  });
+}
+
+export async function entitiesIn(session: Session, limit = MAX_ENTITIES, query?: string): Promise<Node[]> {
+  const nodeOf = describer(session);
+  const found = await perform(listEntities, session, { query, limit });
+  return found.entities.map((entity) => ({ ...nodeOf(entity), memory_ids: entity.notes.map(idOf) }));
+}
+
+export const entities = verb(
+  "read",
+  "List or search the people, systems and other things that memories name.",
+  { q: z.string().optional(), type: z.string().optional(), limit: countInput(20, MAX_ENTITIES) },
+  async (outer, { q, type, limit, ...place }) => {
+    const found = await entitiesIn(graphOf(outer, place), type ? MAX_ENTITIES : limit, q);
+    return found.filter(({ entity_type }) => !type || entity_type === type).slice(0, limit);
+  },
+);
+
+export const graph = verb(
+  "read",
+  "Get the entities and edges around one entity.",
+  { entity: z.string(), depth: countInput(2, 5) },
+  async (outer, { entity, depth, ...place }) => {
+    const session = graphOf(outer, place);
+    const { nodes, edges } = await perform(around, session, { entity, depth, maxNodes: MAX_ENTITIES, maxEdges: 1000 });
+    return {
+      nodes: nodes.map(describer(session)),
+      edges: edges.map(({ from, to, relation, weight }) => ({
+        source: from,
+        target: to,
+        relation_type: relation,
+        weight,
+      })),
+    };
+  },
+);
+
+export const dedupEntities = verb(
+  "write",
+  "Merge entities whose names are nearly the same.",
+  { threshold: z.number().min(0.3).max(1).default(0.7) },
+  async (outer, { threshold, ...place }) => {
+    const session = graphOf(outer, place);
+    let merged = 0;
+    for (const { alias, into } of (await perform(similarEntities, session, { threshold })).pairs) {
+      try {
+        const { merges } = await perform(mergeEntities, session, { aliases: [alias], into });
+        merged += merges.filter(({ changed }) => changed).length;
+      } catch (error) {
+        // An earlier pair has joined these two the other way round.
+        if (codeOf(error) !== "conflict") throw error;
+      }
+    }
+    return { agent_id: place.agent_id, entities_merged: merged, threshold };
+  },
+);
+
+const namesInput = z.array(z.string()).default([]);
+
+export const hints = verb(
+  "read",
+  "Turn keywords and entities into a wider query.",
+  { keywords: namesInput, entities: namesInput, temporalAnchor: z.string().optional() },
+  async (outer, { keywords, entities, temporalAnchor, ...place }) => {
+    const session = inNamespace(outer, place, { not: HOT });
+    const found = await perform(widen, session, { keywords, entities, around: temporalAnchor });
+    return {
+      ...{ agent_id: place.agent_id, query: found.query, related: found.related, period: found.period ?? null },
+      entities: found.entities.map(describer(session)),
+      memory_ids: found.notes.map(({ id }) => idOf(id)),
+    };
+  },
+);

@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { entriesFor } from "../../memory/audit/entries.js";
+import { procedures as listProcedures, reflections as listReflections } from "../../memory/browse/lessons.js";
+import { perform, type Session } from "../../memory/operation.js";
+import { reflect as reflectNow } from "../../memory/reflect.js";
+import { StillroomError } from "../../notes/errors.js";
+import { countInput, type Place, verb } from "./request.js";
+import { idOf, metadataOf, NEUTRAL } from "./rows.js";
+import { countIn, inNamespace, ofAgent, WARM } from "./tiers.js";
+
+type Procedure = z.output<typeof listProcedures.output>["procedures"][number];
+
+export interface Reflection {
+  id: string;
+  agent_id: string;
+  content: string;
+  key_insights: string[];
+  contradictions: string[];
+  source_warm_ids: string[];
+  trigger_type: string;
+  reflection_level: number;
+  source_reflection_ids: string[];
+  metadata: object;
+  created_at: string;
+}
+
+const LEAST_FOR_META = 3;
+
+export async function proceduresIn(session: Session, asked: { query?: string; limit: number }): Promise<Procedure[]> {
+  return (await perform(listProcedures, session, asked)).procedures;
+}
+
+export function briefly({ condition, action, confidence = NEUTRAL }: Procedure): object {
+  return { condition, action, confidence };
+}
+
+export const procedures = verb(
+  "read",
+  "List what to do when: rules of a condition and an action.",
+  { q: z.string().optional(), limit: countInput(20, 100) },
+  async (outer, { q, limit, ...place }) =>
+    (await proceduresIn(ofAgent(outer, place), { query: q, limit })).map((procedure) => ({
+      id: idOf(procedure.id),
+      agent_id: place.agent_id,
+      ...briefly(procedure),
+      source_reflection_id: reflectionBehind(outer, procedure.id)[0] ?? null,
+      access_count: procedure.uses,
+      last_accessed: procedure.lastUsedAt ?? null,
+      active: true,
+      metadata: metadataOf(procedure),
+      created_at: procedure.createdAt,
+    })),
+);
+
+/** A reflection is known by its run, which also wrote its lessons. */
+function reflectionBehind({ indexes: { metadata } }: Session, note: string): string[] {
+  const run = metadata.events({ note, event: "write", limit: 1 })[0]?.run;
+  return run && metadata.events({ run, event: "reflect", limit: 1 }).length > 0 ? [idOf(run)] : [];
+}
+
+export async function reflectionsOf(outer: Session, place: Place, limit: number): Promise<Reflection[]> {
+  const session = ofAgent(outer, place);
+  const found = await perform(listReflections, session, { limit });
+  return found.reflections.map(({ id, run = id, time, lessons }) => {
+    const [entry] = entriesFor(session, { id });
+    const level = Number(entry?.level ?? 1);
+    const sources = [...new Set(lessons.flatMap(({ sources }) => sources))];
+    return {
+      id: idOf(run),
+      agent_id: place.agent_id,
+      content: lessons.map(({ statement }) => statement).join("\n"),
+      key_insights: lessons.flatMap(({ kind, statement }) => (kind === "insight" ? statement : [])),
+      contradictions: [],
+      source_warm_ids: sources.map(idOf),
+      trigger_type: String(entry?.trigger ?? "scheduled"),
+      reflection_level: level,
+      source_reflection_ids: level > 1 ? [...new Set(sources.flatMap((key) => reflectionBehind(outer, key)))] : [],
+      metadata: {},
+      created_at: time,
+    };
+  });
+}
+
+export const reflections = verb(
+  "read",
+  "List what the language model concluded each time that it reflected, newest first.",
+  { limit: countInput(10, 100) },
+  (outer, { limit, ...place }) => reflectionsOf(outer, place, limit),
+);
+
+export const reflect = verb(
+  "write",
+  "Have the language model draw insights and procedures from the newest warm memories.",
+  { trigger: z.enum(["manual", "threshold", "scheduled"]).default("manual"), limit: countInput(20, 100) },
+  async (outer, { trigger, limit, ...place }) => {
+    const session = inNamespace(outer, place);
+    if (countIn(session, { where: WARM }) === 0) {
+      throw new StillroomError("invalid_input", "There are no warm memories to reflect on. Consolidate first.");
+    }
+    const { run, reviewed, reflected } = await perform(reflectNow, session, { trigger, limit });
+    return {
+      ...{ id: idOf(run), agent_id: place.agent_id, insights_count: reflected, contradictions_count: 0 },
+      ...{ source_memories_reviewed: reviewed, trigger_type: trigger, reflection_level: 1 },
+    };
+  },
+);
+
+export const metaReflect = verb(
+  "write",
+  "Have the language model look across its earlier reflections.",
+  { limit: countInput(10, 50, LEAST_FOR_META) },
+  async (outer, { limit, ...place }) => {
+    const session = inNamespace(outer, place);
+    const earlier = (await reflectionsOf(outer, place, limit)).filter((one) => one.reflection_level === 1);
+    if (earlier.length < LEAST_FOR_META) {
+      throw new StillroomError("invalid_input", `Need at least ${LEAST_FOR_META} reflections for a meta-reflection.`);
+    }
+    const { run, reflected } = await perform(reflectNow, session, { level: 2 });
+    return {
+      ...{ id: idOf(run), agent_id: place.agent_id, insights_count: reflected, contradictions_count: 0 },
+      ...{ source_reflections_reviewed: earlier.length, reflection_level: 2 },
+    };
+  },
+);

@@ -1,0 +1,134 @@
+import { z } from "zod";
+import type { Condition } from "../../indexers/filter.js";
+import { timeline as inOrder } from "../../memory/browse/timeline.js";
+import { feedback as rate } from "../../memory/feedback.js";
+import { queryInput } from "../../memory/inputs.js";
+import { MAX_BATCH, MAX_TEXT_CHARS, type Memory } from "../../memory/memory.js";
+import { notesNumbered } from "../../memory/numbers.js";
+import { perform } from "../../memory/operation.js";
+import { recall, search } from "../../memory/search.js";
+import { LIMITS } from "../../notes/limits.js";
+import { sliceWhole } from "../../notes/text.js";
+import { RELEVANCE_THRESHOLD } from "../../recall/confidence.js";
+import { cutToTokens, decayed, withinTokens } from "../../recall/trim.js";
+import { briefly, proceduresIn } from "./lessons.js";
+import { countInput, instantInput, rowInput, verb } from "./request.js";
+import { idOf, warmRow } from "./rows.js";
+import { inNamespace, ofAgent, WARM } from "./tiers.js";
+
+const MAX_HITS = 200;
+/** Good feedback, net of bad, that makes a memory established. */
+const ESTABLISHED = 2;
+const ADMITTED = {
+  only_established: ["established"],
+  include_provisional: ["established", "provisional"],
+  include_contested: undefined,
+  all: undefined,
+};
+
+const tokensInput = z.coerce.number().int().min(1).max(1_000_000).optional();
+
+export const query = verb(
+  "read",
+  "Search the warm tier, by keyword and by meaning.",
+  {
+    q: queryInput,
+    limit: countInput(10, MAX_HITS),
+    mode: z.enum(["keyword", "semantic", "hybrid", "code"]).default("hybrid"),
+    after: instantInput.optional(),
+    before: instantInput.optional(),
+    decay: z.coerce.number().min(0).optional().describe("Of the rank, for each hour of age."),
+    max_tokens: tokensInput,
+    snippet_tokens: tokensInput,
+    explain: z.union([z.boolean(), z.stringbool()]).default(false),
+    epistemic: z.enum(["only_established", "include_provisional", "include_contested", "all"]).default("all"),
+  },
+  async (outer, input) => {
+    const { after, before, limit, decay, explain, max_tokens, snippet_tokens } = input;
+    const period: Condition[] = after || before ? [{ field: "time", from: after, to: before }] : [];
+    const session = inNamespace(outer, input, WARM, ...period);
+    const admitted = ADMITTED[input.epistemic];
+    const found = await perform(recall, session, {
+      ...{ query: input.q, mode: input.mode === "code" ? "keyword" : input.mode, plain: true, explain },
+      limit: admitted || decay ? MAX_HITS : limit,
+    });
+    const fitting = found.hits.filter((hit) => !admitted || admitted.includes(standingOf(hit)));
+    const hits = (decay ? decayed(fitting, decay) : fitting).slice(0, limit);
+    for (const hit of hits) {
+      if (snippet_tokens && (await cutToTokens(hit.text, snippet_tokens)) !== hit.text) {
+        hit.text = await cutToTokens(hit.excerpt, snippet_tokens);
+      }
+    }
+    return (max_tokens ? await withinTokens(hits, max_tokens) : hits).map((hit) => ({
+      ...warmRow(session, hit),
+      rank: hit.score,
+      summary: null,
+      occurred_at: hit.metadata._occurred_at ?? null,
+      context_signals: {},
+      epistemic_status: standingOf(hit),
+      evidence_count: 1 + hit.feedback.up,
+      explanation: hit.explain && Object.entries(hit.explain).map(factorOf),
+    }));
+  },
+);
+
+function standingOf({ feedback: { up, down }, outdatedBy }: Memory & { outdatedBy?: string }): string {
+  if (outdatedBy !== undefined || down > up) return "contested";
+  return up - down >= ESTABLISHED ? "established" : "provisional";
+}
+
+function factorOf([name, weight]: [string, number]): object {
+  return { name, weight, detail: `The ${name} signal added ${weight} to the rank.` };
+}
+
+export const timeline = verb(
+  "read",
+  "List warm memories, oldest first.",
+  { from: instantInput.optional(), to: instantInput.optional(), limit: countInput(50, 500) },
+  async (outer, { from, to, limit, ...place }) => {
+    const session = inNamespace(outer, place, WARM);
+    const asked = { from, to, limit, order: "oldest", includeSuperseded: false, textChars: MAX_TEXT_CHARS };
+    const { memories } = await perform(inOrder, session, asked);
+    return memories.map((memory) => ({ ...warmRow(session, memory), access_count: memory.uses }));
+  },
+);
+
+export const activeRecall = verb(
+  "read",
+  "Before acting, get the memories and procedures that bear on what you are about to do.",
+  { context: z.string().trim().min(1), limit: countInput(5, 20) },
+  async (outer, { context, limit, ...place }) => {
+    const asked = { query: sliceWhole(context, LIMITS.queryChars), plain: true, tentative: true, limit };
+    const session = inNamespace(outer, place);
+    const { hits, confidence } = await perform(recall, inNamespace(outer, place, WARM), asked);
+    const named = await perform(search, session, { ...asked, mode: "keyword", kinds: ["procedure", "fix"] });
+    const known = named.hits.length > 0 ? await proceduresIn(session, { limit: MAX_HITS }) : [];
+    const relevanceOf = (score: number): string => {
+      const likelihood = (confidence * score) / (hits[0]?.score || 1);
+      if (likelihood >= RELEVANCE_THRESHOLD) return "high";
+      return likelihood >= RELEVANCE_THRESHOLD / 2 ? "medium" : "low";
+    };
+    return {
+      agent_id: place.agent_id,
+      memories: hits.map(({ id, text, score }) => ({ id: idOf(id), content: text, relevance: relevanceOf(score) })),
+      procedures: named.hits.flatMap((hit) => known.find(({ id }) => id === hit.id) ?? []).map(briefly),
+    };
+  },
+);
+
+const VALUES = { positive: "up", negative: "down", neutral: "used" };
+
+export const feedback = verb(
+  "write",
+  "Say whether recalled memories helped. That moves their rank.",
+  {
+    retrieval_ids: z.array(rowInput).min(1).max(MAX_BATCH).describe("Ids that a query returned."),
+    outcome: z.enum(["positive", "negative", "neutral"]),
+  },
+  async (outer, { agent_id, retrieval_ids, outcome }) => {
+    const session = ofAgent(outer, { agent_id });
+    const notes = notesNumbered(session, retrieval_ids, { includeSuperseded: true });
+    for (const { key } of notes) await perform(rate, session, { id: key, value: VALUES[outcome] });
+    return { agent_id, updated: notes.length, outcome };
+  },
+);

@@ -1,0 +1,51 @@
+import { type Condition, type Filter, facet } from "../../indexers/filter.js";
+import { EDGE_KIND } from "../../indexers/graph/derive.js";
+import type { ListOptions } from "../../indexers/metadata/metadata-index.js";
+import type { NoteRecord } from "../../indexers/metadata/record.js";
+import { exactly, narrowed, narrowedToWrite, OWNER_PARTS, visibleTo } from "../../access/caller.js";
+import type { Session } from "../../memory/operation.js";
+import { textOf } from "../../notes/note.js";
+import type { Place } from "./request.js";
+
+export const DEFAULT = "default";
+/** The kind of a note that only names an imported entity. */
+export const ENTITY_KIND = "entity";
+
+export const HOT = facet("tier", "session");
+/** MemForge keeps its graph and its procedures apart from its memories. */
+const APART = [EDGE_KIND, ENTITY_KIND, "procedure"].map((kind) => facet("kind", kind));
+/** What the promote job made of a hot event. It would show that event too early, and twice after `consolidate`. */
+const ECHO: Condition = { all: [facet("source", "stillroom-promote"), { not: facet("kind", "insight") }] };
+export const WARM: Condition = { not: { any: [HOT, ECHO, ...APART] } };
+
+/** A namespace is a project. A dot, which no namespace has, keeps one called `null` from being read as none. */
+export function projectOf(namespace = DEFAULT): string | undefined {
+  return namespace === DEFAULT ? undefined : (textOf(namespace) ?? `${namespace}.`);
+}
+
+export const namespaceOf = (project = DEFAULT): string => project.replace(/\.$/, "");
+
+/** The agent's own notes: those of the namespace if one is named, else all. */
+export function ofAgent(outer: Session, { agent_id: agent, namespace }: Place, ...more: Condition[]): Session {
+  const session = narrowed(outer, { agent, project: projectOf(namespace) });
+  const parts = namespace === undefined ? OWNER_PARTS : [...OWNER_PARTS, "project" as const];
+  return narrowed(session, {}, { all: [exactly(session.caller.scope, parts), ...more] });
+}
+
+/** The agent's notes in one namespace, which is `default` unless another is named. */
+export function inNamespace(outer: Session, { agent_id, namespace = DEFAULT }: Place, ...more: Condition[]): Session {
+  return ofAgent(outer, { agent_id, namespace }, ...more);
+}
+
+/** Where a memory that is moved to this namespace goes: `forbidden` if the caller may not write there. */
+export function destination(outer: Session, namespace: string): { project?: string } {
+  return { project: narrowedToWrite(outer, { project: projectOf(namespace) }).caller.scope.project };
+}
+
+export function notesIn({ indexes, caller }: Session, filter: Filter = {}, options?: ListOptions): NoteRecord[] {
+  return indexes.metadata.list(visibleTo(caller, filter), options);
+}
+
+export function countIn({ indexes, caller }: Session, filter: Filter = {}): number {
+  return indexes.metadata.count(visibleTo(caller, filter));
+}

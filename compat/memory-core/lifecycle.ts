@@ -1,0 +1,139 @@
+import { z } from "zod";
+import type { Condition } from "../../indexers/filter.js";
+import { metadataFacet } from "../../indexers/metadata/record.js";
+import { mayChange, visibleTo } from "../../access/caller.js";
+import { feedback as rate } from "../../memory/feedback.js";
+import { forget, forgetNotes } from "../../memory/forget.js";
+import { type Memory, metadataOf, noteAt, refuseIfShared } from "../../memory/memory.js";
+import { perform, type Session } from "../../memory/operation.js";
+import { revise, update } from "../../memory/update.js";
+import { inTurn } from "../../memory/writing.js";
+import { ownerKey } from "../../notes/scope.js";
+import { oneLine } from "../../notes/text.js";
+import { parsed, verb } from "../verb.js";
+import { activeRecord } from "./access.js";
+import { itemsFor, store } from "./ingest.js";
+import { type CoreRecord, expiryOf, extrasOf, patched, REACH_KEY, recordId, recordOf } from "./record.js";
+import { addressSchema, metadataSchema, observationSchema, reachSchema, sourceSchema, textSchema } from "./schemas.js";
+import { oneAtATime } from "./turn.js";
+
+const SIGNALS = { selected: "used", positive: "up", negative: "down" } as const;
+
+export const get = verb("read", addressSchema, async (session, address) => {
+  const memory = await activeRecord(session, address);
+  return { memory: memory ? recordOf(memory) : null };
+});
+
+export const feedback = verb(
+  "write",
+  addressSchema
+    .partial({ tenantId: true, appId: true, actorId: true })
+    .extend({ signal: z.enum(["selected", "positive", "negative"]) }),
+  (session, { signal, ...address }) =>
+    oneAtATime(async () => {
+      const memory = await activeRecord(session, address);
+      if (!memory) return { updated: false };
+      const { id } = memory;
+      await rate.run(session, { id, value: SIGNALS[signal] });
+      const { decayPolicy } = extrasOf(memory);
+      if (decayPolicy && mayChange(session.caller, memory)) {
+        const lastSeenAt = new Date().toISOString();
+        const metadata = patched(memory, {}, { lastSeenAt });
+        await update.run(session, { id, metadata, expires: expiryOf(decayPolicy, lastSeenAt) });
+      }
+      return { updated: true };
+    }),
+);
+
+export const status = verb(
+  "write",
+  addressSchema.extend({ status: z.enum(["archived", "superseded"]), metadata: metadataSchema.default({}) }),
+  (session, { status, metadata, ...address }) =>
+    oneAtATime(async (): Promise<{ updated: boolean; record: CoreRecord | null }> => {
+      const memory = await activeRecord(session, address);
+      if (!memory) return { updated: false, record: null };
+      if (status === "archived") return { updated: true, record: await archive(session, memory, metadata) };
+      const successor = await activeRecord(session, { ...address, memoryId: String(metadata.supersededBy) });
+      if (successor && successor.id !== memory.id && ownerKey(successor) === ownerKey(memory)) {
+        await link(session, successor, memory);
+      }
+      return { updated: true, record: await markSuperseded(session, memory, metadata) };
+    }),
+);
+
+export interface Superseded {
+  updated: boolean;
+  /** The one write that stored the replacement also retired the old record. */
+  atomic: boolean;
+  created: boolean;
+  partial: false;
+  replacement?: CoreRecord;
+  failure?: "not_found" | "identical";
+}
+
+export const supersede = verb(
+  "write",
+  addressSchema.extend({
+    newText: textSchema,
+    reason: z.string().max(1000).nullish(),
+    source: sourceSchema.optional(),
+  }),
+  (session, { newText: text, reason, source, ...address }) =>
+    oneAtATime(async (): Promise<Superseded> => {
+      const untouched = { updated: false, atomic: true, created: false, partial: false } as const;
+      const memory = await activeRecord(session, address);
+      if (!memory) return { ...untouched, failure: "not_found" };
+      if (oneLine(text).toLowerCase() === memory.text.toLowerCase()) return { ...untouched, failure: "identical" };
+      const { id, memoryType, scope, importance, decayPolicy, threadId, ...old } = recordOf(memory);
+      const why = reason ? { supersedeReason: reason } : {};
+      const observation = parsed(observationSchema, {
+        ...{ ...address, text, memoryType, scope, importance, decayPolicy, source: source ?? old.source },
+        threadId: address.accessThreadId ?? threadId,
+        metadata: { supersedes: id, ...why },
+      });
+      const [item] = await itemsFor(session, [observation]);
+      // Texts may differ only in what is then cut or redacted.
+      if (!item || item.externalId === memory.externalId) return { ...untouched, failure: "identical" };
+      refuseIfShared(session, await noteAt(session, { id: memory.id }));
+      const atomic = ownerKey(item) === ownerKey(memory);
+      const [stored] = await store(session, [{ ...item, supersedes: atomic ? memory.id : undefined }]);
+      await markSuperseded(session, memory, { supersededBy: stored && recordId(stored), ...why });
+      const replacement = stored && recordOf(stored);
+      return { updated: true, atomic, created: stored?.outcome === "created", partial: false, replacement };
+    }),
+);
+
+/** Forgets this dialect's records that have expired or been superseded, in every tenant that the caller sees. */
+export const compact = verb("write", z.unknown(), (session) =>
+  inTurn(session, async () => {
+    const written = { any: reachSchema.options.map((reach) => metadataFacet(REACH_KEY, reach)) };
+    const ended: Condition = { any: [{ field: "retired" }, { field: "expires_at", to: new Date().toISOString() }] };
+    const notes = session.indexes.metadata
+      .list(visibleTo(session.caller, { includeSuperseded: true, where: { all: [written, ended] } }))
+      .filter(({ scope }) => mayChange(session.caller, scope));
+    const archivedSuperseded = notes.filter(
+      (note) => note.retired ?? extrasOf({ metadata: metadataOf(note) }).isSuperseded,
+    ).length;
+    await forgetNotes(session, notes);
+    return { archivedExpired: notes.length - archivedSuperseded, archivedSuperseded };
+  }),
+);
+
+async function archive(session: Session, memory: Memory, metadata: Record<string, unknown>): Promise<CoreRecord> {
+  const noted = await perform(update, session, { id: memory.id, metadata: patched(memory, metadata, {}) });
+  await forget.run(session, { id: memory.id });
+  return recordOf({ ...noted, status: "forgotten" });
+}
+
+/** It also expires now, since a successor that is another's, or is unknown, cannot declare that it supersedes it. */
+async function markSuperseded(session: Session, memory: Memory, own: Record<string, unknown>): Promise<CoreRecord> {
+  const metadata = patched(memory, own, { isSuperseded: true });
+  return recordOf(await perform(update, session, { id: memory.id, metadata, expires: new Date().toISOString() }));
+}
+
+function link(session: Session, successor: Memory, { id }: Memory): Promise<void> {
+  return inTurn(session, async () => {
+    const note = await noteAt(session, { id: successor.id });
+    await revise(session, [{ note, fields: { supersedes: [...note.supersedes, id] } }]);
+  });
+}

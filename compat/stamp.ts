@@ -1,0 +1,29 @@
+import type { Filter } from "../indexers/filter.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { visibleTo } from "../access/caller.js";
+import type { Memory } from "../memory/memory.js";
+import type { Session } from "../memory/operation.js";
+import { sha256 } from "../notes/text.js";
+
+/** Names any note in digits alone, with no table to keep: the time finds it in the index, and the hash tells it apart. */
+export interface Stamp {
+  createdMs: number;
+  /** The start of the SHA-256 of its identity. */
+  hash: string;
+}
+
+export function stampOf({ id, createdAt }: Pick<Memory, "id" | "createdAt">, hashChars: number): Stamp {
+  return { createdMs: Date.parse(createdAt), hash: sha256(id).slice(0, hashChars) };
+}
+
+/** The note with this stamp, among those that the caller may see. */
+export function noteStamped(
+  { indexes, caller }: Session,
+  { createdMs, hash }: Stamp,
+  among: Filter = {},
+): NoteRecord | undefined {
+  const time = new Date(createdMs).toISOString();
+  return indexes.metadata
+    .list(visibleTo(caller, { ...among, where: { field: "time", from: time, to: time } }))
+    .find(({ key }) => sha256(key).startsWith(hash));
+}

@@ -1,0 +1,25 @@
+import { StillroomError } from "../notes/errors.js";
+import { oldestFirst, recordOf, Shelf } from "./shelf.js";
+import { markdownOf } from "./values.js";
+import { type Behaviour, chosen, textOf, valueFor } from "./visit.js";
+
+const RESULTS = 5;
+
+/** Keeps each chosen value as a note, and brings back those that bear on the query's values. */
+export const general: Behaviour = {
+  async query(visit) {
+    const found = await new Shelf(visit, "document").find(textOf(chosen(visit, visit.node.queryKeys)), RESULTS);
+    return { readable: markdownOf(oldestFirst(found).map(recordOf)), raw: found.map(recordOf) };
+  },
+
+  update(visit) {
+    const { id, updateKeys } = visit.node;
+    const missing = updateKeys.find((key) => valueFor(visit, key) === undefined);
+    if (missing) {
+      const message = `state: the node "${id}" stores "${missing}", which is in neither ctx nor state.`;
+      throw new StillroomError("invalid_input", message, { field: "state" });
+    }
+    const shelf = new Shelf(visit, "document");
+    return chosen(visit, updateKeys).map(({ key, text }) => shelf.once(text, "note", { key }));
+  },
+};
