@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import type { z } from "zod";
-import { openIndexes } from "./indexers/indexes.js";
 import { callerFor } from "./access/authentication.js";
 import { narrowed } from "./access/caller.js";
+import { openIndexes } from "./indexers/indexes.js";
 import { usesRecorded } from "./memory/feedback.js";
 import { scopeInput } from "./memory/inputs.js";
 import { type Operation, parseInput, perform, type Session } from "./memory/operation.js";

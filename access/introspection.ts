@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { scopeInput } from "../memory/inputs.js";
 import { StillroomError } from "../notes/errors.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
 import type { Caller } from "./caller.js";
-import { scopeInput } from "../memory/inputs.js";
 
 type Options = NonNullable<Settings["auth"]["introspection"]>;
 

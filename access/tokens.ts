@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { keyInput, scopeInput } from "../memory/inputs.js";
+import { parseInput } from "../memory/operation.js";
 import { StillroomError } from "../notes/errors.js";
 import { withLock } from "../notes/lock.js";
 import type { Paths } from "../notes/paths.js";
@@ -9,8 +11,6 @@ import { scopeSchema } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
 import { writeDurably } from "../notes/write.js";
 import { definedParts } from "./caller.js";
-import { keyInput, scopeInput } from "../memory/inputs.js";
-import { parseInput } from "../memory/operation.js";
 
 export const TOKEN_PREFIX = "stillroom_";
 

@@ -2,11 +2,11 @@
 // Usage: node dist/bench/views.js FOLDER_OF_NOTES [COUNT] [HOME_TO_KEEP]
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { type Caller, OWNER } from "../access/caller.js";
 import { Database } from "../indexers/database.js";
 import { mentionsOf, statedEdgesOf } from "../indexers/graph/derive.js";
 import { GRAPH_SCHEMA, putEntities } from "../indexers/graph/store.js";
 import { openIndexes } from "../indexers/indexes.js";
-import { type Caller, OWNER } from "../access/caller.js";
 import { type Operation, perform } from "../memory/operation.js";
 import { VIEWS } from "../memory/views.js";
 import { DAY_MS } from "../notes/dates.js";

@@ -21,7 +21,10 @@ export function addServeCommands(program: Command, terminal: Terminal): void {
     )
     .action(async (service: ServiceName | undefined, flags: { demo?: boolean; compat?: string[] }) => {
       const stopped = Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal)));
-      const [{ serve }, { openLog }] = await Promise.all([import("../services/serve.js"), import("../services/log.js")]);
+      const [{ serve }, { openLog }] = await Promise.all([
+        import("../services/serve.js"),
+        import("../services/log.js"),
+      ]);
       const demo = flags.demo ? await (await import("./demo/demo.js")).prepareDemo(terminal.env) : undefined;
       const running = await serve(
         demo?.settings ?? (await terminal.settings()),

@@ -1,11 +1,11 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { ImportFormat } from "../cli/import-formats.js";
 import type { ToolSet } from "../mcp/tool.js";
 import type { Environment } from "../notes/paths.js";
-import type { ImportFormat } from "../cli/import-formats.js";
 import type { App, Host } from "../services/http/app.js";
 import type { Authenticate } from "../services/http/auth.js";
-import type { Duty } from "../services/repeat.js";
+import type { TaskContext } from "../services/repeat.js";
 
 /** Another memory system's names and shapes, translated onto `memory/`. It stores and ranks nothing itself. */
 export interface Dialect {
@@ -28,7 +28,7 @@ export interface Dialect {
   /** Reads its exports for `stillroom import`. */
   importFormat?: ImportFormat;
   /** Runs beside its server until the signal aborts. */
-  follow?(host: Host, duty: Duty): Promise<void>;
+  follow?(host: Host, task: TaskContext): Promise<void>;
 }
 
 export interface Failure {

@@ -1,6 +1,6 @@
+import { visibleTo } from "../access/caller.js";
 import type { Filter } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
-import { visibleTo } from "../access/caller.js";
 import type { Memory } from "../memory/memory.js";
 import type { Session } from "../memory/operation.js";
 import { sha256 } from "../notes/text.js";

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { mayChange, narrowedToWrite, visibleTo } from "../access/caller.js";
 import { facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { runId } from "../notes/run.js";
 import { type Scope, scopeFields } from "../notes/scope.js";
-import { mayChange, narrowedToWrite, visibleTo } from "../access/caller.js";
 import { untilEmbedded } from "./embedded.js";
 import { scopeInput } from "./inputs.js";
 import { MAX_BATCH } from "./memory.js";

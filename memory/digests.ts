@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { visibleTo } from "../access/caller.js";
 import { type Condition, facet, scopePart } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
@@ -11,7 +12,6 @@ import type { Settings } from "../notes/settings/load.js";
 import { type Digest, digestId } from "../promoters/digest/format.js";
 import { openLedger } from "../promoters/digest/ledger.js";
 import { type Stored, storeInFolder } from "../promoters/digest/store.js";
-import { visibleTo } from "../access/caller.js";
 import { defineOperation, type Session } from "./operation.js";
 
 // These three become parts of a file's path, so each is one segment that cannot be hidden or lead elsewhere.

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { narrowedToWrite } from "../access/caller.js";
 import { StillroomError } from "../notes/errors.js";
 import type { Fields } from "../notes/frontmatter.js";
 import { ownerKey } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
-import { narrowedToWrite } from "../access/caller.js";
 import { keyInput, scopeInput, timeInput } from "./inputs.js";
 import { EVERY_NOTE, idInput, noteAt, refuseIfShared } from "./memory.js";
 import { detailsInput, fieldsOf, memoryTierInput, textInput } from "./memory-file.js";

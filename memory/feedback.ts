@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { narrowedToWrite } from "../access/caller.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { makeQueue } from "../notes/queue.js";
-import { narrowedToWrite } from "../access/caller.js";
 import { addressInput, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { record } from "./writing.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { narrowedToWrite } from "../access/caller.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { isPromoted } from "../promoters/promote/note.js";
-import { narrowedToWrite } from "../access/caller.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { echoesAbove, echoesBelow } from "./provenance.js";

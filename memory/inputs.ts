@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { narrowed, seesAll, visibleTo } from "../access/caller.js";
 import { type Condition, type Filter, facet } from "../indexers/filter.js";
 import { metadataFacet } from "../indexers/metadata/record.js";
 import { parseDate } from "../notes/dates.js";
 import { StillroomError } from "../notes/errors.js";
 import { LIMITS } from "../notes/limits.js";
 import { textOf } from "../notes/note.js";
-import { narrowed, seesAll, visibleTo } from "../access/caller.js";
 import type { Session } from "./operation.js";
 
 export const queryInput = z.string().max(LIMITS.queryChars).trim().min(1, "give some words to search for");

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { z } from "zod";
+import { visibleTo } from "../access/caller.js";
 import { withInventory } from "../archive/inventory.js";
 import type { Filter } from "../indexers/filter.js";
 import { DEFAULT_CATEGORY, type NoteRecord } from "../indexers/metadata/record.js";
-import { visibleTo } from "../access/caller.js";
 import { clamped, dayInput, nameInput } from "./inputs.js";
 import { defineOperation, type Session } from "./operation.js";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { narrowed } from "../access/caller.js";
 import { type Condition, type Filter, FORGOTTEN, facet, scopePart } from "../indexers/filter.js";
 import { addDays, dayOf } from "../notes/dates.js";
 import { SCOPE_KEYS } from "../notes/scope.js";
-import { narrowed } from "../access/caller.js";
 import { filterInput, keyInput, limitInput, searchFilter, timeInput } from "./inputs.js";
 import { addressInput, MAX_BATCH, memoriesOf, memoryOf, memorySchema, noteAt, STATUSES } from "./memory.js";
 import { defineOperation } from "./operation.js";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { exactly, mayChange, visibleTo } from "../access/caller.js";
 import { type Filter, facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { codeOf, StillroomError } from "../notes/errors.js";
@@ -7,7 +8,6 @@ import { isPinned, textOf } from "../notes/note.js";
 import { scopeSchema } from "../notes/scope.js";
 import { shorten } from "../notes/text.js";
 import { hasLapsed } from "../promoters/expire.js";
-import { exactly, mayChange, visibleTo } from "../access/caller.js";
 import { keyInput, scopeInput } from "./inputs.js";
 import type { Session } from "./operation.js";
 import { currentText } from "./reading.js";

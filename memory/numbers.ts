@@ -1,7 +1,7 @@
+import { visibleTo } from "../access/caller.js";
 import { conditionOf, type Filter } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { sha256 } from "../notes/text.js";
-import { visibleTo } from "../access/caller.js";
 import type { Session } from "./operation.js";
 
 const HEX_DIGITS = 12;

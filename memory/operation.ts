@@ -1,8 +1,8 @@
 import type { z } from "zod";
+import { type Caller, seesAll, tokenOf } from "../access/caller.js";
 import type { Indexes } from "../indexers/indexes.js";
 import { cores } from "../models/right-of-way.js";
 import { StillroomError } from "../notes/errors.js";
-import { type Caller, seesAll, tokenOf } from "../access/caller.js";
 import { respelt } from "./spelling.js";
 
 /** One caller's access to one memory. */

@@ -1,3 +1,4 @@
+import { exactly, OWNER_PARTS } from "../access/caller.js";
 import { facet } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
@@ -7,10 +8,9 @@ import { linksOf, readNoteBytes } from "../notes/note.js";
 import { decodeText, fingerprint, oneLine } from "../notes/text.js";
 import { gistOf, isRepeat } from "../promoters/language/gist.js";
 import { isPromoted } from "../promoters/promote/note.js";
-import { sightingsIn } from "../promoters/promote/sightings.js";
+import { occurrencesIn } from "../promoters/promote/occurrences.js";
 import { citationsOf } from "../promoters/why.js";
 import { bestOfEachNote, rank } from "../recall/rank.js";
-import { exactly, OWNER_PARTS } from "../access/caller.js";
 import { bodyOf } from "./memory.js";
 
 /** Lines of another note that repeat a memory, by fingerprint. */
@@ -28,7 +28,7 @@ export async function echoesBelow({ metadata }: Indexes, source: NoteRecord): Pr
   const echoes: Echo[] = [];
   for (const note of metadata.referrers(source.row, "promoted_from")) {
     const cites = (link: string): boolean => chooseTarget(link, metadata.namesakes(link), note)?.row === source.row;
-    const lines = (await textOf(note)).split("\n").filter((line) => linksOf(line).some(cites));
+    const lines = (await readText(note)).split("\n").filter((line) => linksOf(line).some(cites));
     echoes.push({ note, lines: lines.map(fingerprint) });
   }
   return echoes;
@@ -42,7 +42,7 @@ export async function echoesAbove(indexes: Indexes, memory: NoteRecord): Promise
     const citations = (await unlessMissing(citationsOf(indexes, memory, note))) ?? [];
     echoes.push({ note, lines: citations.map((citation) => citation.fingerprint) });
   }
-  const body = bodyOf(await textOf(memory))
+  const body = bodyOf(await readText(memory))
     .replace(/^#+ .*$/gm, "")
     .trim();
   const statement = oneLine(isPromoted(memory) ? (body.split(/\n\s*\n/)[0] ?? "") : body);
@@ -60,15 +60,15 @@ export async function echoesAbove(indexes: Indexes, memory: NoteRecord): Promise
 }
 
 async function linesSaying(note: NoteRecord, statement: string): Promise<string[]> {
-  const text = await textOf(note);
+  const text = await readText(note);
   const [gist, words] = [gistOf(statement), statement.toLowerCase().replace(/[.!]$/, "")];
-  const reworded = sightingsIn(text, note, note.day).filter((seen) => isRepeat(gistOf(seen.statement), gist));
+  const reworded = occurrencesIn(text, note, note.day).filter((seen) => isRepeat(gistOf(seen.statement), gist));
   const verbatim = bodyOf(text)
     .split("\n")
     .filter((line) => oneLine(line).toLowerCase().includes(words));
   return [...reworded.map(({ mark }) => mark), ...verbatim.map(fingerprint)];
 }
 
-async function textOf({ path }: NoteRecord): Promise<string> {
+async function readText({ path }: NoteRecord): Promise<string> {
   return decodeText((await unlessMissing(readNoteBytes(path))) ?? Buffer.alloc(0));
 }

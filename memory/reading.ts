@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { distance } from "fastest-levenshtein";
 import picomatch from "picomatch";
 import { z } from "zod";
+import { visibleTo } from "../access/caller.js";
 import { conditionOf, type Filter, facet } from "../indexers/filter.js";
 import { type NoteRecord, withoutLines } from "../indexers/metadata/record.js";
 import { select } from "../indexers/metadata/selection.js";
@@ -10,7 +11,6 @@ import { readNoteBytes } from "../notes/note.js";
 import { withoutEmbeddedData } from "../notes/passages.js";
 import { decodeText, sliceWhole } from "../notes/text.js";
 import { walk } from "../notes/walk.js";
-import { visibleTo } from "../access/caller.js";
 import { defineOperation, type Session } from "./operation.js";
 
 const MAX_REPLY_CHARS = 200_000;
@@ -55,7 +55,7 @@ export const getNote = defineOperation({
     const [, name = file, from, count] = (!whole && /^(.+?):(\d+)(?::(\d+))?$/s.exec(file)) || [];
     const note = whole ?? findNote(session, name);
     if (!note) throw notFound(session, name);
-    return textOf(session, note, {
+    return textToShow(session, note, {
       fromLine: fromLine ?? (Number(from) || 1),
       maxLines: maxLines ?? (Number(count) || undefined),
       lineNumbers,
@@ -91,7 +91,7 @@ export const getNotes = defineOperation({
       if (note.bodySize > maxBytes)
         skipped.push(`${note.file} has ${note.bodySize} bytes, more than maxBytes. Use get.`);
       else
-        await textOf(session, note, lines).then(
+        await textToShow(session, note, lines).then(
           (text) => texts.push(text),
           () => skipped.push(`${note.file} could not be read.`),
         );
@@ -126,7 +126,7 @@ export async function currentText({ indexes: { settings } }: Session, note: Note
   return withoutEmbeddedData(note.standing.muted.length > 0 ? withoutLines(text, note.standing.muted) : text);
 }
 
-async function textOf(
+async function textToShow(
   session: Session,
   note: NoteRecord,
   { fromLine = 1, maxLines, lineNumbers }: Lines,

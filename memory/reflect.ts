@@ -1,14 +1,14 @@
 import { z } from "zod";
+import { narrowedToWrite } from "../access/caller.js";
 import { StillroomError } from "../notes/errors.js";
 import { quietRun } from "../notes/run.js";
 import type { Catalog } from "../promoters/catalog/catalog.js";
 import { withCatalog } from "../promoters/catalog/follow.js";
-import { type Shelf, shelfOf } from "../promoters/catalog/shelf.js";
+import { type ScopeKey, scopeKeyOf } from "../promoters/catalog/scope-key.js";
 import { Adviser } from "../promoters/model/adviser.js";
 import { keepProposals } from "../promoters/model/proposals.js";
 import { type Material, materialOf, reflect as propose } from "../promoters/model/reflect.js";
 import { isCurrent } from "./browse/shown.js";
-import { narrowedToWrite } from "../access/caller.js";
 import { keyInput, limitInput, scopeInput } from "./inputs.js";
 import { isVisible } from "./memory.js";
 import { defineOperation } from "./operation.js";
@@ -42,12 +42,12 @@ export const reflect = defineOperation({
     const run = quietRun("reflect");
     const adviser = await Adviser.open(indexes.settings, run);
     if (!adviser) throw new StillroomError("invalid_settings", NO_MODEL);
-    const shelf = shelfOf(scope);
+    const scopeKey = scopeKeyOf(scope);
     const tally = await withCatalog(indexes, async (catalog) => {
-      const all = level === 1 ? materialOf(catalog, shelf) : lessonsOn(catalog, shelf);
+      const all = level === 1 ? materialOf(catalog, scopeKey) : lessonsOn(catalog, scopeKey);
       const material = all.filter(({ note }) => isVisible(session, note)).slice(0, limit);
       if (material.length < 2) return { reviewed: 0, reflected: 0, proposed: 0 };
-      const proposals = await propose(adviser, shelf, material);
+      const proposals = await propose(adviser, scopeKey, material);
       if (!proposals) throw new StillroomError("model_unavailable", adviser.problem ?? UNFIT);
       return { reviewed: material.length, ...(await inTurn(session, () => keepProposals(catalog, proposals, run))) };
     }).finally(() => adviser.close());
@@ -56,9 +56,9 @@ export const reflect = defineOperation({
   },
 });
 
-function lessonsOn(catalog: Catalog, shelf: Shelf): Material[] {
+function lessonsOn(catalog: Catalog, scopeKey: ScopeKey): Material[] {
   return catalog
-    .entries(shelf, "working")
+    .entries(scopeKey, "working")
     .filter(({ note }) => (note.kind === "insight" || note.kind === "procedure") && isCurrent(note))
     .sort((a, b) => b.note.time.localeCompare(a.note.time))
     .slice(0, MAX_LESSONS)

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { seesAll } from "../access/caller.js";
 import { StillroomError } from "../notes/errors.js";
 import { loadSettings } from "../notes/settings/load.js";
-import { seesAll } from "../access/caller.js";
 import { defineOperation } from "./operation.js";
 
 export const reload = defineOperation({

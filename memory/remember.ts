@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { definedParts, exactly, OWNER_PARTS, visibleTo } from "../access/caller.js";
 import type { Change } from "../archive/editor.js";
 import { finishInterrupted } from "../archive/pending.js";
 import { facet } from "../indexers/filter.js";
@@ -10,7 +11,6 @@ import { StillroomError } from "../notes/errors.js";
 import { renderNote } from "../notes/frontmatter-edit.js";
 import { scopeFields } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
-import { definedParts, exactly, OWNER_PARTS, visibleTo } from "../access/caller.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
 import { byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith, statusOf } from "./memory.js";

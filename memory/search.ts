@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { exactly, narrowed, OWNER_PARTS, seesAll } from "../access/caller.js";
 import { type Condition, facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { LIMITS } from "../notes/limits.js";
@@ -6,7 +7,6 @@ import type { Scope } from "../notes/scope.js";
 import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
 import { contextResultSchema, context as packContext } from "../recall/context.js";
 import { search as findHits, hitSchema, type SearchResult, searchResultSchema } from "../recall/search.js";
-import { exactly, narrowed, OWNER_PARTS, seesAll } from "../access/caller.js";
 import { recordUse } from "./feedback.js";
 import { recordGap } from "./health/gaps.js";
 import { filterInput, limitInput, nameInput, queryInput, searchFilter } from "./inputs.js";

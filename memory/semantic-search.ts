@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { seesAll, visibleTo } from "../access/caller.js";
 import type { Filter } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
@@ -6,7 +7,6 @@ import type { Settings } from "../notes/settings/load.js";
 import { pageOf } from "../recall/page.js";
 import { type Mode, type Ranked, type Ranking, rank } from "../recall/rank.js";
 import { hitOf, rounded, searchResultSchema, verdictOf } from "../recall/search.js";
-import { seesAll, visibleTo } from "../access/caller.js";
 import { limitInput, namesInput, queryInput, searchFilter } from "./inputs.js";
 import { defineOperation } from "./operation.js";
 import { docidOf } from "./reading.js";

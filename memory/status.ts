@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { seesAll } from "../access/caller.js";
 import { archiveHealth } from "../archive/health.js";
 import { type Indexes, WATCH_LOCK } from "../indexers/indexes.js";
 import { embedderId } from "../models/embedder.js";
 import { StillroomError } from "../notes/errors.js";
 import { isLocked } from "../notes/lock.js";
 import { type JobStatus, jobStatusSchema, timetable } from "../schedules/timetable.js";
-import { seesAll } from "../access/caller.js";
 import { defineOperation } from "./operation.js";
 
 /** Held by the one scheduler service. */

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { z } from "zod";
+import { narrowedToWrite } from "../access/caller.js";
 import { type Change, type Move, moveNotes } from "../archive/editor.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
@@ -7,7 +8,6 @@ import { type Fields, readFrontmatter } from "../notes/frontmatter.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
 import { changeFrontmatter } from "../promoters/edit.js";
-import { narrowedToWrite } from "../access/caller.js";
 import { addressInput, bodyOf, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { detailsInput, fieldsOf, folderFor, freePath, memoryTierInput, textInput } from "./memory-file.js";
 import { defineOperation, type Session } from "./operation.js";

@@ -50,7 +50,7 @@ export function outline(body: string, firstLine: number): Outline {
   const starts = [0];
   for (let at = visible.indexOf("\n"); at >= 0; at = visible.indexOf("\n", at + 1)) starts.push(at + 1);
   const blocks = blocksOf(visible, starts.length);
-  const textOf = ({ from, to }: Pick<Block, "from" | "to">): string =>
+  const sliceOf = ({ from, to }: Pick<Block, "from" | "to">): string =>
     visible.slice(starts[from], (starts[to] ?? visible.length + 1) - 1);
   const passages: Passage[] = [];
   let above: Block[] = [];
@@ -59,15 +59,15 @@ export function outline(body: string, firstLine: number): Outline {
   const close = (): void => {
     const headings = above.map(({ label }) => label);
     if (open)
-      for (const { line, text } of cut(textOf(open), firstLine + open.from)) passages.push({ line, headings, text });
+      for (const { line, text } of cut(sliceOf(open), firstLine + open.from)) passages.push({ line, headings, text });
     open = undefined;
   };
   for (const block of blocks) {
-    if (textOf(block).trim() === "") continue;
+    if (sliceOf(block).trim() === "") continue;
     if (open?.hasBody) {
       // Code stays with the sentence that introduces it.
-      const isFull = block.kind !== "code" && textOf(open).length >= ENOUGH_CHARS;
-      if (block.kind === "heading" || isFull || textOf({ from: open.from, to: block.to }).length > MAX_CHARS) close();
+      const isFull = block.kind !== "code" && sliceOf(open).length >= ENOUGH_CHARS;
+      if (block.kind === "heading" || isFull || sliceOf({ from: open.from, to: block.to }).length > MAX_CHARS) close();
     } else if (open && open.to - open.from > 10) close();
     if (block.kind === "heading") above = [...above.filter(({ depth }) => depth < block.depth), block];
     open = { from: open?.from ?? block.from, to: block.to, hasBody: block.kind !== "heading" };
@@ -75,7 +75,7 @@ export function outline(body: string, firstLine: number): Outline {
   close();
 
   const title = blocks.find((block, place) => block.kind === "heading" && (block.depth === 1 || place === 0))?.label;
-  const prose = blocks.filter(({ kind }) => kind !== "code").map(textOf);
+  const prose = blocks.filter(({ kind }) => kind !== "code").map(sliceOf);
   return { passages, title: title || undefined, prose: prose.join("\n") };
 }
 

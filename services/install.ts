@@ -25,7 +25,7 @@ export function commandName({ PATH = "" }: Environment): string {
 }
 
 /** The words of a line that `shellLine` made. */
-export function wordsOf(line: string): string[] {
+export function shellWords(line: string): string[] {
   const words = line.match(/(?:'[^']*'|"[^"]*"|\\'|[^\s'"])+/g) ?? [];
   return words.map((word) => word.replace(/'([^']*)'|"([^"]*)"|\\(')/g, "$1$2$3"));
 }

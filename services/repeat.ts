@@ -5,7 +5,7 @@ import type { Paths } from "../notes/paths.js";
 import type { Log } from "./log.js";
 
 /** What long-running work is given. It ends, and its promise resolves, when the signal aborts. */
-export interface Duty {
+export interface TaskContext {
   signal: AbortSignal;
   log: Log;
 }
@@ -19,7 +19,7 @@ export function pause(ms: number, signal: AbortSignal): Promise<void> {
 
 /** Calls `step` again and again. A failure is logged once, and retried after longer and longer pauses. */
 export async function repeat(
-  { signal, log }: Duty,
+  { signal, log }: TaskContext,
   everyMs: number,
   step: () => unknown,
   maxBackoffMs = MAX_BACKOFF_MS,
@@ -38,8 +38,8 @@ export async function repeat(
 }
 
 /** Does `work` while holding the lock, and stands by while another process does. */
-export function asOwner(duty: Duty, paths: Paths, lock: string, work: () => Promise<void>): Promise<void> {
-  return repeat(duty, STANDBY_MS, async () => {
+export function asOwner(task: TaskContext, paths: Paths, lock: string, work: () => Promise<void>): Promise<void> {
+  return repeat(task, STANDBY_MS, async () => {
     const release = tryLock(paths, lock);
     if (release) await work().finally(release);
   });

@@ -1,7 +1,7 @@
+import { callerFor } from "../access/authentication.js";
 import { withIndexes } from "../indexers/indexes.js";
 import { SERVERS, type ServerName } from "../mcp/servers.js";
 import { createServer, runHere, type ToolSet } from "../mcp/tool.js";
-import { callerFor } from "../access/authentication.js";
 import type { Settings } from "../notes/settings/load.js";
 import { openLog } from "./log.js";
 import type { ServiceName } from "./names.js";

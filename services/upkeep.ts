@@ -7,22 +7,26 @@ import { keepOnThread } from "./keepers/thread.js";
 import { keepWebhooks } from "./keepers/webhooks.js";
 import { openMeter } from "./meter.js";
 import type { ServiceName } from "./names.js";
-import { type Duty, pause } from "./repeat.js";
+import { pause, type TaskContext } from "./repeat.js";
 
 const SETTINGS_TICK_MS = 1000;
 
 /** Does the background work of these services until the signal aborts, and starts it anew when settings change. */
-export async function upkeep(indexes: Indexes, services: readonly ServiceName[], { signal, log }: Duty): Promise<void> {
+export async function upkeep(
+  indexes: Indexes,
+  services: readonly ServiceName[],
+  { signal, log }: TaskContext,
+): Promise<void> {
   while (!signal.aborted) {
     const round = new AbortController();
-    const duty = { signal: round.signal, log };
+    const task = { signal: round.signal, log };
     const { settings } = indexes;
     const onThread = services.filter((name) => name === "metadata" || name === "fulltext");
     const work = [
-      onThread.length > 0 && keepOnThread(settings, onThread, duty),
-      services.includes("semantic") && keepSemantic(indexes, duty, openMeter(log.info)),
-      services.includes("scheduler") && keepJobs(settings, duty),
-      services.includes("memory") && keepWebhooks(indexes, duty),
+      onThread.length > 0 && keepOnThread(settings, onThread, task),
+      services.includes("semantic") && keepSemantic(indexes, task, openMeter(log.info)),
+      services.includes("scheduler") && keepJobs(settings, task),
+      services.includes("memory") && keepWebhooks(indexes, task),
     ];
     await untilSettingsChange(indexes, { signal, log });
     round.abort();
@@ -31,7 +35,7 @@ export async function upkeep(indexes: Indexes, services: readonly ServiceName[],
 }
 
 /** A mistake in the new settings is logged, and the old ones stay in force. */
-async function untilSettingsChange(indexes: Indexes, { signal, log }: Duty): Promise<void> {
+async function untilSettingsChange(indexes: Indexes, { signal, log }: TaskContext): Promise<void> {
   const { settings } = indexes;
   let seen = "";
   // An operation may reload them too.

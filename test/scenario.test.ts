@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "vitest";
-import { openStillroom } from "../index.js";
 import { createToken } from "../access/tokens.js";
+import { openStillroom } from "../index.js";
 import { createClient } from "../sdk/client/index.js";
 import { memoryTools } from "../sdk/tools/index.js";
 import { makeHome } from "./support/home.js";

@@ -3,7 +3,7 @@ import { metadataFacet } from "../indexers/metadata/record.js";
 import type { Memory } from "../memory/memory.js";
 import { oldestFirst, Shelf } from "./shelf.js";
 import { proseOf, type Values, valueAt } from "./values.js";
-import { type Behaviour, chosen, textOf, type Visit } from "./visit.js";
+import { type Behaviour, chosen, joinLeaves, type Visit } from "./visit.js";
 
 const MAX_RELEVANT = 200;
 
@@ -35,12 +35,12 @@ export const chat: Behaviour = {
 
 function inputOf(visit: Visit): string {
   const { queryKeys } = visit.node;
-  return queryKeys.length > 0 ? textOf(chosen(visit, queryKeys)) : proseOf(visit.ctx);
+  return queryKeys.length > 0 ? joinLeaves(chosen(visit, queryKeys)) : proseOf(visit.ctx);
 }
 
 function replyOf(visit: Visit): string {
   const { node, declaration, state, step } = visit;
-  if (node.updateKeys.length > 0) return textOf(chosen(visit, node.updateKeys));
+  if (node.updateKeys.length > 0) return joinLeaves(chosen(visit, node.updateKeys));
   const key = Object.hasOwn(declaration.results, step) ? declaration.results[step] : undefined;
   return proseOf(valueAt(key ?? step, state, state[step]) ?? state[step]);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sentencesOf } from "../promoters/language/clauses.js";
 import { areOpposed, gistOf } from "../promoters/language/gist.js";
-import { lacking, termsOf } from "../promoters/language/words.js";
+import { lacking, stemsOf } from "../promoters/language/words.js";
 import { groundingOf } from "../promoters/model/grounding.js";
 import type { Visit } from "./visit.js";
 
@@ -13,14 +13,14 @@ const OWN_WORDS_SHARE = 0.25;
  * new, and no sentence turns round the one that it is nearest to.
  */
 export function isGrounded(written: string, evidence: string, ownShare = 0): boolean {
-  const sources = sentencesIn(evidence).map((text) => ({ gist: gistOf(text), terms: termsOf(text) }));
+  const sources = sentencesIn(evidence).map((text) => ({ gist: gistOf(text), terms: stemsOf(text) }));
   const sentences = sentencesIn(written);
   const { invented, unfamiliar } = groundingOf(
     sentences.map((text) => text.replace(/[.!?]?$/, ".")).join(" "),
     evidence,
   );
   const turnsRound = (sentence: string): boolean => {
-    const [terms, gist] = [termsOf(sentence), gistOf(sentence)];
+    const [terms, gist] = [stemsOf(sentence), gistOf(sentence)];
     const gaps = sources.map((source) => lacking(terms, source.terms).length);
     const least = gaps.reduce((a, b) => Math.min(a, b), terms.length);
     return sources.every((source, nth) => gaps[nth] !== least || areOpposed(gist, source.gist));
@@ -28,7 +28,7 @@ export function isGrounded(written: string, evidence: string, ownShare = 0): boo
   return (
     sentences.length > 0 &&
     invented.length === 0 &&
-    unfamiliar.length <= termsOf(written).length * ownShare &&
+    unfamiliar.length <= stemsOf(written).length * ownShare &&
     !sentences.some(turnsRound)
   );
 }

@@ -1,14 +1,14 @@
 import { StillroomError } from "../notes/errors.js";
 import { oldestFirst, recordOf, Shelf } from "./shelf.js";
 import { markdownOf } from "./values.js";
-import { type Behaviour, chosen, textOf, valueFor } from "./visit.js";
+import { type Behaviour, chosen, joinLeaves, valueFor } from "./visit.js";
 
 const RESULTS = 5;
 
 /** Keeps each chosen value as a note, and brings back those that bear on the query's values. */
 export const general: Behaviour = {
   async query(visit) {
-    const found = await new Shelf(visit, "document").find(textOf(chosen(visit, visit.node.queryKeys)), RESULTS);
+    const found = await new Shelf(visit, "document").find(joinLeaves(chosen(visit, visit.node.queryKeys)), RESULTS);
     return { readable: markdownOf(oldestFirst(found).map(recordOf)), raw: found.map(recordOf) };
   },
 

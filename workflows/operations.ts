@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { StillroomError } from "../notes/errors.js";
 import { narrowed, narrowedToWrite } from "../access/caller.js";
 import { keyInput, scopeInput } from "../memory/inputs.js";
 import { MAX_BATCH, MAX_TEXT_CHARS } from "../memory/memory.js";
 import { defineOperation, type Operation, perform, type Session } from "../memory/operation.js";
 import { rememberMany } from "../memory/remember.js";
 import { openScreen } from "../memory/screen.js";
+import { StillroomError } from "../notes/errors.js";
 import { NO_MODEL, openAsking } from "./asking.js";
 import { chat } from "./chat.js";
 import {

@@ -1,15 +1,15 @@
 import { z } from "zod";
+import type { Memory } from "../memory/memory.js";
 import { shorten } from "../notes/text.js";
 import { claimOf, disagree } from "../promoters/facts/claims.js";
 import { clausesOf } from "../promoters/language/clauses.js";
 import { allTerms, areOpposed, gistOf, isRepeat } from "../promoters/language/gist.js";
-import { asSentence, lacking, plainQuotes, termsOf } from "../promoters/language/words.js";
+import { asSentence, lacking, plainQuotes, stemsOf } from "../promoters/language/words.js";
 import { doubtsOf, readSpeech } from "../promoters/promote/speech.js";
-import type { Memory } from "../memory/memory.js";
 import { isGrounded, rewritten, sentencesIn, setAside } from "./checked.js";
 import { recordOf, Shelf } from "./shelf.js";
 import { markdownOf } from "./values.js";
-import { type Behaviour, chosen, textOf, type Visit } from "./visit.js";
+import { type Behaviour, chosen, joinLeaves, type Visit } from "./visit.js";
 
 const FACTS = 5;
 /** A new fact is compared with this many that resemble it. */
@@ -31,7 +31,7 @@ interface NewFact {
 /** Keeps facts about the person, and tells them beside the fixed persona. */
 export const persona: Behaviour = {
   async query(visit) {
-    const facts = await factsAbout(visit, textOf(chosen(visit, visit.node.queryKeys)), FACTS);
+    const facts = await factsAbout(visit, joinLeaves(chosen(visit, visit.node.queryKeys)), FACTS);
     const fixed = markdownOf(visit.persona.static);
     const listed = markdownOf(facts.map(({ text }) => text));
     const plain = [fixed, listed && `Known about the user:\n${listed}`].filter(Boolean).join("\n\n");
@@ -47,7 +47,7 @@ export const persona: Behaviour = {
   },
 
   async update(visit) {
-    const said = textOf(chosen(visit, visit.node.updateKeys));
+    const said = joinLeaves(chosen(visit, visit.node.updateKeys));
     if (!said) return [];
     const known = await factsAbout(visit, said, COMPARED);
     const facts = (await byModel(visit, shorten(said, SAID_CHARS), known)) ?? byRule(said, known);
@@ -107,8 +107,8 @@ async function byModel(visit: Visit, said: string, known: readonly Memory[]): Pr
     const older = replaces.flatMap((number) => known[number - 1] ?? []);
     const text = asSentence(fact);
     // It may borrow the wording of what it replaces, but must take something from what was said.
-    const isFromText = lacking(termsOf(text), termsOf(said)).length < termsOf(text).length;
-    if (older.length < replaces.length || !isFromText || !isGrounded(text, `${said}\n${textOf(older)}`)) {
+    const isFromText = lacking(stemsOf(text), stemsOf(said)).length < stemsOf(text).length;
+    if (older.length < replaces.length || !isFromText || !isGrounded(text, `${said}\n${joinLeaves(older)}`)) {
       return setAside(visit);
     }
     facts.push({ text, supersedes: older.map(({ id }) => id) });

@@ -46,6 +46,6 @@ export function chosen(visit: Visit, keys: readonly string[]): Leaf[] {
   return keys.flatMap((key) => leavesOf(valueFor(visit, key), key));
 }
 
-export function textOf(leaves: readonly { text: string }[]): string {
+export function joinLeaves(leaves: readonly { text: string }[]): string {
   return leaves.map(({ text }) => text).join("\n");
 }

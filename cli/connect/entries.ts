@@ -1,7 +1,7 @@
-import { type Format, type Place, valueAt } from "../edit/format.js";
-import { json } from "../edit/json.js";
 import { HOOK_EVENTS } from "../../services/hooks/events.js";
 import { shellLine } from "../../services/install.js";
+import { type Format, type Place, valueAt } from "../edit/format.js";
+import { json } from "../edit/json.js";
 import type { Agent } from "./agents.js";
 
 /** One thing that Stillroom puts in an agent's settings. */

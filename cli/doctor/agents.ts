@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { messageOf } from "../../notes/errors.js";
 import { type Environment, resolvePaths } from "../../notes/paths.js";
+import { isTurnedOff } from "../../services/hooks/events.js";
+import { BIN, shellLine, shellWords } from "../../services/install.js";
 import { type Agent, agentsOf } from "../connect/agents.js";
 import { filesOf } from "../connect/entries.js";
 import { AGENT_NAMES, type AgentName } from "../connect/names.js";
 import { valueAt } from "../edit/format.js";
 import { readExactly } from "../edit/text-file.js";
-import { isTurnedOff } from "../../services/hooks/events.js";
-import { BIN, shellLine, wordsOf } from "../../services/install.js";
 import { type Finding, fault, ok, warning } from "./finding.js";
 
 /** Whether each connected agent has its server and all its hooks, and whether what they run is still there. */
@@ -37,7 +37,7 @@ async function checkAgent(name: AgentName, agent: Agent): Promise<Finding[]> {
   const commands = entries.flatMap(({ command }) => command ?? []);
   if (commands.length === 0) return [];
   const fix = `Run \`stillroom connect ${name}\`.`;
-  const paths = commands.flatMap(wordsOf).map((word) => word.replace(/^--env-file=/, ""));
+  const paths = commands.flatMap(shellWords).map((word) => word.replace(/^--env-file=/, ""));
   const gone = paths.find((path) => isAbsolute(path) && !existsSync(path));
   const absent = entries.filter(({ isAbsent }) => isAbsent).map(({ label }) => label);
   if (gone) return [fault(`${agent.title} runs ${gone}, which is no longer there.`, fix)];

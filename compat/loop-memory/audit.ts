@@ -42,7 +42,7 @@ export const auditRows = verb(
       for (const entry of entries) {
         const row = rowOf(session, entry);
         if (rows.length === limit || row.kind !== (kind ?? row.kind) || row.action !== (action ?? row.action)) continue;
-        rows.push({ ...row, target_text: await textOf(session, entry.note) });
+        rows.push({ ...row, target_text: await textOfMemory(session, entry.note) });
       }
       if (next === undefined) break;
       cursor = next;
@@ -76,7 +76,7 @@ function rowOf({ indexes }: Session, entry: Page["entries"][number]): Omit<Row, 
 }
 
 /** The journal holds no text, so it comes from the note, for as long as that is there. */
-async function textOf(session: Session, key = ""): Promise<string> {
+async function textOfMemory(session: Session, key = ""): Promise<string> {
   const note = session.indexes.metadata.byKey(key);
   const [memory] = await memoriesOf(session, note ? [note] : []);
   return sliceWhole(memory?.text ?? "", TARGET_CHARS);

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { narrowed, visibleTo } from "../../access/caller.js";
 import { type Condition, facet, scopePart } from "../../indexers/filter.js";
 import { metadataFacet, type NoteRecord } from "../../indexers/metadata/record.js";
-import { narrowed, visibleTo } from "../../access/caller.js";
 import { feedback } from "../../memory/feedback.js";
 import { forget } from "../../memory/forget.js";
 import { listMemories } from "../../memory/memories.js";

@@ -1,6 +1,6 @@
+import { narrowed, visibleTo } from "../../access/caller.js";
 import { type Condition, facet, scopePart } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
-import { narrowed, visibleTo } from "../../access/caller.js";
 import type { Memory } from "../../memory/memory.js";
 import type { Session } from "../../memory/operation.js";
 import { noteStamped, stampOf } from "../stamp.js";

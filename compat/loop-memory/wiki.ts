@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { statementOf } from "../../memory/browse/profile.js";
 import { visibleTo } from "../../access/caller.js";
+import { statementOf } from "../../memory/browse/profile.js";
 import { type Memory, memoriesOf } from "../../memory/memory.js";
 import type { Session } from "../../memory/operation.js";
 import { shorten } from "../../notes/text.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { metadataFacet } from "../../indexers/metadata/record.js";
 import { narrowedToWrite } from "../../access/caller.js";
+import { metadataFacet } from "../../indexers/metadata/record.js";
 import { consolidate as moveEvents } from "../../memory/consolidate.js";
 import { textInput } from "../../memory/memory-file.js";
 import { notesNumbered } from "../../memory/numbers.js";

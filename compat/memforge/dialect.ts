@@ -73,9 +73,9 @@ export const dialect: Dialect = {
   refuse,
   tools: memforgeTools,
   importFormat: readExport,
-  async follow({ indexes }, duty) {
+  async follow({ indexes }, task) {
     const receivers = subscriptions(indexes);
-    if (receivers.length > 0) await keepWebhooks(indexes, duty, () => receivers);
+    if (receivers.length > 0) await keepWebhooks(indexes, task, () => receivers);
   },
 };
 

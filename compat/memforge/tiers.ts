@@ -1,8 +1,8 @@
+import { exactly, narrowed, narrowedToWrite, OWNER_PARTS, visibleTo } from "../../access/caller.js";
 import { type Condition, type Filter, facet } from "../../indexers/filter.js";
 import { EDGE_KIND } from "../../indexers/graph/derive.js";
 import type { ListOptions } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
-import { exactly, narrowed, narrowedToWrite, OWNER_PARTS, visibleTo } from "../../access/caller.js";
 import type { Session } from "../../memory/operation.js";
 import { textOf } from "../../notes/note.js";
 import type { Place } from "./request.js";

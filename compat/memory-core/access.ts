@@ -1,6 +1,6 @@
+import { narrowed } from "../../access/caller.js";
 import { type Condition, facet, scopePart, withinScope } from "../../indexers/filter.js";
 import { metadataFacet } from "../../indexers/metadata/record.js";
-import { narrowed } from "../../access/caller.js";
 import { type Memory, memoriesOf } from "../../memory/memory.js";
 import type { Session } from "../../memory/operation.js";
 import { StillroomError } from "../../notes/errors.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { facet } from "../../indexers/filter.js";
 import { exactly, narrowedToWrite, visibleTo } from "../../access/caller.js";
+import { facet } from "../../indexers/filter.js";
 import { draftOf, type RememberInput, rememberInput } from "../../memory/draft.js";
 import { MAX_BATCH, memoriesOf } from "../../memory/memory.js";
 import type { Session } from "../../memory/operation.js";

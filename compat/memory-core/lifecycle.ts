@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { mayChange, visibleTo } from "../../access/caller.js";
 import type { Condition } from "../../indexers/filter.js";
 import { metadataFacet } from "../../indexers/metadata/record.js";
-import { mayChange, visibleTo } from "../../access/caller.js";
 import { feedback as rate } from "../../memory/feedback.js";
 import { forget, forgetNotes } from "../../memory/forget.js";
 import { type Memory, metadataOf, noteAt, refuseIfShared } from "../../memory/memory.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { scopeSchema } from "../../notes/scope.js";
 import { narrowed } from "../../access/caller.js";
+import { scopeSchema } from "../../notes/scope.js";
 import { keyInput, limitInput, scopeInput, timeInput } from "../inputs.js";
 import { idInput, isVisible } from "../memory.js";
 import { defineOperation } from "../operation.js";

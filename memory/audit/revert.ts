@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { mayChange, narrowedToWrite } from "../../access/caller.js";
 import { finishInterrupted } from "../../archive/pending.js";
 import { StillroomError } from "../../notes/errors.js";
 import type { JournalEntry } from "../../notes/journal.js";
 import { undoEntries } from "../../promoters/undo.js";
-import { mayChange, narrowedToWrite } from "../../access/caller.js";
 import { revive } from "../forget.js";
 import { keyInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { narrowed, visibleTo } from "../../access/caller.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { textOf } from "../../notes/note.js";
 import { scopeSchema } from "../../notes/scope.js";
-import { shelfOf } from "../../promoters/catalog/shelf.js";
+import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
 import { entriesFor } from "../audit/entries.js";
-import { narrowed, visibleTo } from "../../access/caller.js";
 import { limitInput, nameInput, scopeInput } from "../inputs.js";
 import { isVisible, type Memory, memorySchema, metadataOf } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
@@ -86,7 +86,9 @@ export const reflections = defineOperation({
       const written = run === undefined ? [] : metadata.events({ run, event: "write" });
       const notes = [...new Set(written.map(({ note }) => note ?? ""))]
         .flatMap((key) => metadata.byKey(key) ?? [])
-        .filter((note) => ["insight", "procedure"].includes(note.kind ?? "") && shelfOf(note.scope) === shelfOf(scope))
+        .filter(
+          (note) => ["insight", "procedure"].includes(note.kind ?? "") && scopeKeyOf(note.scope) === scopeKeyOf(scope),
+        )
         .filter((note) => isCurrent(note) && isVisible(session, note));
       return { id, time, run, scope, lessons: await lessonsOf(session, notes) };
     });

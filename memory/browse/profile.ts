@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { exactly, narrowed, visibleTo } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
 import { oneLine, shorten } from "../../notes/text.js";
-import { exactly, narrowed, visibleTo } from "../../access/caller.js";
 import { limitInput, namesInput, scopeInput } from "../inputs.js";
 import { type Memory, memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";

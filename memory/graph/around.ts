@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { narrowed } from "../../access/caller.js";
 import { traverse } from "../../indexers/graph/traverse.js";
 import { StillroomError } from "../../notes/errors.js";
-import { narrowed } from "../../access/caller.js";
 import { dayInput, limitInput, queryInput, scopeInput } from "../inputs.js";
 import { defineOperation } from "../operation.js";
 import { dated, datedFields, describeEntity, entityInput, entitySchema, graphFor } from "./described.js";

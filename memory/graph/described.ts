@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { visibleTo } from "../../access/caller.js";
 import { type Entity, Graph } from "../../indexers/graph/graph.js";
 import { ENTITY_TYPES, MAX_NAME_CHARS } from "../../indexers/graph/names.js";
-import { visibleTo } from "../../access/caller.js";
 import type { Session } from "../operation.js";
 
 export const entityInput = z

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { narrowed } from "../../access/caller.js";
 import { entitiesOf, type Graph } from "../../indexers/graph/graph.js";
 import { lookalikes } from "../../indexers/graph/lookalikes.js";
-import { narrowed } from "../../access/caller.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation } from "../operation.js";
 import { describeEntity, entityInput, entitySchema, graphFor, typeSchema } from "./described.js";

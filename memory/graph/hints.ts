@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { narrowed } from "../../access/caller.js";
 import { traverse } from "../../indexers/graph/traverse.js";
 import { periodIn } from "../../recall/period.js";
 import { labelOf, labelSchema } from "../browse/shown.js";
-import { narrowed } from "../../access/caller.js";
 import { dayInput, limitInput, namesInput, queryInput, scopeInput } from "../inputs.js";
 import { defineOperation } from "../operation.js";
 import { describeEntity, entityInput, entitySchema, graphFor } from "./described.js";

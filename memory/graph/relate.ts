@@ -1,15 +1,15 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { mayRead, narrowedToWrite } from "../../access/caller.js";
 import { DEFAULT_RELATION, DEFAULT_WEIGHT, EDGE_KIND, SAME_AS, type StatedEdge } from "../../indexers/graph/derive.js";
 import { entityKey } from "../../indexers/graph/names.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { editFrontmatter, renderNote } from "../../notes/frontmatter-edit.js";
 import { scopeFields } from "../../notes/scope.js";
 import { fingerprint, sha256, slugify } from "../../notes/text.js";
-import { shelfOf } from "../../promoters/catalog/shelf.js";
+import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
 import { asProse, folderOf } from "../../promoters/edit.js";
-import { mayRead, narrowedToWrite } from "../../access/caller.js";
 import { keyInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { openScreen } from "../screen.js";
@@ -82,7 +82,7 @@ async function state(
   if (entityKey(from) === entityKey(to))
     throw new StillroomError("invalid_input", "to: an edge joins two different entities.", { field: "to" });
   const edge = { from, relation, to, weight: given.weight, evidence: given.evidence && screen.text(given.evidence) };
-  const id = `edge-${fingerprint(JSON.stringify([shelfOf(scope), entityKey(from), relation, entityKey(to)]))}`;
+  const id = `edge-${fingerprint(JSON.stringify([scopeKeyOf(scope), entityKey(from), relation, entityKey(to)]))}`;
   const sentence = `${from} ${relation === SAME_AS ? "is another name for" : relation.replaceAll("_", " ")} ${to}.`;
   const usualPath = join(
     settings.paths.notes,

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { narrowed, reaches, visibleTo } from "../../access/caller.js";
 import { RULE } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { DAY_MS } from "../../notes/dates.js";
 import { textOf } from "../../notes/note.js";
 import { labelOf, labelSchema } from "../browse/shown.js";
-import { narrowed, reaches, visibleTo } from "../../access/caller.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { gapSchema, readGaps } from "./gaps.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { narrowed, visibleTo } from "../../access/caller.js";
 import { conditionOf, type Filter, FORGOTTEN } from "../../indexers/filter.js";
 import { type Selection, select } from "../../indexers/metadata/selection.js";
 import { addDays, type Day, dayOf } from "../../notes/dates.js";
-import { narrowed, visibleTo } from "../../access/caller.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 

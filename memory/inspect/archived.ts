@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { mayChange, mayRead, narrowed, narrowedToWrite, seesAll, tokenOf } from "../../access/caller.js";
 import type { FileRecord } from "../../indexers/metadata/record.js";
 import { StillroomError } from "../../notes/errors.js";
 import { type BroughtBack, bringBack as putBack } from "../archive/bring-back.js";
 import type { DepartedNote } from "../archive/departed.js";
 import { locate } from "../archive/locate.js";
 import { searchArchived as findArchived } from "../archive/search.js";
-import { mayChange, mayRead, narrowed, narrowedToWrite, seesAll, tokenOf } from "../../access/caller.js";
 import { limitInput, queryInput, scopeInput } from "../inputs.js";
 import { idInput } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

@@ -1,9 +1,9 @@
+import { mayRead, seesAll, visibleTo } from "../../access/caller.js";
 import type { FileRecord } from "../../indexers/metadata/record.js";
 import { chooseTarget } from "../../indexers/metadata/references.js";
 import { StillroomError } from "../../notes/errors.js";
 import { withDeparted } from "../archive/departed.js";
 import { findDeparted } from "../archive/locate.js";
-import { mayRead, seesAll, visibleTo } from "../../access/caller.js";
 import { EVERY_NOTE } from "../memory.js";
 import type { Session } from "../operation.js";
 

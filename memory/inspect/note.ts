@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { mayChange, narrowed, seesAll, tokenOf, visibleTo } from "../../access/caller.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Relation } from "../../indexers/metadata/references.js";
 import { type Provenance, why } from "../../promoters/why.js";
 import { labelOf, labelSchema } from "../browse/shown.js";
-import { mayChange, narrowed, seesAll, tokenOf, visibleTo } from "../../access/caller.js";
 import { graphFor, typeSchema } from "../graph/described.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

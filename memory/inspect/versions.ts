@@ -1,13 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
+import { mayRead, narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { readVersions } from "../../archive/versions.js";
 import { type FileRecord, withoutLines } from "../../indexers/metadata/record.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { parseNote } from "../../notes/note.js";
 import { decodeText, sha256, shorten } from "../../notes/text.js";
-import { shelfOf } from "../../promoters/catalog/shelf.js";
+import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
 import { differences, type NoteVersion, noteHistory } from "../archive/history.js";
-import { mayRead, narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { scopeInput } from "../inputs.js";
 import { idInput, MAX_TEXT_CHARS } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
@@ -87,7 +87,7 @@ export async function versionsFor(session: Session, note: FileRecord): Promise<N
   const isOwn = (version?: NoteVersion): boolean => {
     const text = texts.get(version?.sha ?? "");
     const scope = text === undefined ? undefined : parseNote(text, note.path).scope;
-    return scope !== undefined && (shelfOf(scope) === shelfOf(note.scope) || mayRead(caller, scope));
+    return scope !== undefined && (scopeKeyOf(scope) === scopeKeyOf(note.scope) || mayRead(caller, scope));
   };
   return all.filter((version, place) => isOwn(version.sha === null ? all[place - 1] : version));
 }

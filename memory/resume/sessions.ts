@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { visibleTo } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { textOf } from "../../notes/note.js";
@@ -7,7 +8,6 @@ import { type ParsedDigest, parseDigest, type Statement } from "../../promoters/
 import { parseScribeDay } from "../../promoters/promote/scribe.js";
 import { scoreOf } from "../../promoters/promote/signals.js";
 import { readSpeech } from "../../promoters/promote/speech.js";
-import { visibleTo } from "../../access/caller.js";
 import { bodyOf, statusOf } from "../memory.js";
 import type { Session } from "../operation.js";
 import { currentText } from "../reading.js";

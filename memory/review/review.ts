@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { mayChange, mayRead, narrowed, narrowedToWrite } from "../../access/caller.js";
 import { type Scope, scopeSchema } from "../../notes/scope.js";
 import { listConflicts, settleConflict } from "../../promoters/facts/conflicts.js";
 import type { Draft } from "../../promoters/promote/note.js";
 import { acceptCandidate, listReview, rejectCandidate } from "../../promoters/promote/review.js";
-import { mayChange, mayRead, narrowed, narrowedToWrite } from "../../access/caller.js";
 import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { isVisible } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { z } from "zod";
+import { narrowed, narrowedToWrite, reaches, seesAll, tokenOf } from "../../access/caller.js";
 import { StillroomError } from "../../notes/errors.js";
 import { isLocked } from "../../notes/lock.js";
-import { shelfOf } from "../../promoters/catalog/shelf.js";
+import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
 import { JOB_NAMES } from "../../schedules/jobs.js";
-import { narrowed, narrowedToWrite, reaches, seesAll, tokenOf } from "../../access/caller.js";
 import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { openScreen } from "../screen.js";
@@ -55,7 +55,9 @@ export const sleep = defineOperation({
       throw new StillroomError("forbidden", "This token must name a scope to run in.");
     const screen = await openScreen(settings);
     screen.check(scope);
-    const waiting = (await runsFor(session)).filter((run) => !isOver(run) && shelfOf(run.scope) === shelfOf(scope));
+    const waiting = (await runsFor(session)).filter(
+      (run) => !isOver(run) && scopeKeyOf(run.scope) === scopeKeyOf(scope),
+    );
     if (waiting.length >= MAX_WAITING)
       throw new StillroomError(
         "rate_limited",

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { fold, wordsOf } from "../../indexers/fulltext/terms.js";
-import { shelfOf } from "../../promoters/catalog/shelf.js";
 import { definedParts } from "../../access/caller.js";
+import { fold, wordsOf } from "../../indexers/fulltext/terms.js";
+import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
 import { MAX_TEXT_CHARS, type Memory } from "../memory.js";
 import { ageDaysOf, HALF_LIFE_DAYS, NEUTRAL_IMPORTANCE, worthOf } from "./worth.js";
 
@@ -79,8 +79,8 @@ function duplicatesAmong(ordered: readonly Weighed[], { similarity, duplicates }
   const holders = new Map<string, Keeper[]>();
   return ordered.flatMap((one): Finding[] => {
     const { memory } = one;
-    const shelf = shelfOf(definedParts(memory));
-    const keys = [...new Set(wordsIn(memory))].map((word) => shelf + word);
+    const scopeKey = scopeKeyOf(definedParts(memory));
+    const keys = [...new Set(wordsIn(memory))].map((word) => scopeKey + word);
     const shared = new Map<Keeper, number>();
     for (const key of keys)
       for (const keeper of holders.get(key) ?? []) shared.set(keeper, (shared.get(keeper) ?? 0) + 1);

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { definedParts, mayChange, narrowedToWrite, visibleTo } from "../../access/caller.js";
 import { type Condition, facet } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
-import { definedParts, mayChange, narrowedToWrite, visibleTo } from "../../access/caller.js";
 import { forgetNotes } from "../forget.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { memoriesOf, memorySchema } from "../memory.js";

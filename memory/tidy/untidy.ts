@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { narrowedToWrite } from "../../access/caller.js";
 import { StillroomError } from "../../notes/errors.js";
 import { entriesFor } from "../audit/entries.js";
-import { narrowedToWrite } from "../../access/caller.js";
 import { revive } from "../forget.js";
 import { keyInput, scopeInput } from "../inputs.js";
 import { EVERY_NOTE, memoryOf, memorySchema, noteAt, refuseIfShared } from "../memory.js";

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { narrowed, visibleTo } from "../../access/caller.js";
 import { conditionOf, facet } from "../../indexers/filter.js";
 import { type NoteRecord, withoutLines } from "../../indexers/metadata/record.js";
 import { select } from "../../indexers/metadata/selection.js";
@@ -8,7 +9,6 @@ import { codeOf } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
 import { pathWithin } from "../../notes/paths.js";
 import { decodeText, sha256 } from "../../notes/text.js";
-import { narrowed, visibleTo } from "../../access/caller.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { idInput, isVisible } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";

@@ -1,4 +1,5 @@
 import { readFile, utimes } from "node:fs/promises";
+import { mayChange } from "../../access/caller.js";
 import { applyChanges, type Change } from "../../archive/editor.js";
 import { fileOf } from "../../notes/collections.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
@@ -6,7 +7,6 @@ import { appendJournal, type NewEntry } from "../../notes/journal.js";
 import { refuseIfTooLarge } from "../../notes/note.js";
 import { redact } from "../../notes/redact/redact.js";
 import { sha256 } from "../../notes/text.js";
-import { mayChange } from "../../access/caller.js";
 import type { Session } from "../operation.js";
 import type { NoteLine } from "./line.js";
 import { place } from "./place.js";

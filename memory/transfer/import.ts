@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { definedParts, narrowedToWrite } from "../../access/caller.js";
 import { StillroomError } from "../../notes/errors.js";
 import { parseJson } from "../../notes/json.js";
 import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
-import { definedParts, narrowedToWrite } from "../../access/caller.js";
 import { draftOf, type RememberInput, rememberInput } from "../draft.js";
 import { edgeInput, relate } from "../graph/relate.js";
 import { scopeInput } from "../inputs.js";

@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { type Caller, mayChange, mayRead, seesAll, tokenOf, visibleTo } from "../../access/caller.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { isHidden } from "../../notes/collections.js";
 import { StillroomError } from "../../notes/errors.js";
@@ -8,8 +9,7 @@ import { editFrontmatter } from "../../notes/frontmatter-edit.js";
 import { type Note, parseNote } from "../../notes/note.js";
 import { type Scope, scopeFields } from "../../notes/scope.js";
 import { fingerprint } from "../../notes/text.js";
-import { shelfOf } from "../../promoters/catalog/shelf.js";
-import { type Caller, mayChange, mayRead, seesAll, tokenOf, visibleTo } from "../../access/caller.js";
+import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
 import { EVERY_NOTE, isVisible } from "../memory.js";
 import type { Session } from "../operation.js";
 import { folderPath, type NoteLine } from "./line.js";
@@ -39,20 +39,20 @@ export function place(session: Session, line: NoteLine): Placed {
   const known = note.id === undefined ? indexes.metadata.byPath(path) : indexes.metadata.byKey(note.id);
   if (seesAll(caller)) return { path: known?.path ?? path, text: line.text, id: note.id, scope: note.scope };
 
-  const isOwn = known && isVisible(session, known) && shelfOf(known.scope) === shelfOf(note.scope);
+  const isOwn = known && isVisible(session, known) && scopeKeyOf(known.scope) === scopeKeyOf(note.scope);
   if (isOwn) {
     const references = isConfined(caller) ? withinReach(session, note, known) : note;
     return { path: known.path, text: withReferences(line.text, note, references), id: note.id, scope: note.scope };
   }
   const scope = { ...note.scope, ...caller.scope };
   if (!mayRead(caller, scope)) throw new StillroomError("forbidden", "it has no scope, and this token must name one");
-  const home = fingerprint(shelfOf(caller.scope) + (Object.keys(caller.scope).length > 0 ? "" : caller.name));
+  const home = fingerprint(scopeKeyOf(caller.scope) + (Object.keys(caller.scope).length > 0 ? "" : caller.name));
   const { id, ...references } = renamed(note, home, isConfined(caller));
   const rescoped = editFrontmatter(line.text, { ...(id !== undefined && { id }), ...scopeFields(scope) });
   const text = withReferences(rescoped, note, references);
   const moved = join(folder, "imported", home, ...steps);
   const edited = parseNote(text, moved);
-  if (shelfOf(edited.scope) !== shelfOf(scope) || edited.id !== id)
+  if (scopeKeyOf(edited.scope) !== scopeKeyOf(scope) || edited.id !== id)
     throw new StillroomError("invalid_input", "its frontmatter gives its scope or id in more than one way");
   return { path: moved, text, id: edited.id, scope };
 }

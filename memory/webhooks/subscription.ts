@@ -7,7 +7,7 @@ import type { Settings } from "../../notes/settings/load.js";
 import type { WebhookConfig } from "../../notes/settings/webhooks.js";
 import { fingerprint } from "../../notes/text.js";
 import { writeDurably } from "../../notes/write.js";
-import { isWithin } from "../../promoters/catalog/shelf.js";
+import { isWithin } from "../../promoters/catalog/scope-key.js";
 import { deliver } from "./deliver.js";
 
 /** A receiver, and what it is told. */

@@ -5,7 +5,7 @@ import { CHANGE, claimOf, claimOfRule } from "../facts/claims.js";
 import type { Assertion } from "../facts/clash.js";
 import { sentencesOf } from "../language/clauses.js";
 import { gistOf } from "../language/gist.js";
-import { lacking, termsOf } from "../language/words.js";
+import { lacking, stemsOf } from "../language/words.js";
 import { isPromoted } from "../promote/note.js";
 import { blocksOf, withoutEmphasis } from "./blocks.js";
 
@@ -34,7 +34,7 @@ const MAX_READ_CHARS = 20_000;
 const UPSHOT = /^(?:decision|summary|conclusion|outcome|result|resolution|fix|solution|tl;? ?dr)s?\b/i;
 const RULE = /^(?:always|never|use|keep|from now on|(?:i|we) (?:now )?(?:prefer|use|always))\b/i;
 /** Titles use these of any subject. */
-const TITLE_WORDS = termsOf(
+const TITLE_WORDS = stemsOf(
   `note notes update updated change meeting log journal daily weekly new old ${MONTHS.join(" ")}`,
 );
 
@@ -49,11 +49,11 @@ export function contentOf(note: Note, muted: readonly string[] = []): Content {
     isPromoted(note) ||
     (note.body.length <= BRIEF.chars && blocks.length <= BRIEF.points && !/^\s*(?:```|~~~)/m.test(note.body));
   const hasTitle = !isPromoted(note) && (textOf(note.fields.title) !== undefined || /^\s*# /.test(note.body));
-  const titleTerms = hasTitle ? lacking(termsOf(note.title), TITLE_WORDS).filter((term) => !/^\d{4}-/.test(term)) : [];
+  const titleTerms = hasTitle ? lacking(stemsOf(note.title), TITLE_WORDS).filter((term) => !/^\d{4}-/.test(term)) : [];
 
   const upshot = paragraphs.filter(({ heading }) => UPSHOT.test(heading));
   const points = (isBrief ? paragraphs : [...upshot, ...paragraphs].slice(0, 1)).map(({ text, marks: [mark = ""] }) => {
-    const needsTitle = hasTitle && (!isBrief || lacking(titleTerms, termsOf(text)).length > titleTerms.length / 2);
+    const needsTitle = hasTitle && (!isBrief || lacking(titleTerms, stemsOf(text)).length > titleTerms.length / 2);
     return { mark, text: shorten(needsTitle ? `${note.title}: ${text}` : text, MAX_POINT_CHARS) };
   });
   // An undated document is reference material, such as a how-to, and its numbers are examples.

@@ -10,12 +10,12 @@ import type { Paths } from "../../notes/paths.js";
 import { decodeText } from "../../notes/text.js";
 import { ripeOn } from "../distil/topics.js";
 import { dropClashes, findClashes } from "../facts/compare.js";
-import { type Sighting, sightingsIn } from "../promote/sightings.js";
+import { type Occurrence, occurrencesIn } from "../promote/occurrences.js";
 import { Catalog } from "./catalog.js";
 import { type Content, contentOf } from "./content.js";
-import { isRetired, shelfOf } from "./shelf.js";
+import { isRetired, scopeKeyOf } from "./scope-key.js";
 
-type Read = { note: NoteRecord } & ({ tier: "session"; data: Sighting[] } | { tier: "working"; data: Content });
+type Read = { note: NoteRecord } & ({ tier: "session"; data: Occurrence[] } | { tier: "working"; data: Content });
 
 export interface FollowOptions {
   signal?: AbortSignal;
@@ -53,7 +53,7 @@ export function scrubCatalog(indexes: Indexes): Promise<void> {
   });
 }
 
-/** Reads the notes that changed since the last call, and leaves each job its chores. */
+/** Reads the notes that changed since the last call, and leaves each job its pending work. */
 export function follow(catalog: Catalog, { signal, isBrowsing }: FollowOptions = {}): Promise<string[]> {
   const { db, indexes } = catalog;
   const { metadata, settings } = indexes;
@@ -99,7 +99,7 @@ export function follow(catalog: Catalog, { signal, isBrowsing }: FollowOptions =
 
 function restart({ db }: Catalog, epoch: string, rules: string): void {
   db.write(() => {
-    for (const table of ["entries", "subjects", "clashes", "chores", "state"]) db.run(`DELETE FROM ${table}`);
+    for (const table of ["entries", "subjects", "clashes", "pending", "state"]) db.run(`DELETE FROM ${table}`);
     db.setState("cursor", { epoch, seq: 0 });
     db.setState("rules", rules);
   });
@@ -117,30 +117,30 @@ async function read(paths: Paths, note: NoteRecord): Promise<Read | undefined> {
   if (folderTier === "working" && note.tier !== "session") {
     return { note, tier: "working", data: contentOf(parseNote(text, path), note.standing.muted) };
   }
-  const data = sightingsIn(text, note, note.day);
+  const data = occurrencesIn(text, note, note.day);
   return data.length > 0 ? { note, tier: "session", data } : undefined;
 }
 
 function replace(catalog: Catalog, row: number, entry: Read | undefined): void {
   const { db } = catalog;
-  const former = db.get<{ shelf: string; tier: string }>(
-    "DELETE FROM entries WHERE row = ? RETURNING shelf, tier",
+  const former = db.get<{ scopeKey: string; tier: string }>(
+    "DELETE FROM entries WHERE row = ? RETURNING scopeKey, tier",
     row,
   );
   if (former?.tier === "working") {
     dropClashes(catalog, row);
-    catalog.addChore("distil", former.shelf);
+    catalog.addPending("distil", former.scopeKey);
   }
   if (!entry) return;
   const { note, tier, data } = entry;
   // What is promoted from a session outlives it.
-  const shelf = shelfOf(tier === "session" ? { ...note.scope, session: undefined } : note.scope);
-  db.run("INSERT INTO entries VALUES (?, ?, ?, ?)", row, shelf, tier, JSON.stringify(data));
-  if (tier === "session") catalog.addChore("promote", shelf);
+  const scopeKey = scopeKeyOf(tier === "session" ? { ...note.scope, session: undefined } : note.scope);
+  db.run("INSERT INTO entries VALUES (?, ?, ?, ?)", row, scopeKey, tier, JSON.stringify(data));
+  if (tier === "session") catalog.addPending("promote", scopeKey);
   else if (!isRetired(note)) {
     const ripe = ripeOn(note, data, catalog.indexes.settings.distil.afterDays);
-    if (ripe) catalog.addChore("distil", shelf, ripe);
-    if (ripe) catalog.addChore("reflect", shelf);
+    if (ripe) catalog.addPending("distil", scopeKey, ripe);
+    if (ripe) catalog.addPending("reflect", scopeKey);
     findClashes(catalog, note, data);
   }
 }
@@ -154,8 +154,8 @@ function followUse(catalog: Catalog): void {
   db.write(() => {
     for (const key of new Set(events.map(({ note }) => note))) {
       const row = indexes.metadata.byKey(key ?? "")?.row;
-      const shelf = db.value<string>("SELECT shelf FROM entries WHERE row = ? AND tier = 'session'", row);
-      if (shelf) catalog.addChore("promote", shelf);
+      const scopeKey = db.value<string>("SELECT scopeKey FROM entries WHERE row = ? AND tier = 'session'", row);
+      if (scopeKey) catalog.addPending("promote", scopeKey);
     }
     db.setState("events", last);
   });

@@ -13,7 +13,7 @@ import { fingerprint, slugify } from "../../notes/text.js";
 import { withoutEmphasis } from "../catalog/blocks.js";
 import type { Catalog, Entry } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
-import { hasHistory, isRetired, isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
+import { hasHistory, isRetired, isWithin, type ScopeKey, scopeOf } from "../catalog/scope-key.js";
 import { folderOf, makeChanges, withoutSecrets } from "../edit.js";
 import { knownClashes } from "../facts/compare.js";
 import { markOutdated } from "../facts/marks.js";
@@ -29,11 +29,11 @@ const MAX_SOURCES = 300;
 export function distil(indexes: Indexes, run: Run): Promise<Tally> {
   const job = async (catalog: Catalog, problems: string[]): Promise<Tally> => {
     await markOutdated(catalog, run, "distil");
-    const chores = catalog.chores("distil", dayOf(run.now));
+    const pending = catalog.pending("distil", dayOf(run.now));
     const counts = { written: 0, unchanged: 0 };
-    for (const shelf of chores.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
+    for (const scopeKey of pending.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
       run.signal?.throwIfAborted();
-      const pages = await planPages(catalog, shelf, run);
+      const pages = await planPages(catalog, scopeKey, run);
       const changes = pages.filter((change) => change !== undefined);
       const left = run.dryRun
         ? []
@@ -41,7 +41,7 @@ export function distil(indexes: Indexes, run: Run): Promise<Tally> {
       counts.written += changes.length - left.length;
       counts.unchanged += pages.length - changes.length;
       problems.push(...left.map((change) => `${change.path} was not written, because a file of that name is there.`));
-      if (!run.dryRun && left.length === 0) chores.finish(shelf);
+      if (!run.dryRun && left.length === 0) pending.finish(scopeKey);
     }
     return { counts, problems };
   };
@@ -49,15 +49,15 @@ export function distil(indexes: Indexes, run: Run): Promise<Tally> {
 }
 
 /** A change for each topic, or undefined where its page already says it all. */
-async function planPages(catalog: Catalog, shelf: Shelf, run: Run): Promise<(Change | undefined)[]> {
+async function planPages(catalog: Catalog, scopeKey: ScopeKey, run: Run): Promise<(Change | undefined)[]> {
   const { metadata, settings } = catalog.indexes;
-  const scope = scopeOf(shelf);
+  const scope = scopeOf(scopeKey);
   const where = { all: [facet("source", SOURCE), ...SCOPE_KEYS.map((part) => scopePart(part, scope[part]))] };
   const pages = metadata.list({ where, includeForgotten: true });
   const sourcesOf = (isForgotten: boolean): Set<string> =>
     new Set(pages.filter(({ standing }) => standing.forgotten === isForgotten).flatMap((page) => page.promotedFrom));
   const [distilled, forgotten] = [sourcesOf(false), sourcesOf(true)];
-  const ripe = catalog.entries(shelf, "working").filter(({ note, data }) => {
+  const ripe = catalog.entries(scopeKey, "working").filter(({ note, data }) => {
     const day = ripeOn(note, data, settings.distil.afterDays);
     return day && (day <= dayOf(run.now) || distilled.has(note.key)) && !isRetired(note) && !forgotten.has(note.key);
   });

@@ -1,7 +1,7 @@
 import { masked } from "../language/clauses.js";
 import { allTerms, gistOf } from "../language/gist.js";
 import { takeValues, type Values } from "../language/values.js";
-import { lacking, plainQuotes, termsOf } from "../language/words.js";
+import { lacking, plainQuotes, stemsOf } from "../language/words.js";
 
 /** A statement taken apart: "The staging database now listens on port 5433". */
 export interface Claim {
@@ -29,7 +29,7 @@ const VERB = new RegExp(
 );
 export const CHANGE = new RegExp(`\\b(?:${CHANGES}|now|new|these days|as of|no longer|any ?more)\\b`, "i");
 export const CHANGE_VERB = new RegExp(`\\b(?:${CHANGES})\\b`, "i");
-const FILLERS = termsOf(
+const FILLERS = stemsOf(
   `${STATES} ${CHANGES} now new currently current still set located hosted scheduled due days instead`,
 );
 const ASIDE =
@@ -54,7 +54,7 @@ export function claimOf(sentence: string): Claim | undefined {
     .replace(ASIDE, " ")
     .replace(/[.!]+$/, "");
   const isSpeaker = /^(?:i|we)\b(?: now| currently)?$/i.test(head);
-  const subject = isSpeaker ? ["i"] : lacking(termsOf(head), FILLERS);
+  const subject = isSpeaker ? ["i"] : lacking(stemsOf(head), FILLERS);
   const isPlainSubject =
     isSpeaker || !/\b(?:i|we|you|it|they|he|she|this|that|if|when|how|what|always|never|one|another)\b|,/i.test(head);
   if (!isPlainSubject || subject.length === 0 || subject.length > 6 || tail.length > 160) return undefined;
@@ -68,18 +68,18 @@ export function claimOf(sentence: string): Claim | undefined {
   if (Object.keys(values).length === 0) {
     const mayName = isChange || ONE_AT_A_TIME.test(verb[0] + tail) || (isEquation && (isDefinite || verb[0] === ": "));
     const isWord =
-      (isChange || SINGLES_OUT.test(head)) && !isSpeaker && !/^an? /.test(tail) && termsOf(tail).length <= 3;
+      (isChange || SINGLES_OUT.test(head)) && !isSpeaker && !/^an? /.test(tail) && stemsOf(tail).length <= 3;
     const name = (mayName && PROPER_NAME.exec(tail)?.[0]) || (isWord && tail);
-    const terms = lacking(termsOf(name || ""), FILLERS);
+    const terms = lacking(stemsOf(name || ""), FILLERS);
     if (!name || terms.length === 0) return undefined;
     values.name = [terms.join(" ")];
     rest = tail.replace(name, " ");
   }
-  const detail = lacking(termsOf(rest), [...FILLERS, ...subject]);
+  const detail = lacking(stemsOf(rest), [...FILLERS, ...subject]);
   // After a label comes its value. A whole sentence there is someone speaking.
   if (verb[0] === ": " && (detail.length > (values.name ? 0 : 2) || text.endsWith("!"))) return undefined;
   // "Lives in" and "works at" are two facts about one person.
-  if (values.name && /^ (?:work|report)/.test(verb[0])) detail.push(...termsOf(verb[0]));
+  if (values.name && /^ (?:work|report)/.test(verb[0])) detail.push(...stemsOf(verb[0]));
   const isQualified = /\b(?:for|in|when|during|if|unless|with) +(?:the )?\p{L}/iu.test(rest);
   return { subject, detail, values, isChange, isQualified, isFirm: isDefinite && detail.length <= 4 };
 }
@@ -87,7 +87,7 @@ export function claimOf(sentence: string): Claim | undefined {
 /** A rule that sets a value: "Keep lines under 100 characters", "Use ruff for linting". */
 export function claimOfRule(rule: string): Claim | undefined {
   const [, tool, purpose] = /\buse (\S+) (?:for|as) (.+)/i.exec(rule) ?? [];
-  const { values, left } = tool && purpose ? { values: { name: termsOf(tool) }, left: purpose } : takeValues(rule);
+  const { values, left } = tool && purpose ? { values: { name: stemsOf(tool) }, left: purpose } : takeValues(rule);
   if (values.name && !tool) return undefined;
   const gist = gistOf(left);
   const subject = lacking(allTerms(gist), FILLERS);

@@ -4,7 +4,7 @@ import { textOf } from "../../notes/note.js";
 import { fingerprint } from "../../notes/text.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Content } from "../catalog/content.js";
-import { shelfOf } from "../catalog/shelf.js";
+import { scopeKeyOf } from "../catalog/scope-key.js";
 import { type Clash, clashOf, lookupKeys } from "./clash.js";
 
 /** A disagreement between two notes, as the catalog keeps it. */
@@ -32,13 +32,13 @@ export function heldOn(note: NoteRecord): string {
 export function findClashes(catalog: Catalog, note: NoteRecord, content: Content): void {
   const { db, indexes } = catalog;
   const mine = { ...content, note, when: heldOn(note) };
-  const subjects = lookupKeys(mine).map((key) => fingerprint(shelfOf(note.scope) + key));
+  const subjects = lookupKeys(mine).map((key) => fingerprint(scopeKeyOf(note.scope) + key));
   const rows = new Set(
     subjects.flatMap((subject) => db.column<number>(NEAREST, subject, mine.when, subject, mine.when)),
   );
   for (const subject of subjects)
     db.run("INSERT OR IGNORE INTO subjects VALUES (?, ?, ?)", subject, mine.when, note.row);
-  if (note.standing.outdatedBy) catalog.addChore("facts", note.row);
+  if (note.standing.outdatedBy) catalog.addPending("facts", note.row);
 
   for (const row of rows) {
     const theirs = catalog.content(row);
@@ -57,7 +57,7 @@ export function findClashes(catalog: Catalog, note: NoteRecord, content: Content
       newer: { row: newer.row, text: clash.newer.text },
     };
     db.run("INSERT OR REPLACE INTO clashes VALUES (?, ?, ?)", older.row, newer.row, JSON.stringify(known));
-    catalog.addChore("facts", older.row);
+    catalog.addPending("facts", older.row);
   }
 }
 
@@ -65,7 +65,7 @@ export function dropClashes(catalog: Catalog, row: number): void {
   const { db } = catalog;
   db.run("DELETE FROM subjects WHERE row = ?", row);
   const olders = db.column<number>("DELETE FROM clashes WHERE older = ? OR newer = ? RETURNING older", row, row);
-  for (const older of olders) catalog.addChore("facts", older);
+  for (const older of olders) catalog.addPending("facts", older);
 }
 
 /** Every known clash, or those in which one note is the older. */

@@ -9,7 +9,7 @@ import type { Scope } from "../../notes/scope.js";
 import { blocksOf, withoutEmphasis } from "../catalog/blocks.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
-import { isRetired } from "../catalog/shelf.js";
+import { isRetired } from "../catalog/scope-key.js";
 import { changeFrontmatter, makeChanges } from "../edit.js";
 import { isPromoted } from "../promote/note.js";
 import { heldOn, type KnownClash, knownClashes } from "./compare.js";
@@ -100,7 +100,7 @@ export async function settleConflict(
     await appendJournal(settings.paths, entries, cause.now);
     await indexes.refresh([]);
     // A third note may still be newer.
-    catalog.addChore("facts", older.row);
+    catalog.addPending("facts", older.row);
     return describe(open);
   });
 }

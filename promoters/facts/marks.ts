@@ -2,17 +2,17 @@ import { dayOf } from "../../notes/dates.js";
 import { appendJournal, type NewEntry } from "../../notes/journal.js";
 import type { Run } from "../../notes/run.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { isRetired, isWithin } from "../catalog/shelf.js";
+import { isRetired, isWithin } from "../catalog/scope-key.js";
 import { openClashes } from "./conflicts.js";
 
 /** Marks each note that a newer one has overtaken, and clears marks that no longer hold. Looks only at what changed. */
 export async function markOutdated(catalog: Catalog, run: Run, actor: string): Promise<Record<string, number>> {
   const { indexes } = catalog;
-  const chores = catalog.chores("facts", dayOf(run.now));
+  const pending = catalog.pending("facts", dayOf(run.now));
   const entries: NewEntry[] = [];
   const finished: string[] = [];
   let contradictions = 0;
-  for (const item of chores.items) {
+  for (const item of pending.items) {
     const note = indexes.metadata.byRow(Number(item));
     if (note && !isWithin(note.scope, run.scope)) continue;
     finished.push(item);
@@ -41,7 +41,7 @@ export async function markOutdated(catalog: Catalog, run: Run, actor: string): P
   if (!run.dryRun) {
     await appendJournal(indexes.settings.paths, entries, run.now);
     if (entries.length > 0) await indexes.refresh([]);
-    catalog.db.write(() => finished.forEach(chores.finish));
+    catalog.db.write(() => finished.forEach(pending.finish));
   }
   return { outdated: entries.filter(({ event }) => event === "outdate").length, contradictions };
 }

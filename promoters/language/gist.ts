@@ -1,5 +1,5 @@
 import { REASON } from "./clauses.js";
-import { lacking, plainQuotes, termsOf } from "./words.js";
+import { lacking, plainQuotes, stemsOf } from "./words.js";
 
 /** What a statement is for and what it is against. "Use pnpm, not npm" is for `pnpm` and against `npm`. */
 export interface Gist {
@@ -8,7 +8,7 @@ export interface Gist {
 }
 
 /** Words that say how a thing was put, and not what it is. */
-const MANNER = termsOf(
+const MANNER = stemsOf(
   "use using prefer like love want rather instead remember make sure now going forward future ever again let decided chose project repo anymore",
 );
 const TURN =
@@ -20,12 +20,12 @@ const ASIDE = new RegExp(`${REASON.source}|, which fails with`, "i");
 export function gistOf(statement: string): Gist {
   const [main = ""] = plainQuotes(statement).split(ASIDE);
   const refused: string[] = [];
-  const kept = (termsOf(main).length > 1 ? main : statement).replace(TURN, (_, phrase: string) => {
+  const kept = (stemsOf(main).length > 1 ? main : statement).replace(TURN, (_, phrase: string) => {
     refused.push(phrase);
     return " ";
   });
-  const chosen = lacking(termsOf(kept), MANNER).sort();
-  return { for: chosen, against: lacking(termsOf(refused.join(" ")), [...MANNER, ...chosen]).sort() };
+  const chosen = lacking(stemsOf(kept), MANNER).sort();
+  return { for: chosen, against: lacking(stemsOf(refused.join(" ")), [...MANNER, ...chosen]).sort() };
 }
 
 export function allTerms(gist: Gist): string[] {

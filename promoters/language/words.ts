@@ -24,15 +24,15 @@ export function wordsOf(text: string): string[] {
 }
 
 /** A word's stem, or undefined for a word that only carries grammar. */
-export function termOf(word: string): string | undefined {
+export function stemOf(word: string): string | undefined {
   const bare = word.toLowerCase().replace(/'(?:s|m|re|ve|d|ll)$/, "");
   if (FUNCTION_WORDS.has(bare) || /n't$|^(?:cannot|dont)$/.test(bare)) return undefined;
   return /^[a-z]+$/.test(bare) ? stemmer(bare) : bare;
 }
 
 /** The distinct stems of a text's content words, in order. */
-export function termsOf(text: string): string[] {
-  return [...new Set(wordsOf(text).flatMap((word) => termOf(word) ?? []))];
+export function stemsOf(text: string): string[] {
+  return [...new Set(wordsOf(text).flatMap((word) => stemOf(word) ?? []))];
 }
 
 export function lacking(terms: readonly string[], among: readonly string[]): string[] {

@@ -2,7 +2,7 @@ import { dayOf } from "../../notes/dates.js";
 import { appendJournal, type NewEntry } from "../../notes/journal.js";
 import type { Run } from "../../notes/run.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { hasHistory, isRetired, isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
+import { hasHistory, isRetired, isWithin, type ScopeKey, scopeOf } from "../catalog/scope-key.js";
 import type { Verdict } from "../promote/plan.js";
 import { scoreOf } from "../promote/signals.js";
 import type { Adviser } from "./adviser.js";
@@ -18,17 +18,17 @@ export interface Consultation {
   isComplete: boolean;
 }
 
-/** Puts a shelf's open candidates to the model, strongest first. Any that it does not answer keep the rules' verdict. */
+/** Puts a scope's open candidates to the model, strongest first. Any that it does not answer keep the rules' verdict. */
 export async function consult(
   adviser: Adviser,
   catalog: Catalog,
-  shelf: Shelf,
+  scopeKey: ScopeKey,
   planned: readonly Verdict[],
   run: Run,
 ): Promise<Consultation> {
   const { minScore } = catalog.indexes.settings.promote;
   const kept: Kept[] = catalog
-    .entries(shelf, "working")
+    .entries(scopeKey, "working")
     .filter(({ note, data }) => data.isBrief && !isRetired(note))
     .flatMap(({ note, data }) => data.points.slice(0, 1).map(({ text }) => ({ key: note.key, text })));
   const result: Consultation = { verdicts: [], entries: [], isComplete: true };
@@ -49,7 +49,7 @@ export async function consult(
       actor: "promote",
       run: run.id,
       note: id,
-      scope: scopeOf(shelf),
+      scope: scopeOf(scopeKey),
       lasts,
       same,
     });
@@ -71,25 +71,25 @@ export async function consult(
   return result;
 }
 
-/** Has the model look across each shelf whose notes have changed. What is not wholly in their words waits for review. */
-export async function reflectOnShelves(adviser: Adviser, catalog: Catalog, run: Run): Promise<Record<string, number>> {
+/** Has the model look across each scope whose notes have changed. What is not wholly in their words waits for review. */
+export async function reflectOnScopes(adviser: Adviser, catalog: Catalog, run: Run): Promise<Record<string, number>> {
   const { indexes } = catalog;
-  const chores = catalog.chores("reflect", dayOf(run.now));
+  const pending = catalog.pending("reflect", dayOf(run.now));
   const counts = { reflected: 0, proposed: 0 };
-  for (const shelf of chores.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
-    const material = materialOf(catalog, shelf);
-    const id = materialId(shelf, material);
+  for (const scopeKey of pending.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
+    const material = materialOf(catalog, scopeKey);
+    const id = materialId(scopeKey, material);
     if (material.length > 0 && !hasHistory(indexes.metadata, id)) {
-      const proposals = await reflect(adviser, shelf, material);
+      const proposals = await reflect(adviser, scopeKey, material);
       if (!proposals) continue;
       const { reflected, proposed } = await keepProposals(catalog, proposals, run);
       counts.reflected += reflected;
       counts.proposed += proposed;
-      const reflection = { event: "reflect", actor: "promote", run: run.id, note: id, scope: scopeOf(shelf) };
+      const reflection = { event: "reflect", actor: "promote", run: run.id, note: id, scope: scopeOf(scopeKey) };
       await appendJournal(indexes.settings.paths, [reflection], run.now);
       await indexes.refresh([]);
     }
-    chores.finish(shelf);
+    pending.finish(scopeKey);
   }
   return counts;
 }

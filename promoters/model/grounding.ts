@@ -1,13 +1,13 @@
 import { areOpposed, gistOf } from "../language/gist.js";
-import { lacking, termOf, termsOf, wordsOf } from "../language/words.js";
+import { lacking, stemOf, stemsOf, wordsOf } from "../language/words.js";
 
 /** What a rewording may add: words that join or frame a statement and name nothing. */
-const PLAIN_TERMS = termsOf(
+const PLAIN_TERMS = stemsOf(
   `use run prefer like want need keep make set choose chose decide decided avoid instead rather fail fails work works
    user person team project before after first now apply follow check try get go call include require mean
    cause tend often usually same both otherwise`,
 );
-const POINTING_TERMS = termsOf("let one option first second third last other former latter way");
+const POINTING_TERMS = stemsOf("let one option first second third last other former latter way");
 const COUNTING =
   /^(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty|fifty|hundred|thousand|million|half|twice)$/i;
 
@@ -20,12 +20,12 @@ export interface Grounding {
 
 /** Holds what a model wrote against the evidence that it was given. */
 export function groundingOf(written: string, evidence: string): Grounding {
-  const known = termsOf(evidence);
+  const known = stemsOf(evidence);
   const code = [...written.matchAll(/`([^`]+)`|(?<!\S)(--?[a-z][\w-]*|[~.]*\/\S*\w)/g)].map(
     ([, span, bare]) => span ?? bare ?? "",
   );
   const added = wordsOf(written).filter((word) => {
-    const term = termOf(word);
+    const term = stemOf(word);
     return term && !known.includes(term) && !PLAIN_TERMS.includes(term);
   });
   const opensSentence = (word: string): boolean =>
@@ -40,8 +40,8 @@ export function groundingOf(written: string, evidence: string): Grounding {
 /** Whether a rewording adds nothing to its evidence, keeps most of the statement, and does not turn it round. */
 export function isFaithful(written: string, statement: string, evidence: string): boolean {
   const { invented, unfamiliar } = groundingOf(written, `${statement} ${evidence}`);
-  const terms = lacking(termsOf(statement), [...PLAIN_TERMS, ...POINTING_TERMS]);
-  const lost = lacking(terms, termsOf(written));
+  const terms = lacking(stemsOf(statement), [...PLAIN_TERMS, ...POINTING_TERMS]);
+  const lost = lacking(terms, stemsOf(written));
   const keepsEnough = lost.length <= terms.length / 2 && !/\d/.test(lost.join());
   const [before, after] = [gistOf(statement), gistOf(written)];
   const keepsDenial = before.against.length === 0 || after.against.length > 0;

@@ -1,7 +1,7 @@
 import { oneLine } from "../../notes/text.js";
 import { areOpposed, gistOf } from "../language/gist.js";
 import { takeValues } from "../language/values.js";
-import { asSentence, lacking, termsOf } from "../language/words.js";
+import { asSentence, lacking, stemsOf } from "../language/words.js";
 import type { Candidate } from "../promote/candidates.js";
 import { doubtsOf } from "../promote/speech.js";
 import type { Adviser } from "./adviser.js";
@@ -45,15 +45,15 @@ export async function judge(
   if (!reply.lasts) return { candidate, lasts: false };
   // The person's own words are better than any rewording, unless they do not stand alone.
   const needsRewording =
-    candidate.signals.includes("dangling") || best.kind === "correction" || termsOf(statement).length < 4;
+    candidate.signals.includes("dangling") || best.kind === "correction" || stemsOf(statement).length < 4;
   const worded = needsRewording ? reworded : statement;
   const signals = candidate.signals.filter((signal) => signal !== "dangling" || doubtsOf(worded).includes(signal));
   return { candidate: { ...candidate, statement: worded, signals: [...signals, "modelKeeps"] }, lasts: true };
 }
 
 function mostSimilar(statement: string, kept: readonly Kept[]): Kept[] {
-  const terms = termsOf(statement);
-  const scored = kept.map((note) => ({ note, shared: terms.length - lacking(terms, termsOf(note.text)).length }));
+  const terms = stemsOf(statement);
+  const scored = kept.map((note) => ({ note, shared: terms.length - lacking(terms, stemsOf(note.text)).length }));
   const sharing = scored.filter(({ shared }) => shared > 0).sort((a, b) => b.shared - a.shared);
   return sharing.slice(0, MAX_SIMILAR).map(({ note }) => note);
 }

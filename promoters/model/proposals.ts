@@ -1,7 +1,7 @@
 import type { Change } from "../../archive/editor.js";
 import type { Run } from "../../notes/run.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { hasHistory, shelfOf } from "../catalog/shelf.js";
+import { hasHistory, scopeKeyOf } from "../catalog/scope-key.js";
 import { makeChanges } from "../edit.js";
 import { promotion } from "../promote/changes.js";
 import type { Proposal } from "./reflect.js";
@@ -19,7 +19,7 @@ export async function keepProposals(
     run.explain(`${isVerbatim ? "promote" : "review"} ${id} ${draft.kind}: ${draft.statement}`);
     if (isVerbatim) changes.push(await promotion(indexes.settings, draft, run.now));
     else {
-      db.run("INSERT OR REPLACE INTO proposals VALUES (?, ?, ?)", id, shelfOf(draft.scope), JSON.stringify(draft));
+      db.run("INSERT OR REPLACE INTO proposals VALUES (?, ?, ?)", id, scopeKeyOf(draft.scope), JSON.stringify(draft));
       proposed += 1;
     }
   }

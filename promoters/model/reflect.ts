@@ -3,9 +3,9 @@ import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { fingerprint, oneLine } from "../../notes/text.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Point } from "../catalog/content.js";
-import { isRetired, type Shelf, scopeOf } from "../catalog/shelf.js";
+import { isRetired, type ScopeKey, scopeOf } from "../catalog/scope-key.js";
 import { areOpposed, gistOf, isRepeat } from "../language/gist.js";
-import { asSentence, lacking, termsOf } from "../language/words.js";
+import { asSentence, lacking, stemsOf } from "../language/words.js";
 import { idOf } from "../promote/candidates.js";
 import type { Draft } from "../promote/note.js";
 import type { Adviser } from "./adviser.js";
@@ -35,9 +35,9 @@ const replySchema = z.object({
 });
 const NOTES = { min: 3, max: 30 };
 
-/** The newest of a shelf's notes. What a model wrote is left out, or it would build on its own guesses. */
-export function materialOf(catalog: Catalog, shelf: Shelf): Material[] {
-  const usable = catalog.entries(shelf, "working").filter(({ note, data }) => {
+/** The newest of a scope's notes. What a model wrote is left out, or it would build on its own guesses. */
+export function materialOf(catalog: Catalog, scopeKey: ScopeKey): Material[] {
+  const usable = catalog.entries(scopeKey, "working").filter(({ note, data }) => {
     const isDerived = note.kind === "insight" || note.kind === "procedure";
     return data.isBrief && note.created && !isDerived && !isRetired(note) && !note.standing.outdatedBy;
   });
@@ -49,14 +49,14 @@ export function materialOf(catalog: Catalog, shelf: Shelf): Material[] {
 }
 
 /** Names a set of notes in the journal, so that the model reads it once. */
-export function materialId(shelf: Shelf, material: readonly Material[]): string {
-  return `r-${fingerprint(JSON.stringify([shelf, material.map(({ text }) => text)])).slice(0, 12)}`;
+export function materialId(scopeKey: ScopeKey, material: readonly Material[]): string {
+  return `r-${fingerprint(JSON.stringify([scopeKey, material.map(({ text }) => text)])).slice(0, 12)}`;
 }
 
 /** What the model proposes and the notes bear out. Undefined if it did not answer. */
 export async function reflect(
   adviser: Adviser,
-  shelf: Shelf,
+  scopeKey: ScopeKey,
   material: readonly Material[],
 ): Promise<Proposal[] | undefined> {
   const input = material.map(({ text }, place) => `${place + 1}. ${text}`).join("\n");
@@ -87,8 +87,8 @@ export async function reflect(
     const statement = asSentence(oneLine(written.statement));
     const sources = [...new Set(notes)].flatMap((number) => material[number - 1] ?? []);
     const { invented, unfamiliar } = groundingOf(statement, sources.map(({ text }) => text).join("\n"));
-    const [gist, terms] = [gistOf(statement), termsOf(statement)];
-    const drawsOnEach = sources.every(({ text }) => lacking(terms, termsOf(text)).length < terms.length);
+    const [gist, terms] = [gistOf(statement), stemsOf(statement)];
+    const drawsOnEach = sources.every(({ text }) => lacking(terms, stemsOf(text)).length < terms.length);
     const isCopy = material.some(
       ({ text }) => isRepeat(gistOf(text), gist) || (kind === "insight" && statement.includes(text)),
     );
@@ -103,9 +103,9 @@ export async function reflect(
     }));
     const reasons = [`the model drew it from ${sources.length} notes`];
     const draft = {
-      id: idOf(shelf, gist),
+      id: idOf(scopeKey, gist),
       kind,
-      scope: scopeOf(shelf),
+      scope: scopeOf(scopeKey),
       statement,
       evidence,
       score: sources.length,

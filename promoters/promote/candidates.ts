@@ -2,13 +2,13 @@ import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { dayOf } from "../../notes/dates.js";
 import { fingerprint } from "../../notes/text.js";
 import type { Entry } from "../catalog/catalog.js";
-import { type Shelf, scopeOf } from "../catalog/shelf.js";
+import { type ScopeKey, scopeOf } from "../catalog/scope-key.js";
 import { type Gist, gistOf, Repeats } from "../language/gist.js";
 import type { Draft, Evidence } from "./note.js";
-import type { Sighting } from "./sightings.js";
+import type { Occurrence } from "./occurrences.js";
 import { reasonsOf, type Signal, scoreOf, signalsWhere } from "./signals.js";
 
-export interface Seen extends Sighting {
+export interface Seen extends Occurrence {
   source: NoteRecord;
 }
 
@@ -16,42 +16,42 @@ export interface Seen extends Sighting {
 export interface Candidate {
   /** An id for each wording, the earliest first. A note is known by the first, and a tombstone under any of them holds. */
   ids: [string, ...string[]];
-  shelf: Shelf;
+  scopeKey: ScopeKey;
   gist: Gist;
   /** Oldest first. */
-  sightings: Seen[];
+  occurrences: Seen[];
   /** The strongest of them, whose words the note takes. */
   best: Seen;
   statement: string;
   signals: Signal[];
 }
 
-export function idOf(shelf: Shelf, gist: Gist): string {
-  return `m-${fingerprint(JSON.stringify([shelf, gist])).slice(0, 12)}`;
+export function idOf(scopeKey: ScopeKey, gist: Gist): string {
+  return `m-${fingerprint(JSON.stringify([scopeKey, gist])).slice(0, 12)}`;
 }
 
 /** The turn's own instant is not kept, so that of its session stands in when both fall on one day. */
-export function timeOf({ day, time }: Sighting): string {
+export function timeOf({ day, time }: Occurrence): string {
   return time && dayOf(new Date(time)) === day ? time : day;
 }
 
-/** Gathers a shelf's sightings into candidates, and scores each. */
-export function gatherCandidates(shelf: Shelf, sessions: readonly Entry<"session">[]): Candidate[] {
-  const all = sessions.flatMap(({ note, data }) => data.map((sighting) => ({ ...sighting, source: note })));
+/** Gathers a scope's occurrences into candidates, and scores each. */
+export function gatherCandidates(scopeKey: ScopeKey, sessions: readonly Entry<"session">[]): Candidate[] {
+  const all = sessions.flatMap(({ note, data }) => data.map((occurrence) => ({ ...occurrence, source: note })));
   const order = (seen: Seen): string => `${seen.day} ${seen.time} ${seen.source.key} ${String(seen.line).padStart(7)}`;
   const repeats = new Repeats<Candidate>();
   const candidates: Candidate[] = [];
   for (const seen of all.sort((a, b) => (order(a) < order(b) ? -1 : 1))) {
     const gist = gistOf(seen.statement);
-    const id = idOf(shelf, gist);
+    const id = idOf(scopeKey, gist);
     let candidate = repeats.find(gist);
     if (!candidate) {
-      candidate = { ids: [id], shelf, gist, sightings: [], best: seen, statement: seen.statement, signals: [] };
+      candidate = { ids: [id], scopeKey, gist, occurrences: [], best: seen, statement: seen.statement, signals: [] };
       candidates.push(candidate);
       repeats.add(gist, candidate);
     }
     if (!candidate.ids.includes(id)) candidate.ids.push(id);
-    candidate.sightings.push(seen);
+    candidate.occurrences.push(seen);
     if (scoreOf(seen.signals) > scoreOf(candidate.best.signals)) candidate.best = seen;
   }
   return candidates.map((candidate) => ({
@@ -61,13 +61,13 @@ export function gatherCandidates(shelf: Shelf, sessions: readonly Entry<"session
   }));
 }
 
-function signalsOf({ best, sightings }: Candidate): Signal[] {
-  const sessions = sessionsOf(sightings).length;
-  const prompts = new Set(sightings.map(({ prompt }) => prompt));
+function signalsOf({ best, occurrences }: Candidate): Signal[] {
+  const sessions = sessionsOf(occurrences).length;
+  const prompts = new Set(occurrences.map(({ prompt }) => prompt));
   // A person who repeats a rule says it amid other words each time. A heartbeat or a scheduled job never does.
   const isTemplate = sessions >= 3 && prompts.size === 1 && best.prompt !== undefined;
   const isRepeated = !isTemplate && best.kind !== "correction";
-  const standings = sightings.map(({ source }) => source.standing);
+  const standings = occurrences.map(({ source }) => source.standing);
   const more = signalsWhere({
     template: isTemplate,
     recurs: isRepeated && sessions >= 2,
@@ -78,23 +78,23 @@ function signalsOf({ best, sightings }: Candidate): Signal[] {
   return [...best.signals, ...more];
 }
 
-export function sessionsOf(sightings: readonly Sighting[]): string[] {
-  return [...new Set(sightings.map(({ session }) => fingerprint(session).slice(0, 8)))];
+export function sessionsOf(occurrences: readonly Occurrence[]): string[] {
+  return [...new Set(occurrences.map(({ session }) => fingerprint(session).slice(0, 8)))];
 }
 
 function evidenceOf({ source, quote, day, mark }: Seen): Evidence {
   return { note: source.key, path: source.path, quote, day, mark };
 }
 
-export function draftOf({ ids, shelf, best, sightings, statement, signals }: Candidate): Draft {
-  const [first, last] = [timeOf(sightings[0] ?? best), timeOf(sightings.at(-1) ?? best)];
-  const sessions = sessionsOf(sightings).length;
+export function draftOf({ ids, scopeKey, best, occurrences, statement, signals }: Candidate): Draft {
+  const [first, last] = [timeOf(occurrences[0] ?? best), timeOf(occurrences.at(-1) ?? best)];
+  const sessions = sessionsOf(occurrences).length;
   return {
     id: ids[0],
     kind: best.kind,
-    scope: scopeOf(shelf),
+    scope: scopeOf(scopeKey),
     statement,
-    evidence: sightings.map(evidenceOf),
+    evidence: occurrences.map(evidenceOf),
     score: scoreOf(signals),
     reasons: reasonsOf(signals),
     fields: { created: first, ...(sessions > 1 && { sessions, last_seen: last }) },

@@ -17,15 +17,15 @@ export async function promotion(settings: Settings, draft: Draft, now: Date, ses
 /** Counts further sessions in the note's frontmatter. Its text may have been edited by hand, and stays as it is. */
 export async function strengthening(
   note: NoteRecord,
-  { sightings, best }: Candidate,
+  { occurrences, best }: Candidate,
   sessions: string[],
 ): Promise<Change> {
-  const sources = [...new Set([...note.promotedFrom, ...sightings.map(({ source }) => source.key)])];
+  const sources = [...new Set([...note.promotedFrom, ...occurrences.map(({ source }) => source.key)])];
   const fields = {
     promoted_from: sources.slice(0, Math.max(MAX_SOURCES, note.promotedFrom.length)),
     sessions: (Number(textOf(note.fields.sessions)) || 1) + sessions.length,
-    last_seen: [heldOn(note), timeOf(sightings.at(-1) ?? best)].sort().at(-1),
+    last_seen: [heldOn(note), timeOf(occurrences.at(-1) ?? best)].sort().at(-1),
   };
-  const lines = [...new Set(sightings.map(({ mark }) => mark))];
+  const lines = [...new Set(occurrences.map(({ mark }) => mark))];
   return { ...(await changeFrontmatter(note, fields, "said again")), entry: { event: "strengthen", sessions, lines } };
 }

@@ -6,14 +6,14 @@ import { appendJournal } from "../../notes/journal.js";
 import type { Run, Tally } from "../../notes/run.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { follow, withCatalog } from "../catalog/follow.js";
-import { isWithin, type Shelf, scopeOf } from "../catalog/shelf.js";
+import { isWithin, type ScopeKey, scopeOf } from "../catalog/scope-key.js";
 import { makeChanges } from "../edit.js";
 import { markOutdated } from "../facts/marks.js";
 import { Adviser } from "../model/adviser.js";
-import { consult, reflectOnShelves } from "../model/consult.js";
+import { consult, reflectOnScopes } from "../model/consult.js";
 import { draftOf, sessionsOf } from "./candidates.js";
 import { promotion, strengthening } from "./changes.js";
-import { planShelf, type Verdict } from "./plan.js";
+import { planScope, type Verdict } from "./plan.js";
 import { reasonsOf, scoreOf } from "./signals.js";
 
 const OUTCOMES: Record<Verdict["fate"], string> = {
@@ -31,18 +31,18 @@ export function promote(indexes: Indexes, run: Run): Promise<Tally> {
     const tally = { counts: Object.fromEntries(Object.values(OUTCOMES).map((outcome) => [outcome, 0])), problems };
     const adviser = await Adviser.open(indexes.settings, run);
     try {
-      const chores = catalog.chores("promote", dayOf(run.now));
-      for (const shelf of chores.items.filter((item) =>
+      const pending = catalog.pending("promote", dayOf(run.now));
+      for (const scopeKey of pending.items.filter((item) =>
         isWithin(scopeOf(item), { ...run.scope, session: undefined }),
       )) {
         run.signal?.throwIfAborted();
-        const isDone = await promoteShelf(catalog, shelf, run, tally, adviser);
-        if (isDone && !run.dryRun && !run.scope?.session) chores.finish(shelf);
+        const isDone = await promoteScope(catalog, scopeKey, run, tally, adviser);
+        if (isDone && !run.dryRun && !run.scope?.session) pending.finish(scopeKey);
       }
       await follow(catalog, { signal: run.signal });
       Object.assign(tally.counts, await markOutdated(catalog, run, "promote"));
       if (adviser && indexes.settings.promote.reflect)
-        Object.assign(tally.counts, await reflectOnShelves(adviser, catalog, run));
+        Object.assign(tally.counts, await reflectOnScopes(adviser, catalog, run));
       if (adviser) tally.counts["model tokens"] = adviser.tokens;
       if (adviser?.isFit === false) tally.counts["model set aside for misjudging a control question"] = 1;
       if (adviser?.problem) problems.push(adviser.problem);
@@ -54,21 +54,21 @@ export function promote(indexes: Indexes, run: Run): Promise<Tally> {
   return withCatalog(indexes, job, { signal: run.signal });
 }
 
-/** False if something on the shelf must be tried again. */
-async function promoteShelf(
+/** False if something on the scope must be tried again. */
+async function promoteScope(
   catalog: Catalog,
-  shelf: Shelf,
+  scopeKey: ScopeKey,
   run: Run,
   tally: Tally,
   adviser?: Adviser,
 ): Promise<boolean> {
   const { indexes } = catalog;
   const plan = (): Verdict[] =>
-    planShelf(catalog, shelf).filter(({ candidate }) =>
-      candidate.sightings.some(({ source }) => isWithin(source.scope, run.scope)),
+    planScope(catalog, scopeKey).filter(({ candidate }) =>
+      candidate.occurrences.some(({ source }) => isWithin(source.scope, run.scope)),
     );
   const { verdicts, entries, isComplete } = adviser
-    ? await consult(adviser, catalog, shelf, plan(), run)
+    ? await consult(adviser, catalog, scopeKey, plan(), run)
     : { verdicts: plan(), entries: [], isComplete: true };
   let isDone = await act(indexes, verdicts, run, tally);
   if (entries.length === 0) return isDone && isComplete;
@@ -119,7 +119,8 @@ async function act(
 
 function changeOf({ settings }: Indexes, verdict: Verdict, now: Date): Promise<Change> | undefined {
   const { candidate } = verdict;
-  if (verdict.fate === "promote") return promotion(settings, draftOf(candidate), now, sessionsOf(candidate.sightings));
+  if (verdict.fate === "promote")
+    return promotion(settings, draftOf(candidate), now, sessionsOf(candidate.occurrences));
   return verdict.fate === "strengthen" ? strengthening(verdict.note, candidate, verdict.sessions) : undefined;
 }
 

@@ -9,7 +9,7 @@ import type { Settings } from "../../notes/settings/load.js";
 import { oneLine, shorten, slugify } from "../../notes/text.js";
 import { asProse, folderOf, linkTo, withoutSecrets } from "../edit.js";
 import { masked, REASON } from "../language/clauses.js";
-import { asSentence, termsOf } from "../language/words.js";
+import { asSentence, stemsOf } from "../language/words.js";
 import type { Kind } from "./forms.js";
 
 export interface Evidence {
@@ -54,7 +54,7 @@ export function titleOf(statement: string): string {
     .replace(/^(?:I|we)(?:['’]ve| have)? (?=decided|chose|agreed|switched|opted|settled)/i, "")
     .replace(/^chosen/, "Chose");
   const asides = new RegExp(`,? ${REASON.source}|, which |, like |[.!] `, "gi");
-  const end = [...masked(words).matchAll(asides)].find(({ index }) => termsOf(words.slice(0, index)).length > 1)?.index;
+  const end = [...masked(words).matchAll(asides)].find(({ index }) => stemsOf(words.slice(0, index)).length > 1)?.index;
   const title = shorten(asSentence(words.slice(0, end)).replace(/[.!]+$/, ""), TITLE_CHARS);
   const whole = title.replace(/(?:,? (?:an?|the|to|of|for|with|and|or|in|on|about|when|I|my))+…$/, "…");
   return whole.split("`").length % 2 === 0 ? whole.replaceAll("`", "") : whole;

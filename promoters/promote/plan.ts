@@ -3,7 +3,7 @@ import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { listOf } from "../../notes/note.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { assertionsOf } from "../catalog/content.js";
-import { hasHistory, isRetired, type Shelf } from "../catalog/shelf.js";
+import { hasHistory, isRetired, type ScopeKey } from "../catalog/scope-key.js";
 import { Beliefs } from "../facts/beliefs.js";
 import { heldOn } from "../facts/compare.js";
 import { gistOf, Repeats } from "../language/gist.js";
@@ -21,14 +21,14 @@ export type Verdict = { candidate: Candidate } & (
   | { fate: "declined" }
 );
 
-/** Decides on every candidate of a shelf, oldest first, and changes nothing. */
-export function planShelf(catalog: Catalog, shelf: Shelf): Verdict[] {
+/** Decides on every candidate of a scope, oldest first, and changes nothing. */
+export function planScope(catalog: Catalog, scopeKey: ScopeKey): Verdict[] {
   const { metadata, settings } = catalog.indexes;
   const { minScore, reviewScore } = settings.promote;
-  const candidates = gatherCandidates(shelf, catalog.entries(shelf, "session"));
+  const candidates = gatherCandidates(scopeKey, catalog.entries(scopeKey, "session"));
   const notes = new Repeats<NoteRecord>();
   const beliefs = new Beliefs();
-  for (const { note, data } of candidates.length > 0 ? catalog.entries(shelf, "working") : []) {
+  for (const { note, data } of candidates.length > 0 ? catalog.entries(scopeKey, "working") : []) {
     if (data.isBrief) for (const { text } of data.points) notes.add(gistOf(text), note);
     if (!isRetired(note)) beliefs.add({ ...data, when: heldOn(note) });
   }
@@ -37,7 +37,7 @@ export function planShelf(catalog: Catalog, shelf: Shelf): Verdict[] {
     const judgement = found.ids.flatMap((note) => metadata.events({ note, event: "judge" })).at(-1);
     const settled = verdictFromHistory(metadata, found, notes.find(found.gist), listOf(judgement?.same));
     if (settled) return settled;
-    const when = timeOf(found.sightings.at(-1) ?? found.best);
+    const when = timeOf(found.occurrences.at(-1) ?? found.best);
     const remark = { when, topic: [], assertions: assertionsOf(found.statement, true) };
     const candidate: Candidate = beliefs.areRevisedBy(remark)
       ? { ...found, signals: [...found.signals, "revises"] }
@@ -57,9 +57,9 @@ function verdictFromHistory(
   repeated: NoteRecord | undefined,
   paraphrased: string[],
 ): Verdict | undefined {
-  const { ids, sightings, signals } = candidate;
+  const { ids, occurrences, signals } = candidate;
   const note = [...ids, ...paraphrased].map((key) => metadata.byKey(key)).find(Boolean) ?? repeated;
-  const isForgotten = sightings.some(
+  const isForgotten = occurrences.some(
     ({ source: { standing }, mark }) => standing.forgotten || standing.muted.includes(mark),
   );
   if (!note) {
@@ -70,7 +70,7 @@ function verdictFromHistory(
   const counted = new Set(metadata.events({ note: note.key }).flatMap((entry) => listOf(entry.sessions)));
   // Without its journal, as on another machine, a note's own list of sources says what it has counted.
   const fresh =
-    counted.size > 0 ? sightings : sightings.filter(({ source }) => !note.promotedFrom.includes(source.key));
+    counted.size > 0 ? occurrences : occurrences.filter(({ source }) => !note.promotedFrom.includes(source.key));
   const sessions = sessionsOf(fresh).filter((session) => !counted.has(session));
   const isStronger = isPromoted(note) && sessions.length > 0 && !isForgotten && !signals.includes("template");
   return isStronger ? { candidate, fate: "strengthen", note, sessions } : { candidate, fate: "known", note };

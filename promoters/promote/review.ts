@@ -5,13 +5,13 @@ import { StillroomError } from "../../notes/errors.js";
 import { appendJournal } from "../../notes/journal.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
-import { hasHistory, isRetired, scopeOf } from "../catalog/shelf.js";
+import { hasHistory, isRetired, scopeOf } from "../catalog/scope-key.js";
 import { makeChanges } from "../edit.js";
 import type { Visible } from "../facts/conflicts.js";
 import { draftOf, sessionsOf } from "./candidates.js";
 import { promotion } from "./changes.js";
 import type { Draft } from "./note.js";
-import { planShelf } from "./plan.js";
+import { planScope } from "./plan.js";
 
 interface Waiting {
   draft: Draft;
@@ -72,9 +72,9 @@ async function find(indexes: Indexes, id: string, visible: Visible): Promise<Wai
 async function gather(catalog: Catalog, visible: Visible): Promise<Waiting[]> {
   const { metadata } = catalog.indexes;
   const waiting: Waiting[] = [];
-  for (const shelf of catalog.shelves("session").filter((one) => visible(scopeOf(one)))) {
-    for (const { fate, candidate } of planShelf(catalog, shelf)) {
-      if (fate === "review") waiting.push({ draft: draftOf(candidate), sessions: sessionsOf(candidate.sightings) });
+  for (const scopeKey of catalog.scopeKeys("session").filter((one) => visible(scopeOf(one)))) {
+    for (const { fate, candidate } of planScope(catalog, scopeKey)) {
+      if (fate === "review") waiting.push({ draft: draftOf(candidate), sessions: sessionsOf(candidate.occurrences) });
     }
     await yieldThread();
   }

@@ -2,7 +2,7 @@ import { shorten } from "../../notes/text.js";
 import { CHANGE_VERB, claimOf } from "../facts/claims.js";
 import { type Clause, clausesOf, masked, REASON, sentencesOf } from "../language/clauses.js";
 import { leadingValue } from "../language/values.js";
-import { asSentence, termsOf, wordsOf } from "../language/words.js";
+import { asSentence, stemsOf, wordsOf } from "../language/words.js";
 import { FORMS, type Form, type Kind } from "./forms.js";
 import { type Signal, signalsWhere } from "./signals.js";
 
@@ -71,7 +71,7 @@ function readSentence(sentence: string, next: string, position: Position & { obj
     if (position.isBuried) signals.push("pasted");
     const statement = form.signal === "choice" ? withStopped(words, position.stopped) : words;
     const quote = sentence.length > LONG_CHARS / 2 && sentence.includes(said) ? said : sentence + why;
-    if (termsOf(words).length > 1) readings.push({ kind: form.kind, statement, quote, signals });
+    if (stemsOf(words).length > 1) readings.push({ kind: form.kind, statement, quote, signals });
     if (takesRest) break;
   }
   return readings;
@@ -114,7 +114,7 @@ function supportOf(
     // People also interrupt only to add something, so a plain fact corrects nothing unless it says so.
     correction: objects || (isCorrection && (!is("fact", "decision") || CONTRAST.test(words))),
     changed: is("fact") && /^(?:the|my|our)\b/i.test(words) && CHANGE_VERB.test(words) && / to /.test(words),
-    terse: is("prohibition") && termsOf(words).length < 3,
+    terse: is("prohibition") && stemsOf(words).length < 3,
     reason: is("decision", "convention") && REASON.test(words),
     contrast: is("choice", "convention", "taste") && CONTRAST.test(words),
     general: is("reminder", "choice", "prohibition", "convention", "taste") && GENERAL.test(words),
@@ -126,7 +126,7 @@ export function doubtsOf(statement: string): Signal[] {
   const words = masked(statement);
   const [main = ""] = words.split(REASON);
   // A pointer late in a statement has something before it to point at.
-  const pointsOut = (at: number): boolean => at >= 0 && termsOf(main.slice(0, at)).length < 3;
+  const pointsOut = (at: number): boolean => at >= 0 && stemsOf(main.slice(0, at)).length < 3;
   return signalsWhere({
     dangling: pointsOut(main.search(POINTER)),
     momentary: MOMENTARY.test(main),

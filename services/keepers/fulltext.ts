@@ -1,5 +1,5 @@
 import type { Indexes } from "../../indexers/indexes.js";
-import { type Duty, repeat } from "../repeat.js";
+import { repeat, type TaskContext } from "../repeat.js";
 
 const TICK_MS = { cluster: 300, alone: 5000 };
 /** How often an idle cluster is compared with the notes. */
@@ -7,7 +7,7 @@ const RECONCILE_MS = 30_000;
 const MAX_BACKOFF_MS = 4000;
 
 /** Follows the change feed into FTS5, for writers that were killed before they could, and into OpenSearch. */
-export function keepFulltext(indexes: Indexes, duty: Duty): Promise<void> {
+export function keepFulltext(indexes: Indexes, task: TaskContext): Promise<void> {
   let syncedAt = 0;
   const step = async (): Promise<void> => {
     await indexes.fulltext.catchUp();
@@ -17,7 +17,7 @@ export function keepFulltext(indexes: Indexes, duty: Duty): Promise<void> {
     syncedAt = Date.now();
   };
   return repeat(
-    duty,
+    task,
     indexes.settings.opensearch.url ? TICK_MS.cluster : TICK_MS.alone,
     () => indexes.guarded(step),
     MAX_BACKOFF_MS,

@@ -6,11 +6,11 @@ import { readHistory } from "../../schedules/history.js";
 import type { JobName } from "../../schedules/jobs.js";
 import { startScheduler } from "../../schedules/scheduler.js";
 import { BIN } from "../install.js";
-import { asOwner, type Duty } from "../repeat.js";
+import { asOwner, type TaskContext } from "../repeat.js";
 
 /** Runs the jobs on schedule, in a child process: a hung mount or a large transcript then costs the services nothing. */
-export function keepJobs(settings: Settings, duty: Duty): Promise<void> {
-  const { signal, log } = duty;
+export function keepJobs(settings: Settings, task: TaskContext): Promise<void> {
+  const { signal, log } = task;
   const run = async (jobs: JobName[]): Promise<void> => {
     const since = new Date().toISOString();
     const child = spawn(process.execPath, [BIN, "run", ...jobs, "--no-embed"], {
@@ -33,7 +33,7 @@ export function keepJobs(settings: Settings, duty: Duty): Promise<void> {
         });
     }
   };
-  return asOwner(duty, settings.paths, SCHEDULER_LOCK, async () => {
+  return asOwner(task, settings.paths, SCHEDULER_LOCK, async () => {
     const stop = startScheduler(settings, { run, onError: log.error });
     await once(signal, "abort");
     await stop();

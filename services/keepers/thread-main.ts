@@ -10,5 +10,5 @@ const KEEPERS = { metadata: keepMetadata, fulltext: keepFulltext };
 const { settings, keepers, isPlainLog }: ThreadOrders = workerData;
 const stopping = new AbortController();
 parentPort?.once("message", () => stopping.abort());
-const duty = { signal: stopping.signal, log: openLog(isPlainLog) };
-await withIndexes(settings, (indexes) => Promise.all(keepers.map((name) => KEEPERS[name](indexes, duty))));
+const task = { signal: stopping.signal, log: openLog(isPlainLog) };
+await withIndexes(settings, (indexes) => Promise.all(keepers.map((name) => KEEPERS[name](indexes, task))));

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import type { Settings } from "../../notes/settings/load.js";
-import { type Duty, repeat } from "../repeat.js";
+import { repeat, type TaskContext } from "../repeat.js";
 
 export type KeeperName = "metadata" | "fulltext";
 
@@ -15,8 +15,8 @@ export interface ThreadOrders {
 const STOP_MS = 2000;
 
 /** Runs keepers on a thread of their own, so that no query waits behind a scan. A thread that dies is replaced. */
-export function keepOnThread(settings: Settings, keepers: KeeperName[], duty: Duty): Promise<void> {
-  return repeat(duty, 1000, async () => {
+export function keepOnThread(settings: Settings, keepers: KeeperName[], task: TaskContext): Promise<void> {
+  return repeat(task, 1000, async () => {
     const workerData: ThreadOrders = { settings, keepers, isPlainLog: process.stderr.isTTY === true };
     const script = createRequire(import.meta.url).resolve("#dist/services/keepers/thread-main.js");
     const worker = new Worker(script, { workerData, resourceLimits: { maxYoungGenerationSizeMb: 8 } });
@@ -24,7 +24,7 @@ export function keepOnThread(settings: Settings, keepers: KeeperName[], duty: Du
       worker.postMessage("stop");
       setTimeout(() => void worker.terminate(), STOP_MS).unref();
     };
-    duty.signal.addEventListener("abort", stop);
-    await once(worker, "exit").finally(() => duty.signal.removeEventListener("abort", stop));
+    task.signal.addEventListener("abort", stop);
+    await once(worker, "exit").finally(() => task.signal.removeEventListener("abort", stop));
   });
 }

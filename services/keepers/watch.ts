@@ -7,7 +7,7 @@ import { type Collection, holds, isHidden } from "../../notes/collections.js";
 import { messageOf } from "../../notes/errors.js";
 import { pathWithin } from "../../notes/paths.js";
 import { mayHoldNotes } from "../../notes/walk.js";
-import { asOwner, type Duty, repeat } from "../repeat.js";
+import { asOwner, repeat, type TaskContext } from "../repeat.js";
 
 /** A rename is a removal and an addition, which should reach the index together. */
 const SETTLE_MS = 40;
@@ -17,13 +17,13 @@ const WATCHER_START_MS = 30_000;
 const PAUSE_PER_SCAN = 800;
 
 /** Keeps metadata and FTS5 current. The watcher makes that prompt; the scans make it right, since watchers miss events. */
-export function keepMetadata(indexes: Indexes, duty: Duty): Promise<void> {
+export function keepMetadata(indexes: Indexes, task: TaskContext): Promise<void> {
   const { paths, collections, scan } = indexes.settings;
-  return asOwner(duty, paths, WATCH_LOCK, async () => {
+  return asOwner(task, paths, WATCH_LOCK, async () => {
     const refresh = (some?: string[]): Promise<ScanTally> => indexes.guarded(() => indexes.refresh(some));
     const touched = new Set<string>();
     const flush = (): void => {
-      if (!duty.signal.aborted) refresh([...touched]).catch(duty.log.error);
+      if (!task.signal.aborted) refresh([...touched]).catch(task.log.error);
       touched.clear();
     };
     const onChange = (path: string): void => {
@@ -34,7 +34,7 @@ export function keepMetadata(indexes: Indexes, duty: Duty): Promise<void> {
     const watchers = new Map<Collection, FSWatcher>();
     const nextScans = new Map<Collection, number>();
     let epoch: string | undefined;
-    await repeat(duty, TICK_MS, async () => {
+    await repeat(task, TICK_MS, async () => {
       for (const collection of collections) {
         const isWatchable = scan.watch && existsSync(collection.path);
         if (isWatchable === watchers.has(collection)) continue;
@@ -42,7 +42,7 @@ export function keepMetadata(indexes: Indexes, duty: Duty): Promise<void> {
         watchers.delete(collection);
         if (!isWatchable) continue;
         // What changes while the watcher starts is found by a scan once it has.
-        const watcher = watchCollection(collection, onChange, duty).on("ready", () => nextScans.delete(collection));
+        const watcher = watchCollection(collection, onChange, task).on("ready", () => nextScans.delete(collection));
         watchers.set(collection, watcher);
         nextScans.set(collection, Date.now() + WATCHER_START_MS);
       }
@@ -50,7 +50,7 @@ export function keepMetadata(indexes: Indexes, duty: Duty): Promise<void> {
       if (epoch !== (await indexes.guarded(() => indexes.metadata.head().epoch))) {
         await refresh();
         epoch = indexes.metadata.head().epoch;
-        for (const { path, message } of indexes.metadata.problems()) duty.log.warn(`${path}: ${message}`, { path });
+        for (const { path, message } of indexes.metadata.problems()) task.log.warn(`${path}: ${message}`, { path });
       }
       for (const collection of collections) {
         if (Date.now() < (nextScans.get(collection) ?? 0)) continue;
@@ -65,7 +65,7 @@ export function keepMetadata(indexes: Indexes, duty: Duty): Promise<void> {
   });
 }
 
-function watchCollection(collection: Collection, onChange: (path: string) => void, { log }: Duty): FSWatcher {
+function watchCollection(collection: Collection, onChange: (path: string) => void, { log }: TaskContext): FSWatcher {
   const ignored = (path: string, stats?: Stats): boolean => {
     const inner = pathWithin(collection.path, path);
     if (!inner) return false;

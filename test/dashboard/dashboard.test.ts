@@ -1,10 +1,10 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
-import { withIndexes } from "../../indexers/indexes.js";
 import { createToken } from "../../access/tokens.js";
+import { sampleFiles } from "../../cli/demo/sample.js";
+import { withIndexes } from "../../indexers/indexes.js";
 import { JOB_NAMES } from "../../schedules/jobs.js";
 import { runJobs } from "../../schedules/runner.js";
-import { sampleFiles } from "../../cli/demo/sample.js";
 import { makeHome } from "../support/home.js";
 import { mockServer } from "../support/mock-server.js";
 import { served } from "../support/service.js";

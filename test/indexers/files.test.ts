@@ -1,8 +1,8 @@
 import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import type { Indexes } from "../../indexers/indexes.js";
 import { OWNER } from "../../access/caller.js";
+import type { Indexes } from "../../indexers/indexes.js";
 import { perform } from "../../memory/operation.js";
 import { getNote, getNotes } from "../../memory/reading.js";
 import { appendJournal } from "../../notes/journal.js";

@@ -1,9 +1,9 @@
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { countTokens } from "gpt-tokenizer";
 import { describe, expect, it } from "vitest";
+import { createToken } from "../../access/tokens.js";
 import { memoryTools } from "../../mcp/memory.js";
 import { createServer } from "../../mcp/tool.js";
-import { createToken } from "../../access/tokens.js";
 import { runOn } from "../../services/relay.js";
 import { makeHome } from "../support/home.js";
 import { mcpClient, served } from "../support/service.js";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/cl100k_base";
 import { beforeAll, expect, test } from "vitest";
-import type { Indexes } from "../../indexers/indexes.js";
 import { OWNER } from "../../access/caller.js";
+import type { Indexes } from "../../indexers/indexes.js";
 import { perform } from "../../memory/operation.js";
 import { getNote } from "../../memory/reading.js";
 import { type ContextOptions, context } from "../../recall/context.js";

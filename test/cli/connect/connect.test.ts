@@ -11,7 +11,7 @@ import { filesOf } from "../../../cli/connect/entries.js";
 import { AGENT_NAMES, type AgentName } from "../../../cli/connect/names.js";
 import { containersIn, withEntries, withoutEntries } from "../../../cli/connect/rewrite.js";
 import { json } from "../../../cli/edit/json.js";
-import { shellLine, wordsOf } from "../../../services/install.js";
+import { shellLine, shellWords } from "../../../services/install.js";
 import { BIN, type Home, makeHome, snapshot } from "../../support/home.js";
 import { freePort } from "../../support/service.js";
 
@@ -228,5 +228,5 @@ test("the command previews, and changes nothing without a yes", async () => {
 test("any path reaches the shell as one word", () => {
   const words = ["/a b/it's", "$HOME`id`", '"x"\\', "é;#"];
   expect(execFileSync("sh", ["-c", shellLine(["printf", "%s\\n", ...words])]).toString()).toBe(`${words.join("\n")}\n`);
-  expect(wordsOf(shellLine(words))).toEqual(words);
+  expect(shellWords(shellLine(words))).toEqual(words);
 });

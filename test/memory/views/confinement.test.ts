@@ -1,8 +1,8 @@
 import { rmSync, utimesSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { archive } from "../../../archive/job.js";
 import { mayRead } from "../../../access/caller.js";
+import { archive } from "../../../archive/job.js";
 import { recordGap } from "../../../memory/health/gaps.js";
 import { VIEWS } from "../../../memory/views.js";
 import { type Scope, scopeFields } from "../../../notes/scope.js";

@@ -25,7 +25,7 @@ export interface Place {
 }
 
 /** One occasion on which something was said or happened. */
-export interface Sighting extends Reading, Place {
+export interface Occurrence extends Reading, Place {
   /** The fingerprint of its line in the session note. */
   mark: string;
   /** Names the prompt around it, if that has more in it. A scheduler sends the same one every time. */
@@ -34,7 +34,7 @@ export interface Sighting extends Reading, Place {
   before?: string;
 }
 
-type Unmarked = Omit<Sighting, "mark">;
+type Unmarked = Omit<Occurrence, "mark">;
 
 const CAUSE =
   /\b(?:because|root cause|caused by|due to|fixed by|resolved by|workaround|the fix (?:is|was)|(?:fails?|breaks?) (?:unless|without|when|if)|only works)\b/i;
@@ -45,7 +45,7 @@ const LONG_TURN = { chars: 1500, paragraphs: 6 };
 const MAX_LINE_CHARS = 20_000;
 
 /** Everything in a session note that might last. It may be a digest, a day file of scribe's, or a raw event. */
-export function sightingsIn(text: string, note: NoteFacts, day: Day): Sighting[] {
+export function occurrencesIn(text: string, note: NoteFacts, day: Day): Occurrence[] {
   const digest = parseDigest(text);
   const lines = text.split("\n");
   const found = digest?.statements.length
@@ -53,7 +53,7 @@ export function sightingsIn(text: string, note: NoteFacts, day: Day): Sighting[]
     : note.kind === "episode"
       ? inEvent(text, note, day)
       : inScribeDay(text, day);
-  return found.map((sighting) => ({ ...sighting, mark: fingerprint(lines[sighting.line - 1] ?? "") }));
+  return found.map((occurrence) => ({ ...occurrence, mark: fingerprint(lines[occurrence.line - 1] ?? "") }));
 }
 
 function inDigest({ statements, sessionId, transcript, created }: ParsedDigest): Unmarked[] {

@@ -2,15 +2,15 @@ import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { SCOPE_KEYS, type Scope } from "../../notes/scope.js";
 
-/** A scope as text. Jobs merge and compare notes only within one shelf, so nothing passes between owners or projects. */
-export type Shelf = string;
+/** A scope as text. Jobs merge and compare notes only within one scope, so nothing passes between owners or projects. */
+export type ScopeKey = string;
 
-export function shelfOf(scope: Scope): Shelf {
+export function scopeKeyOf(scope: Scope): ScopeKey {
   return JSON.stringify(scope, SCOPE_KEYS);
 }
 
-export function scopeOf(shelf: Shelf): Scope {
-  return JSON.parse(shelf);
+export function scopeOf(scopeKey: ScopeKey): Scope {
+  return JSON.parse(scopeKey);
 }
 
 /** Whether `scope` has every part that `outer` sets. */
