@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { StillroomError } from "../notes/errors.js";
+import { StillroomError } from "../memory/public.js";
 import { type App, type Host, limitedBody, sameSiteOnly } from "../services/http/app.js";
 import { authenticator } from "../services/http/auth.js";
 import { STATUS_FOR } from "../services/http/errors.js";

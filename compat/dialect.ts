@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { ImportFormat } from "../cli/import-formats.js";
 import type { ToolSet } from "../mcp/tool.js";
-import type { Environment } from "../notes/paths.js";
+import type { Environment } from "../memory/public.js";
 import type { App, Host } from "../services/http/app.js";
 import type { Authenticate } from "../services/http/auth.js";
 import type { TaskContext } from "../services/repeat.js";

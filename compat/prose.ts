@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Tool, tool } from "../mcp/tool.js";
-import { defineOperation, type Operation, type Session } from "../memory/operation.js";
+import { defineOperation, type Operation, type Session } from "../memory/public.js";
 
 export interface Prose<Input extends z.ZodObject> extends Pick<Operation<Input>, "summary" | "access" | "input"> {
   say(session: Session, input: z.output<Input>): Promise<string>;

@@ -1,9 +1,4 @@
-import { visibleTo } from "../access/caller.js";
-import type { Filter } from "../indexers/filter.js";
-import type { NoteRecord } from "../indexers/metadata/record.js";
-import type { Memory } from "../memory/memory.js";
-import type { Session } from "../memory/operation.js";
-import { sha256 } from "../notes/text.js";
+import { type Filter, type Memory, type NoteRecord, type Session, sha256, visibleTo } from "../memory/public.js";
 
 /** Names any note in digits alone, with no table to keep: the time finds it in the index, and the hash tells it apart. */
 export interface Stamp {

@@ -1,5 +1,5 @@
 import type { ToolSet } from "../mcp/tool.js";
-import type { Settings } from "../notes/settings/load.js";
+import type { Settings } from "../memory/public.js";
 import { dialectNamed } from "./table.js";
 
 /** What `stillroom mcp --compat NAME` serves. */

@@ -1,4 +1,4 @@
-import { StillroomError } from "../notes/errors.js";
+import { StillroomError } from "../memory/public.js";
 import type { Dialect } from "./dialect.js";
 
 export interface Listed {

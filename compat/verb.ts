@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { authorised, defineOperation, type Operation, type Session } from "../memory/operation.js";
-import { StillroomError } from "../notes/errors.js";
+import { authorised, defineOperation, type Operation, type Session, StillroomError } from "../memory/public.js";
 
 /** One thing that a dialect can do, for its route and its tool alike. It takes the request as it came. */
 export type Verb<Reply> = (session: Session, given: unknown) => Promise<Reply>;

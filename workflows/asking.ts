@@ -1,7 +1,4 @@
-import type { Screen } from "../memory/screen.js";
-import { openWriter, type Question } from "../models/writer.js";
-import { StillroomError } from "../notes/errors.js";
-import type { Settings } from "../notes/settings/load.js";
+import { openWriter, type Question, type Screen, type Settings, StillroomError } from "../memory/public.js";
 
 /** The language model, for one step of a workflow. */
 export interface Asking {

@@ -1,6 +1,4 @@
-import type { Condition } from "../indexers/filter.js";
-import { metadataFacet } from "../indexers/metadata/record.js";
-import type { Memory } from "../memory/memory.js";
+import { type Condition, type Memory, metadataFacet } from "../memory/public.js";
 import { oldestFirst, Shelf } from "./shelf.js";
 import { proseOf, type Values, valueAt } from "./values.js";
 import { type Behaviour, chosen, joinLeaves, type Visit } from "./visit.js";

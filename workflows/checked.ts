@@ -1,8 +1,5 @@
 import { z } from "zod";
-import { sentencesOf } from "../promoters/language/clauses.js";
-import { areOpposed, gistOf } from "../promoters/language/gist.js";
-import { lacking, stemsOf } from "../promoters/language/words.js";
-import { groundingOf } from "../promoters/model/grounding.js";
+import { areOpposed, gistOf, groundingOf, lacking, sentencesOf, stemsOf } from "../memory/public.js";
 import type { Visit } from "./visit.js";
 
 /** Connected prose needs a few words of its own. */

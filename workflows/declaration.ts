@@ -1,9 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { parse } from "yaml";
 import { z } from "zod";
-import { messageOf, StillroomError } from "../notes/errors.js";
-import { isMapping } from "../notes/json.js";
-import { LIMITS } from "../notes/limits.js";
+import { isMapping, LIMITS, messageOf, StillroomError } from "../memory/public.js";
 import { type Values, valuesInput } from "./values.js";
 
 const NODE_TYPES = ["general", "chat_history", "scratchpad", "persona"] as const;

@@ -1,4 +1,4 @@
-import { StillroomError } from "../notes/errors.js";
+import { StillroomError } from "../memory/public.js";
 import { oldestFirst, recordOf, Shelf } from "./shelf.js";
 import { markdownOf } from "./values.js";
 import { type Behaviour, chosen, joinLeaves, valueFor } from "./visit.js";

@@ -1,11 +1,19 @@
 import { z } from "zod";
-import { narrowed, narrowedToWrite } from "../access/caller.js";
-import { keyInput, scopeInput } from "../memory/inputs.js";
-import { MAX_BATCH, MAX_TEXT_CHARS } from "../memory/memory.js";
-import { defineOperation, type Operation, perform, type Session } from "../memory/operation.js";
-import { rememberMany } from "../memory/remember.js";
-import { openScreen } from "../memory/screen.js";
-import { StillroomError } from "../notes/errors.js";
+import {
+  defineOperation,
+  keyInput,
+  MAX_BATCH,
+  MAX_TEXT_CHARS,
+  narrowed,
+  narrowedToWrite,
+  type Operation,
+  openScreen,
+  perform,
+  rememberMany,
+  type Session,
+  StillroomError,
+  scopeInput,
+} from "../memory/public.js";
 import { NO_MODEL, openAsking } from "./asking.js";
 import { chat } from "./chat.js";
 import {

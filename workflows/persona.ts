@@ -1,11 +1,21 @@
 import { z } from "zod";
-import type { Memory } from "../memory/memory.js";
-import { shorten } from "../notes/text.js";
-import { claimOf, disagree } from "../promoters/facts/claims.js";
-import { clausesOf } from "../promoters/language/clauses.js";
-import { allTerms, areOpposed, gistOf, isRepeat } from "../promoters/language/gist.js";
-import { asSentence, lacking, plainQuotes, stemsOf } from "../promoters/language/words.js";
-import { doubtsOf, readSpeech } from "../promoters/promote/speech.js";
+import {
+  allTerms,
+  areOpposed,
+  asSentence,
+  claimOf,
+  clausesOf,
+  disagree,
+  doubtsOf,
+  gistOf,
+  isRepeat,
+  lacking,
+  type Memory,
+  plainQuotes,
+  readSpeech,
+  shorten,
+  stemsOf,
+} from "../memory/public.js";
 import { isGrounded, rewritten, sentencesIn, setAside } from "./checked.js";
 import { recordOf, Shelf } from "./shelf.js";
 import { markdownOf } from "./values.js";

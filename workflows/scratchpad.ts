@@ -1,8 +1,4 @@
-import { MAX_TEXT_CHARS, type Memory } from "../memory/memory.js";
-import { perform } from "../memory/operation.js";
-import { rememberMany } from "../memory/remember.js";
-import { withLock } from "../notes/lock.js";
-import { oneLine, shorten } from "../notes/text.js";
+import { MAX_TEXT_CHARS, type Memory, oneLine, perform, rememberMany, shorten, withLock } from "../memory/public.js";
 import { rewritten } from "./checked.js";
 import { Shelf } from "./shelf.js";
 import { proseOf } from "./values.js";

@@ -1,12 +1,21 @@
 import { z } from "zod";
-import { exactly, OWNER_PARTS, visibleTo } from "../access/caller.js";
-import type { Condition, Filter } from "../indexers/filter.js";
-import { metadataFacet } from "../indexers/metadata/record.js";
-import { type Memory, memoriesOf } from "../memory/memory.js";
-import { SCOPE_KEYS } from "../notes/scope.js";
-import { sha256, shorten, sliceWhole, slugify } from "../notes/text.js";
-import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
-import { search } from "../recall/search.js";
+import {
+  type Condition,
+  exactly,
+  type Filter,
+  type Memory,
+  memoriesOf,
+  metadataFacet,
+  OWNER_PARTS,
+  RELEVANCE_THRESHOLD,
+  SCOPE_KEYS,
+  searchIndexes as search,
+  sha256,
+  shorten,
+  sliceWhole,
+  slugify,
+  visibleTo,
+} from "../memory/public.js";
 import type { Values } from "./values.js";
 import type { Item, Visit } from "./visit.js";
 

@@ -1,5 +1,4 @@
-import { StillroomError } from "../notes/errors.js";
-import { LIMITS } from "../notes/limits.js";
+import { LIMITS, StillroomError } from "../memory/public.js";
 import { markdownOf, type Values, valueAt } from "./values.js";
 
 export type Template = string | string[] | Record<string, string>;

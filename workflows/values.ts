@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isMapping } from "../notes/json.js";
+import { isMapping } from "../memory/public.js";
 
 export type Values = Record<string, unknown>;
 

@@ -1,7 +1,5 @@
 import type { z } from "zod";
-import type { rememberInput } from "../memory/draft.js";
-import type { Session } from "../memory/operation.js";
-import type { Screen } from "../memory/screen.js";
+import type { rememberInput, Screen, Session } from "../memory/public.js";
 import type { Asking } from "./asking.js";
 import type { Declaration, Node } from "./declaration.js";
 import { type Leaf, leavesOf, type Values, valueAt } from "./values.js";

@@ -1,10 +1,5 @@
 import { z } from "zod";
-import { audit } from "../../memory/audit/audit.js";
-import { memoriesOf } from "../../memory/memory.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { FINDINGS } from "../../memory/tidy/plan.js";
-import { untidy } from "../../memory/tidy/untidy.js";
-import { sliceWhole } from "../../notes/text.js";
+import { audit, FINDINGS, memoriesOf, perform, type Session, sliceWhole, untidy } from "../../memory/public.js";
 import { verb } from "../verb.js";
 import { count, name, request } from "./request.js";
 import { secondsOf } from "./shapes.js";

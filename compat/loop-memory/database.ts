@@ -2,12 +2,16 @@ import { open, stat } from "node:fs/promises";
 import Sqlite from "better-sqlite3";
 import { z } from "zod";
 import type { ImportFormat } from "../../cli/import-formats.js";
-import type { NoteLine } from "../../memory/transfer/line.js";
-import { messageOf, StillroomError } from "../../notes/errors.js";
-import { renderNote } from "../../notes/frontmatter-edit.js";
-import { scopeFields } from "../../notes/scope.js";
-import { fingerprint, slugify } from "../../notes/text.js";
-import { folderOf } from "../../promoters/edit.js";
+import {
+  fingerprint,
+  folderOf,
+  messageOf,
+  type NoteLine,
+  renderNote,
+  StillroomError,
+  scopeFields,
+  slugify,
+} from "../../memory/public.js";
 
 const SQLITE_MAGIC = "SQLite format 3\0";
 /** Edges that Loop Memory derives from the text, as Stillroom does for itself. */

@@ -1,9 +1,5 @@
 import { z } from "zod";
-import { graph } from "../../memory/graph/around.js";
-import { entityInput } from "../../memory/graph/described.js";
-import { graphSize } from "../../memory/graph/entities.js";
-import { relate } from "../../memory/graph/relate.js";
-import { queryInput } from "../../memory/inputs.js";
+import { entityInput, graph, graphSize, queryInput, relate } from "../../memory/public.js";
 import { verb } from "../verb.js";
 import { count, name, request, within } from "./request.js";
 import { EVERYTHING, loopIdOf, memoryWithId, viewOf } from "./view.js";

@@ -1,14 +1,22 @@
 import { z } from "zod";
-import { narrowed, visibleTo } from "../../access/caller.js";
-import { type Condition, facet, scopePart } from "../../indexers/filter.js";
-import { metadataFacet, type NoteRecord } from "../../indexers/metadata/record.js";
-import { feedback } from "../../memory/feedback.js";
-import { forget } from "../../memory/forget.js";
-import { listMemories } from "../../memory/memories.js";
-import { idInput, MAX_BATCH } from "../../memory/memory.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { openScreen } from "../../memory/screen.js";
-import { StillroomError } from "../../notes/errors.js";
+import {
+  type Condition,
+  facet,
+  feedback,
+  forget,
+  idInput,
+  listMemories,
+  MAX_BATCH,
+  metadataFacet,
+  type NoteRecord,
+  narrowed,
+  openScreen,
+  perform,
+  type Session,
+  StillroomError,
+  scopePart,
+  visibleTo,
+} from "../../memory/public.js";
 import { verb } from "../verb.js";
 import { count, identityFields, name, number, request } from "./request.js";
 import { type LoopMemory, loopMemory } from "./shapes.js";

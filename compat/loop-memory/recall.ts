@@ -1,12 +1,17 @@
 import { z } from "zod";
-import { fold, wordsOf } from "../../indexers/fulltext/terms.js";
-import { describeEntity, graphFor } from "../../memory/graph/described.js";
-import { queryInput } from "../../memory/inputs.js";
-import { perform } from "../../memory/operation.js";
-import { recall as recallMemories } from "../../memory/search.js";
-import { dayOf } from "../../notes/dates.js";
-import { sha256, sliceWhole } from "../../notes/text.js";
-import { periodIn } from "../../recall/period.js";
+import {
+  dayOf,
+  describeEntity,
+  fold,
+  graphFor,
+  perform,
+  periodIn,
+  queryInput,
+  recall as recallMemories,
+  sha256,
+  sliceWhole,
+  wordsOf,
+} from "../../memory/public.js";
 import { verb } from "../verb.js";
 import { weightOf } from "./graph.js";
 import { count, flag, identityFields, name, request } from "./request.js";

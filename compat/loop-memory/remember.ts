@@ -1,10 +1,18 @@
 import { z } from "zod";
-import { draftOf, type RememberInput, rememberInput } from "../../memory/draft.js";
-import { byExternalId, MAX_BATCH, statusOf } from "../../memory/memory.js";
-import { parseInput, type Session } from "../../memory/operation.js";
-import { remember, rememberMany } from "../../memory/remember.js";
-import { NEUTRAL_IMPORTANCE } from "../../memory/tidy/worth.js";
-import { StillroomError } from "../../notes/errors.js";
+import {
+  byExternalId,
+  draftOf,
+  MAX_BATCH,
+  NEUTRAL_IMPORTANCE,
+  parseInput,
+  type RememberInput,
+  remember,
+  rememberInput,
+  rememberMany,
+  type Session,
+  StillroomError,
+  statusOf,
+} from "../../memory/public.js";
 import { parsed, verb } from "../verb.js";
 import { identityFields, name, number, request, within } from "./request.js";
 import { loopMemory } from "./shapes.js";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { keyInput } from "../../memory/inputs.js";
-import { isMapping } from "../../notes/json.js";
+import { isMapping, keyInput } from "../../memory/public.js";
 
 /** A request's fields. Its client sends null for what is unset, and its server takes empty text the same way. */
 export function request<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {

@@ -1,7 +1,4 @@
-import type { Memory } from "../../memory/memory.js";
-import type { Session } from "../../memory/operation.js";
-import { NEUTRAL_IMPORTANCE, worthOf } from "../../memory/tidy/worth.js";
-import { listOf, textOf } from "../../notes/note.js";
+import { listOf, type Memory, NEUTRAL_IMPORTANCE, type Session, textOf, worthOf } from "../../memory/public.js";
 import { loopId, loopIdOf } from "./view.js";
 
 export const PREVIEW_CHARS = 240;

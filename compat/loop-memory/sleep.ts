@@ -1,10 +1,13 @@
-import { memoryOf } from "../../memory/memory.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { conflicts } from "../../memory/review/review.js";
-import type { Finding } from "../../memory/tidy/plan.js";
-import { tidy } from "../../memory/tidy/tidy.js";
-import { worthOf } from "../../memory/tidy/worth.js";
-import { sliceWhole } from "../../notes/text.js";
+import {
+  conflicts,
+  type Finding,
+  memoryOf,
+  perform,
+  type Session,
+  sliceWhole,
+  tidy,
+  worthOf,
+} from "../../memory/public.js";
 import { verb } from "../verb.js";
 import { count, flag, number, request } from "./request.js";
 import { loopId, loopIdOf, MEMORIES, memoryWithId, viewOf } from "./view.js";

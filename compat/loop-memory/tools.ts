@@ -1,10 +1,6 @@
 import { z } from "zod";
 import type { Tool, ToolSet } from "../../mcp/tool.js";
-import { clamped } from "../../memory/inputs.js";
-import type { Session } from "../../memory/operation.js";
-import { StillroomError } from "../../notes/errors.js";
-import type { Environment } from "../../notes/paths.js";
-import { oneLine, shorten } from "../../notes/text.js";
+import { clamped, type Environment, oneLine, type Session, StillroomError, shorten } from "../../memory/public.js";
 import { type Prose, proseTool } from "../prose.js";
 import { parsed } from "../verb.js";
 import { auditRows } from "./audit.js";

@@ -1,8 +1,13 @@
-import { narrowed, visibleTo } from "../../access/caller.js";
-import { type Condition, facet, scopePart } from "../../indexers/filter.js";
-import type { NoteRecord } from "../../indexers/metadata/record.js";
-import type { Memory } from "../../memory/memory.js";
-import type { Session } from "../../memory/operation.js";
+import {
+  type Condition,
+  facet,
+  type Memory,
+  type NoteRecord,
+  narrowed,
+  type Session,
+  scopePart,
+  visibleTo,
+} from "../../memory/public.js";
 import { noteStamped, stampOf } from "../stamp.js";
 import type { Identity } from "./request.js";
 

@@ -1,9 +1,5 @@
 import { basename } from "node:path";
-import { visibleTo } from "../../access/caller.js";
-import { statementOf } from "../../memory/browse/profile.js";
-import { type Memory, memoriesOf } from "../../memory/memory.js";
-import type { Session } from "../../memory/operation.js";
-import { shorten } from "../../notes/text.js";
+import { type Memory, memoriesOf, type Session, shorten, statementOf, visibleTo } from "../../memory/public.js";
 import { loopMemory, PREVIEW_CHARS } from "./shapes.js";
 import { viewOf, WIKI } from "./view.js";
 

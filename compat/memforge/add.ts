@@ -1,13 +1,16 @@
 import { z } from "zod";
-import { narrowedToWrite } from "../../access/caller.js";
-import { metadataFacet } from "../../indexers/metadata/record.js";
-import { consolidate as moveEvents } from "../../memory/consolidate.js";
-import { textInput } from "../../memory/memory-file.js";
-import { notesNumbered } from "../../memory/numbers.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { remember } from "../../memory/remember.js";
-import { openScreen } from "../../memory/screen.js";
-import { sha256 } from "../../notes/text.js";
+import {
+  metadataFacet,
+  consolidate as moveEvents,
+  narrowedToWrite,
+  notesNumbered,
+  openScreen,
+  perform,
+  remember,
+  type Session,
+  sha256,
+  textInput,
+} from "../../memory/public.js";
 import { configOf } from "./admin.js";
 import { instantInput, namespaceInput, rowInput, sessionInput, verb } from "./request.js";
 import { idOf, TEXT_HASH } from "./rows.js";

@@ -1,9 +1,6 @@
 import type { Handler } from "hono";
 import { z } from "zod";
-import type { Indexes } from "../../indexers/indexes.js";
-import { parseInput, perform } from "../../memory/operation.js";
-import { reload } from "../../memory/reload.js";
-import { StillroomError } from "../../notes/errors.js";
+import { type Indexes, parseInput, perform, reload, StillroomError } from "../../memory/public.js";
 import type { Host } from "../../services/http/app.js";
 import { authenticator } from "../../services/http/auth.js";
 import { jsonBody } from "../../services/http/errors.js";

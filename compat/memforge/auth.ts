@@ -1,8 +1,5 @@
 import type { Context } from "hono";
-import { callerFor } from "../../access/authentication.js";
-import type { Caller } from "../../access/caller.js";
-import { codeOf, StillroomError } from "../../notes/errors.js";
-import type { Settings } from "../../notes/settings/load.js";
+import { type Caller, callerFor, codeOf, type Settings, StillroomError } from "../../memory/public.js";
 import type { Host } from "../../services/http/app.js";
 import { type Authenticate, authenticator } from "../../services/http/auth.js";
 

@@ -1,13 +1,20 @@
 import { z } from "zod";
-import { FORGOTTEN } from "../../indexers/filter.js";
-import type { NoteRecord } from "../../indexers/metadata/record.js";
-import { moveToWorking } from "../../memory/consolidate.js";
-import { forgetNotes, revive } from "../../memory/forget.js";
-import { EVERY_NOTE, MAX_BATCH, type Memory, memoriesOf } from "../../memory/memory.js";
-import { notesNumbered } from "../../memory/numbers.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { inTurn } from "../../memory/writing.js";
-import { StillroomError } from "../../notes/errors.js";
+import {
+  EVERY_NOTE,
+  FORGOTTEN,
+  forgetNotes,
+  inTurn,
+  MAX_BATCH,
+  type Memory,
+  memoriesOf,
+  moveToWorking,
+  type NoteRecord,
+  notesNumbered,
+  perform,
+  revive,
+  type Session,
+  StillroomError,
+} from "../../memory/public.js";
 import { countInput, instantInput, rowInput, verb } from "./request.js";
 import { idOf, metadataOf } from "./rows.js";
 import { destination, HOT, inNamespace, namespaceOf, notesIn, ofAgent, WARM } from "./tiers.js";

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { type Operation, parseInput } from "../../memory/operation.js";
+import { type Operation, parseInput } from "../../memory/public.js";
 import { type App, limitedBody } from "../../services/http/app.js";
 import { jsonBody } from "../../services/http/errors.js";
 import { keepWebhooks } from "../../services/keepers/webhooks.js";

@@ -1,8 +1,13 @@
 import { z } from "zod";
-import { perform, type Session } from "../../memory/operation.js";
-import { SLEEP_STATUSES } from "../../memory/sleep/runs.js";
-import { cancelSleep, sleepStatus, sleeps } from "../../memory/sleep/sleep.js";
-import { StillroomError } from "../../notes/errors.js";
+import {
+  cancelSleep,
+  perform,
+  type Session,
+  SLEEP_STATUSES,
+  StillroomError,
+  sleepStatus,
+  sleeps,
+} from "../../memory/public.js";
 import { act, agentInput, countInput, sessionInput, Unoffered, verb } from "./request.js";
 import { countOf, cycleInput, type Run, resultOf, startCycle } from "./sleep.js";
 import { DEFAULT, ofAgent } from "./tiers.js";

@@ -1,13 +1,17 @@
 import { z } from "zod";
-import { entityKey } from "../../indexers/graph/names.js";
-import { graph as around } from "../../memory/graph/around.js";
-import type { entitySchema } from "../../memory/graph/described.js";
-import { entities as listEntities, similarEntities } from "../../memory/graph/entities.js";
-import { hints as widen } from "../../memory/graph/hints.js";
-import { mergeEntities } from "../../memory/graph/relate.js";
-import { metadataOf } from "../../memory/memory.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { codeOf } from "../../notes/errors.js";
+import {
+  graph as around,
+  codeOf,
+  entityKey,
+  type entitySchema,
+  entities as listEntities,
+  mergeEntities,
+  metadataOf,
+  perform,
+  type Session,
+  similarEntities,
+  hints as widen,
+} from "../../memory/public.js";
 import { countInput, type Place, verb } from "./request.js";
 import { idOf } from "./rows.js";
 import { ENTITY_KIND, HOT, inNamespace, notesIn, ofAgent } from "./tiers.js";

@@ -1,14 +1,18 @@
-import { facet } from "../../indexers/filter.js";
-import type { NoteRecord } from "../../indexers/metadata/record.js";
-import { entriesFor } from "../../memory/audit/entries.js";
-import { graphSize } from "../../memory/graph/entities.js";
-import { health as examine } from "../../memory/health/health.js";
-import { EVERY_NOTE, memoriesOf } from "../../memory/memory.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { conflicts as listConflicts } from "../../memory/review/review.js";
-import { DAY_MS } from "../../notes/dates.js";
-import { StillroomError } from "../../notes/errors.js";
-import { textOf } from "../../notes/note.js";
+import {
+  DAY_MS,
+  EVERY_NOTE,
+  entriesFor,
+  health as examine,
+  facet,
+  graphSize,
+  conflicts as listConflicts,
+  memoriesOf,
+  type NoteRecord,
+  perform,
+  type Session,
+  StillroomError,
+  textOf,
+} from "../../memory/public.js";
 import { COLD } from "./cold.js";
 import { entitiesIn, graphOf } from "./graph.js";
 import { briefly, proceduresIn, reflectionsOf } from "./lessons.js";

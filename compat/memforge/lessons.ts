@@ -1,9 +1,13 @@
 import { z } from "zod";
-import { entriesFor } from "../../memory/audit/entries.js";
-import { procedures as listProcedures, reflections as listReflections } from "../../memory/browse/lessons.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { reflect as reflectNow } from "../../memory/reflect.js";
-import { StillroomError } from "../../notes/errors.js";
+import {
+  entriesFor,
+  procedures as listProcedures,
+  reflections as listReflections,
+  perform,
+  reflect as reflectNow,
+  type Session,
+  StillroomError,
+} from "../../memory/public.js";
 import { countInput, type Place, verb } from "./request.js";
 import { idOf, metadataOf, NEUTRAL } from "./rows.js";
 import { countIn, inNamespace, ofAgent, WARM } from "./tiers.js";

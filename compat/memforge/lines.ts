@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { z } from "zod";
 import { type ImportFormat, linesOfFile } from "../../cli/import-formats.js";
-import { parseJson } from "../../notes/json.js";
+import { parseJson } from "../../memory/public.js";
 import { ENTITY_KIND } from "./tiers.js";
 
 const MAX_WEIGHT = 10;

@@ -1,16 +1,23 @@
 import { z } from "zod";
-import type { Condition } from "../../indexers/filter.js";
-import { timeline as inOrder } from "../../memory/browse/timeline.js";
-import { feedback as rate } from "../../memory/feedback.js";
-import { queryInput } from "../../memory/inputs.js";
-import { MAX_BATCH, MAX_TEXT_CHARS, type Memory } from "../../memory/memory.js";
-import { notesNumbered } from "../../memory/numbers.js";
-import { perform } from "../../memory/operation.js";
-import { recall, search } from "../../memory/search.js";
-import { LIMITS } from "../../notes/limits.js";
-import { sliceWhole } from "../../notes/text.js";
-import { RELEVANCE_THRESHOLD } from "../../recall/confidence.js";
-import { cutToTokens, decayed, withinTokens } from "../../recall/trim.js";
+import {
+  type Condition,
+  cutToTokens,
+  decayed,
+  timeline as inOrder,
+  LIMITS,
+  MAX_BATCH,
+  MAX_TEXT_CHARS,
+  type Memory,
+  notesNumbered,
+  perform,
+  queryInput,
+  RELEVANCE_THRESHOLD,
+  feedback as rate,
+  recall,
+  search,
+  sliceWhole,
+  withinTokens,
+} from "../../memory/public.js";
 import { briefly, proceduresIn } from "./lessons.js";
 import { countInput, instantInput, rowInput, verb } from "./request.js";
 import { idOf, warmRow } from "./rows.js";

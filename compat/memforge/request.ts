@@ -1,7 +1,12 @@
 import { z } from "zod";
-import { timeInput } from "../../memory/inputs.js";
-import { authorised, type Operation, parseInput, type Session } from "../../memory/operation.js";
-import { StillroomError } from "../../notes/errors.js";
+import {
+  authorised,
+  type Operation,
+  parseInput,
+  type Session,
+  StillroomError,
+  timeInput,
+} from "../../memory/public.js";
 import { requestFields } from "../../services/http/errors.js";
 
 export const agentInput = z.string().regex(/^[\w.@:=-]{1,256}$/, "give 1 to 256 letters, digits or _.@:=-");

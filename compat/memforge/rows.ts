@@ -1,7 +1,4 @@
-import type { Memory } from "../../memory/memory.js";
-import { numberFor } from "../../memory/numbers.js";
-import type { Session } from "../../memory/operation.js";
-import { textOf } from "../../notes/note.js";
+import { type Memory, numberFor, type Session, textOf } from "../../memory/public.js";
 
 /** What MemForge takes a memory's importance or confidence to be until it knows better. */
 export const NEUTRAL = 0.5;

@@ -1,9 +1,13 @@
 import { z } from "zod";
-import { perform, type Session } from "../../memory/operation.js";
-import { isOver, type SleepRun } from "../../memory/sleep/runs.js";
-import { sleep as runJobs } from "../../memory/sleep/sleep.js";
-import { tidy } from "../../memory/tidy/tidy.js";
-import { StillroomError } from "../../notes/errors.js";
+import {
+  isOver,
+  perform,
+  sleep as runJobs,
+  type Session,
+  type SleepRun,
+  StillroomError,
+  tidy,
+} from "../../memory/public.js";
 import { countBelow, THRESHOLDS } from "./health.js";
 import { type Place, verb } from "./request.js";
 import { ofAgent, WARM } from "./tiers.js";

@@ -1,10 +1,18 @@
-import { exactly, narrowed, narrowedToWrite, OWNER_PARTS, visibleTo } from "../../access/caller.js";
-import { type Condition, type Filter, facet } from "../../indexers/filter.js";
-import { EDGE_KIND } from "../../indexers/graph/derive.js";
-import type { ListOptions } from "../../indexers/metadata/metadata-index.js";
-import type { NoteRecord } from "../../indexers/metadata/record.js";
-import type { Session } from "../../memory/operation.js";
-import { textOf } from "../../notes/note.js";
+import {
+  type Condition,
+  EDGE_KIND,
+  exactly,
+  type Filter,
+  facet,
+  type ListOptions,
+  type NoteRecord,
+  narrowed,
+  narrowedToWrite,
+  OWNER_PARTS,
+  type Session,
+  textOf,
+  visibleTo,
+} from "../../memory/public.js";
 import type { Place } from "./request.js";
 
 export const DEFAULT = "default";

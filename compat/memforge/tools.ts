@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Tool, ToolSet } from "../../mcp/tool.js";
-import { type Operation, parseInput } from "../../memory/operation.js";
-import type { Environment } from "../../notes/paths.js";
+import { type Environment, type Operation, parseInput } from "../../memory/public.js";
 import { add, consolidate } from "./add.js";
 import { cold, restore } from "./cold.js";
 import { cancelDream, createDream, dreamStatus, dreams } from "./dreams.js";

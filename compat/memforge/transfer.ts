@@ -1,8 +1,5 @@
 import { z } from "zod";
-import { EDGE_KIND, statedEdgesOf } from "../../indexers/graph/derive.js";
-import { perform } from "../../memory/operation.js";
-import { MAX_LINES } from "../../memory/transfer/export.js";
-import { importLines } from "../../memory/transfer/import.js";
+import { EDGE_KIND, importLines, MAX_LINES, perform, statedEdgesOf } from "../../memory/public.js";
 import { stamped } from "./add.js";
 import { eachMemory } from "./cold.js";
 import { entitiesIn } from "./graph.js";

@@ -1,8 +1,4 @@
-import type { Indexes } from "../../indexers/indexes.js";
-import type { Subscription } from "../../memory/webhooks/subscription.js";
-import { StillroomError } from "../../notes/errors.js";
-import type { JournalEntry } from "../../notes/journal.js";
-import { textOf } from "../../notes/note.js";
+import { type Indexes, type JournalEntry, StillroomError, type Subscription, textOf } from "../../memory/public.js";
 import { idOf, NEUTRAL } from "./rows.js";
 
 /** The receiver that WEBHOOK_URL names, told of each agent's journal entries in MemForge's words. */

@@ -1,9 +1,15 @@
-import { narrowed } from "../../access/caller.js";
-import { type Condition, facet, scopePart, withinScope } from "../../indexers/filter.js";
-import { metadataFacet } from "../../indexers/metadata/record.js";
-import { type Memory, memoriesOf } from "../../memory/memory.js";
-import type { Session } from "../../memory/operation.js";
-import { StillroomError } from "../../notes/errors.js";
+import {
+  type Condition,
+  facet,
+  type Memory,
+  memoriesOf,
+  metadataFacet,
+  narrowed,
+  type Session,
+  StillroomError,
+  scopePart,
+  withinScope,
+} from "../../memory/public.js";
 import { noteStamped } from "../stamp.js";
 import { REACH_KEY, recordOf, stampIn } from "./record.js";
 import { type Filters, type Reach, type Reader, reachSchema } from "./schemas.js";

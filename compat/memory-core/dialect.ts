@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Context } from "hono";
 import { ZodError } from "zod";
-import { StillroomError } from "../../notes/errors.js";
+import { StillroomError } from "../../memory/public.js";
 import { jsonBody } from "../../services/http/errors.js";
 import type { Dialect } from "../dialect.js";
 import { PREFIX, ROUTES } from "./routes.js";

@@ -1,14 +1,26 @@
 import { z } from "zod";
-import { exactly, narrowedToWrite, visibleTo } from "../../access/caller.js";
-import { facet } from "../../indexers/filter.js";
-import { draftOf, type RememberInput, rememberInput } from "../../memory/draft.js";
-import { MAX_BATCH, memoriesOf } from "../../memory/memory.js";
-import type { Session } from "../../memory/operation.js";
-import { type Remembered, rememberMany } from "../../memory/remember.js";
-import { openScreen, type Screen } from "../../memory/screen.js";
-import { StillroomError } from "../../notes/errors.js";
-import type { Scope } from "../../notes/scope.js";
-import { oneLine, sha256, sliceWhole, slugify } from "../../notes/text.js";
+import {
+  draftOf,
+  exactly,
+  facet,
+  MAX_BATCH,
+  memoriesOf,
+  narrowedToWrite,
+  oneLine,
+  openScreen,
+  type Remembered,
+  type RememberInput,
+  rememberInput,
+  rememberMany,
+  type Scope,
+  type Screen,
+  type Session,
+  StillroomError,
+  sha256,
+  sliceWhole,
+  slugify,
+  visibleTo,
+} from "../../memory/public.js";
 import { parsed, verb } from "../verb.js";
 import { EXTRAS_KEY, expiryOf, extrasOf, laterOf, ownMetadata, REACH_KEY, recordOf } from "./record.js";
 import { type Observation, observationSchema } from "./schemas.js";

@@ -1,15 +1,24 @@
 import { z } from "zod";
-import { mayChange, visibleTo } from "../../access/caller.js";
-import type { Condition } from "../../indexers/filter.js";
-import { metadataFacet } from "../../indexers/metadata/record.js";
-import { feedback as rate } from "../../memory/feedback.js";
-import { forget, forgetNotes } from "../../memory/forget.js";
-import { type Memory, metadataOf, noteAt, refuseIfShared } from "../../memory/memory.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { revise, update } from "../../memory/update.js";
-import { inTurn } from "../../memory/writing.js";
-import { ownerKey } from "../../notes/scope.js";
-import { oneLine } from "../../notes/text.js";
+import {
+  type Condition,
+  forget,
+  forgetNotes,
+  inTurn,
+  type Memory,
+  mayChange,
+  metadataFacet,
+  metadataOf,
+  noteAt,
+  oneLine,
+  ownerKey,
+  perform,
+  feedback as rate,
+  refuseIfShared,
+  revise,
+  type Session,
+  update,
+  visibleTo,
+} from "../../memory/public.js";
 import { parsed, verb } from "../verb.js";
 import { activeRecord } from "./access.js";
 import { itemsFor, store } from "./ingest.js";

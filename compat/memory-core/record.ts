@@ -1,7 +1,5 @@
 import { z } from "zod";
-import type { Memory } from "../../memory/memory.js";
-import { DAY_MS } from "../../notes/dates.js";
-import { sliceWhole } from "../../notes/text.js";
+import { DAY_MS, type Memory, sliceWhole } from "../../memory/public.js";
 import { type Stamp, stampOf } from "../stamp.js";
 import {
   DEFAULT_TTL_DAYS,

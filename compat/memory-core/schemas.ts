@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { keyInput, limitInput, queryInput, scopeInput } from "../../memory/inputs.js";
+import { keyInput, limitInput, queryInput, scopeInput } from "../../memory/public.js";
 
 export const typeSchema = z.enum([
   ...(["fact", "preference", "goal", "project", "episode", "tool_outcome", "instruction"] as const),

@@ -1,10 +1,13 @@
 import type { z } from "zod";
-import { profile as profileOf } from "../../memory/browse/profile.js";
-import { keyInput } from "../../memory/inputs.js";
-import { memoriesOf } from "../../memory/memory.js";
-import { perform, type Session } from "../../memory/operation.js";
-import { search as searchNotes } from "../../memory/search.js";
-import { oneLine } from "../../notes/text.js";
+import {
+  keyInput,
+  memoriesOf,
+  oneLine,
+  perform,
+  profile as profileOf,
+  type Session,
+  search as searchNotes,
+} from "../../memory/public.js";
 import { verb } from "../verb.js";
 import { viewOf } from "./access.js";
 import { briefly, type CoreRecord, recordOf } from "./record.js";

@@ -1,10 +1,6 @@
 import { z } from "zod";
 import type { ToolSet } from "../../mcp/tool.js";
-import { limitInput } from "../../memory/inputs.js";
-import type { Session } from "../../memory/operation.js";
-import { messageOf, StillroomError } from "../../notes/errors.js";
-import type { Environment } from "../../notes/paths.js";
-import { oneLine } from "../../notes/text.js";
+import { type Environment, limitInput, messageOf, oneLine, type Session, StillroomError } from "../../memory/public.js";
 import { proseTool } from "../prose.js";
 import { briefly } from "./record.js";
 import { PREFIX, ROUTES } from "./routes.js";
