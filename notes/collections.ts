@@ -9,11 +9,20 @@ export interface Collection {
   pattern: string;
   ignore: string[];
   includeByDefault: boolean;
+  /** Whether hooks may quote it to an agent unasked. Unset where its owner has not said, which allows it. */
+  inject?: boolean;
   /** Descriptions by path prefix. */
   context: Record<string, string>;
 }
 
 export type Tier = "session" | "working" | "distilled";
+
+/** The names of the collections that a hook may quote unasked. The others are searched only on request. */
+export function injectedCollections(collections: readonly Collection[]): string[] {
+  return collections
+    .filter(({ includeByDefault, inject = true }) => includeByDefault && inject)
+    .map(({ name }) => name);
+}
 
 /** Hidden folders hold other tools' state (`.git`, `.obsidian`, `.trash`) and expired notes. */
 export function isHidden(inner: string): boolean {

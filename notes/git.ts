@@ -29,6 +29,17 @@ export function realFolder(path: string): string {
   }
 }
 
+/** The folder, and then each one above it. */
+export function foldersUp(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUp(dirname(folder))];
+}
+
+/** The innermost checkout that holds the folder. */
+export function enclosingCheckout(folder: string): Checkout | undefined {
+  const top = foldersUp(folder).find((outer) => existsSync(join(outer, ".git")));
+  return top ? checkoutAt(top) : undefined;
+}
+
 /** The checkout whose top is exactly this folder. */
 export function checkoutAt(top: string): Checkout | undefined {
   const dotGit = join(top, ".git");

@@ -17,6 +17,7 @@ export const collectionFields = {
   pattern: z.string().min(1).optional().describe("Which files are notes. Default: `**/*.md`."),
   ignore: textList.optional().describe("Globs to leave out."),
   includeByDefault: z.boolean().optional().describe("False keeps it out of searches that do not name it."),
+  inject: z.boolean().optional().describe("False keeps hooks from quoting it unasked. Searches still find it."),
   context: z.record(z.string(), z.string()).optional().describe("Descriptions by path prefix, returned with hits."),
 };
 

@@ -71,6 +71,7 @@ function gatherCollections(paths: Paths, config: Config): Collection[] {
     pattern: given.pattern ?? "**/*.md",
     ignore: given.ignore ?? [],
     includeByDefault: given.includeByDefault ?? true,
+    inject: given.inject,
     context: given.context ?? {},
   }));
 }
