@@ -6,6 +6,7 @@ import { forget, revive } from "./forget.js";
 import { scopeInput } from "./inputs.js";
 import { listNotes } from "./listing.js";
 import { getMemory, listMemories } from "./memories.js";
+import { moment } from "./moments/moment.js";
 import { defineOperation, type Operation } from "./operation.js";
 import { getNote } from "./reading.js";
 import { reload } from "./reload.js";
@@ -33,6 +34,7 @@ export const OPERATIONS = {
   rememberMany,
   recall,
   context,
+  moment,
   feedback,
   forget,
   revive,

@@ -1,11 +1,24 @@
 import { z } from "zod";
+import { textList } from "./core.js";
 
 /** What is promoted and distilled. */
 export const promotionSettings = {
   promote: z
     .strictObject({
-      minScore: z.int().min(1).default(6).describe("The score at which a candidate becomes a working note."),
-      reviewScore: z.int().min(1).default(4).describe("The score at which a candidate waits in `stillroom review`."),
+      readSessions: z
+        .boolean()
+        .default(false)
+        .describe("Send each finished session's redacted dialogue to the `writer`, which writes its lessons."),
+      dailyTokens: z.int().min(1).default(500_000).describe("Tokens that reading sessions may spend in a day."),
+      quietMinutes: z
+        .number()
+        .min(0)
+        .default(10)
+        .describe("How long a session must have been quiet before the writer reads it."),
+      exclude: textList.default([]).describe("Projects that no language model sees: names, or globs of them."),
+      excludeAgents: textList.default([]).describe("Agents whose sessions no language model sees, such as `codex`."),
+      minScore: z.int().min(1).default(6).describe("The score at which a person's statement becomes a working note."),
+      reviewScore: z.int().min(1).default(4).describe("The score at which it waits in `stillroom review`."),
       reflect: z.boolean().default(true).describe("Let a language model propose insights and procedures."),
     })
     .prefault({}),

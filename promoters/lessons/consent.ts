@@ -1,0 +1,11 @@
+import picomatch from "picomatch";
+import type { Settings } from "../../notes/settings/load.js";
+
+/** Whether the person keeps this project, or the sessions of this agent, from every language model. */
+export function isKeptFromModel({ promote }: Settings, project?: string, agent?: string): boolean {
+  return isListed(project, promote.exclude) || isListed(agent, promote.excludeAgents);
+}
+
+function isListed(name: string | undefined, globs: readonly string[]): boolean {
+  return Boolean(name) && picomatch.isMatch(name ?? "", globs.filter(Boolean), { nocase: true, dot: true });
+}
