@@ -8,7 +8,7 @@ import type { Settings } from "../../notes/settings/load.js";
 import { decodeText, oneLine, readAtMost, shorten } from "../../notes/text.js";
 import { makeFolder } from "../../notes/write.js";
 import { reasonOf, unavailable } from "../errors.js";
-import type { Backend } from "./backend.js";
+import { type Backend, CONTEXT_TOKENS } from "./backend.js";
 
 const MOST_OUTPUT_BYTES = 1024 * 1024;
 const HAS_GROUPS = process.platform !== "win32";
@@ -19,10 +19,11 @@ function writerFolder(paths: Paths): string {
 }
 
 /** A program that reads the prompt on stdin and prints its reply. No shell is involved. */
-export function commandBackend([program = "", ...args]: readonly string[], { paths, env }: Settings): Backend {
+export function commandBackend([program = "", ...args]: readonly string[], { paths, env, writer }: Settings): Backend {
   const who = `The writer command "${program}"`;
   return {
     who,
+    contextTokens: writer.contextTokens ?? CONTEXT_TOKENS.large,
     async complete({ system, input }, signal) {
       const cwd = writerFolder(paths);
       await makeFolder(cwd);

@@ -4,7 +4,8 @@ import type { GbnfJsonSchema, LlamaContextSequence } from "node-llama-cpp";
 import type { Settings } from "../../notes/settings/load.js";
 import { unavailable } from "../errors.js";
 import { startModel } from "../llama.js";
-import type { Backend } from "./backend.js";
+import { type Backend, CONTEXT_TOKENS } from "./backend.js";
+import { WriterError } from "./failure.js";
 
 /** Room for what the chat template puts around the messages. */
 const TEMPLATE_TOKENS = 64;
@@ -20,7 +21,7 @@ export function localBackend(path: string, { writer }: Settings): Promise<Backen
       throw unavailable(`${who} is an encoder, which cannot write. Name a chat model in writer.model.`);
     }
     const { LlamaChatSession } = await import("node-llama-cpp");
-    const contextSize = Math.min(writer.contextTokens, model.trainContextSize);
+    const contextSize = Math.min(writer.contextTokens ?? CONTEXT_TOKENS.small, model.trainContextSize);
     // A core is left for searches.
     const threads = Math.max(1, Math.min(availableParallelism() - 1, model.llama.cpuMathCores));
     const newSequence = async (): Promise<LlamaContextSequence> =>
@@ -28,12 +29,16 @@ export function localBackend(path: string, { writer }: Settings): Promise<Backen
     let contextSequence = await newSequence();
     return {
       who,
+      contextTokens: contextSize - TEMPLATE_TOKENS,
       async complete({ system, input, jsonSchema, maxTokens }, signal) {
         const tokensIn = model.tokenize(system + input).length;
+        const spare = contextSize - TEMPLATE_TOKENS - tokensIn - maxTokens;
         // Left to itself, the session would drop the start of the evidence.
-        if (tokensIn + maxTokens + TEMPLATE_TOKENS > contextSize) {
-          throw unavailable(`${who} has no room for a prompt of ${tokensIn} tokens. Raise writer.contextTokens.`);
+        if (spare < 0) {
+          const message = `${who} has no room for a prompt of ${tokensIn} tokens. Raise writer.contextTokens.`;
+          throw new WriterError("too-long", message);
         }
+        const thoughtTokens = Math.min(writer.thinkingTokens, spare);
         const grammar = await model.llama.createGrammarForJsonSchema<GbnfJsonSchema>(forGrammar(jsonSchema));
         if (contextSequence.disposed) contextSequence = await newSequence();
         const { context } = contextSequence;
@@ -42,7 +47,13 @@ export function localBackend(path: string, { writer }: Settings): Promise<Backen
         signal.addEventListener("abort", stop);
         const session = new LlamaChatSession({ contextSequence, systemPrompt: system, autoDisposeSequence: false });
         try {
-          const text = await session.prompt(input, { grammar, maxTokens, signal, temperature: 0 });
+          const text = await session.prompt(input, {
+            grammar,
+            maxTokens: maxTokens + thoughtTokens,
+            budgets: { thoughtTokens },
+            signal,
+            temperature: 0,
+          });
           return { text, tokensIn, tokensOut: model.tokenize(text).length };
         } finally {
           signal.removeEventListener("abort", stop);

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Settings } from "../../notes/settings/load.js";
 import { Endpoint, Refusal } from "../endpoint.js";
-import type { Backend } from "./backend.js";
+import { type Backend, CONTEXT_TOKENS } from "./backend.js";
+import { NO_ROOM, WriterError } from "./failure.js";
 
 const MOST_REPETITIONS = 1000;
 
@@ -13,10 +14,11 @@ const replySchema = z.object({
 
 /** An OpenAI-compatible chat server. */
 export function remoteBackend(url: string, settings: Settings): Backend {
-  const { model, apiKeyEnv } = settings.writer;
+  const { model, apiKeyEnv, thinkingTokens, contextTokens = CONTEXT_TOKENS.small } = settings.writer;
   const endpoint = new Endpoint({ section: "writer", url, apiKeyEnv }, "/chat/completions", settings.env);
   return {
     who: endpoint.who,
+    contextTokens,
     async complete({ system, input, jsonSchema, maxTokens }, signal) {
       const request = {
         model,
@@ -26,12 +28,19 @@ export function remoteBackend(url: string, settings: Settings): Backend {
         ],
         response_format: { type: "json_schema", json_schema: { name: "reply", schema: withoutHighLimits(jsonSchema) } },
       };
+      // Servers count thinking as part of the reply.
+      const limit = maxTokens + thinkingTokens;
       const { choices, usage } = await endpoint
-        .post({ ...request, max_tokens: maxTokens, temperature: 0 }, replySchema, signal)
+        .post({ ...request, max_tokens: limit, temperature: 0 }, replySchema, signal)
         .catch((error: unknown) => {
           // Reasoning models have another name for the limit, and take no temperature.
           if (!(error instanceof Refusal && error.said.includes("max_completion_tokens"))) throw error;
-          return endpoint.post({ ...request, max_completion_tokens: maxTokens }, replySchema, signal);
+          return endpoint.post({ ...request, max_completion_tokens: limit }, replySchema, signal);
+        })
+        .catch((cause: unknown) => {
+          if (!(cause instanceof Refusal && NO_ROOM.test(cause.said))) throw cause;
+          const message = `${endpoint.who} has no room for the question: ${cause.said} Lower writer.contextTokens or writer.thinkingTokens.`;
+          throw new WriterError("too-long", message, { cause });
         });
       const text = choices[0]?.message.content ?? "";
       return { text, tokensIn: usage?.prompt_tokens, tokensOut: usage?.completion_tokens };

@@ -49,7 +49,18 @@ export const modelSettings = {
         .optional()
         .describe("A chat GGUF, as a file or `hf:owner/repo/file.gguf`; with `url`, its name there."),
       gpu,
-      contextTokens: z.int().min(256).default(8192).describe("The most that a local model reads and writes at once."),
+      contextTokens: z
+        .int()
+        .min(256)
+        .optional()
+        .describe(
+          "The most that the model reads and writes at once. Default: 8192 for a GGUF or a server, else 100000.",
+        ),
+      thinkingTokens: z
+        .int()
+        .min(0)
+        .default(4096)
+        .describe("What a reasoning model may spend on thinking before it answers."),
       ...endpointFields,
       command: z
         .array(z.string().min(1), { error: "give the program and its arguments as a list, such as [claude, -p]" })

@@ -41,7 +41,7 @@ describe("a chat server", () => {
     expect(await writer.ask(question)).toMatchObject({ value, tokensOut: 9 });
     expect(chat.requests[0]).toMatchObject({
       headers: { authorization: "Bearer opensesame" },
-      body: { model: "small", max_tokens: 80, response_format: { json_schema: { schema: { type: "object" } } } },
+      body: { model: "small", max_tokens: 80 + 4096, response_format: { json_schema: { schema: { type: "object" } } } },
     });
     chat.reply({ status: 401, error: "opensesame is wrong" });
     await expect(writer.ask(question)).rejects.toMatchObject(unavailable(/\[key\] is wrong.*apiKeyEnv/));
@@ -55,16 +55,20 @@ describe("a chat server", () => {
     },
   );
 
-  test.each<[ChatReply, RegExp]>([
-    ["hang", /did not answer in 0.5 seconds/],
-    ["rate-limit", /answered 429/],
-    [{ text: "Usage limit reached" }, /not reply in JSON: "Usage limit reached"/],
-    [{ json: { lasting: "yes" } }, /wrong shape \(lasting/],
-    [{ status: 200 }, /OpenAI's format/],
-  ])("that does %j is unavailable, until it answers again", async (reply, message) => {
+  test.each<[ChatReply, string, RegExp]>([
+    ["hang", "timeout", /did not answer in 0.5 seconds/],
+    ["rate-limit", "outage", /answered 429/],
+    [{ text: "Usage limit reached" }, "outage", /not reply in JSON: "Usage limit reached"/],
+    [{ text: "I would rather not." }, "bad-reply", /not reply in JSON/],
+    [{ json: { lasting: "yes" } }, "bad-reply", /wrong shape \(lasting/],
+    [{ status: 400, error: "This model's maximum context length is 4096" }, "too-long", /no room/],
+    [{ status: 200 }, "outage", /OpenAI's format/],
+  ])("that does %j fails as %s, until it answers again", async (reply, reason, message) => {
     const chat = await mockChat(reply);
     const writer = await open({ url: chat.url, timeoutSeconds: 0.5 });
-    await expect(writer.ask(question)).rejects.toMatchObject(unavailable(message));
+    const error = await writer.ask(question).catch((error) => error);
+    expect(error).toMatchObject({ ...unavailable(message), reason });
+    expect(error.spent.tokensIn > 0).toBe(reason === "timeout" || reason === "bad-reply");
     chat.reply({ json: value });
     expect((await writer.ask(question)).value).toEqual(value);
   });
@@ -81,7 +85,7 @@ describe("a chat server", () => {
       body.max_tokens ? { status: 400, error: "Use max_completion_tokens" } : { json: value },
     );
     expect((await (await open({ url: chat.url })).ask(question)).value).toEqual(value);
-    expect(chat.questions[1]?.body.max_completion_tokens).toBe(80);
+    expect(chat.questions[1]?.body.max_completion_tokens).toBe(80 + 4096);
   });
 
   test("is not asked past the run's tokens, even by questions put at once", async () => {
@@ -92,6 +96,14 @@ describe("a chat server", () => {
     expect(costs).toHaveLength(chat.questions.length);
     expect(costs.reduce((sum, cost) => sum + cost)).toBeLessThanOrEqual(400);
     expect(results.at(-1)).toMatchObject({ reason: unavailable(/maxTokensPerRun/) });
+  });
+
+  test("has room for a question that fills what the run may spend, and no more", async () => {
+    const chat = await mockChat({ json: value });
+    const writer = await open({ url: chat.url, maxTokensPerRun: 2000 });
+    const input = "x".repeat(await writer.roomFor(question));
+    await expect(writer.ask({ ...question, input: `${input}more text` })).rejects.toMatchObject({ reason: "budget" });
+    expect((await writer.ask({ ...question, input })).value).toEqual(value);
   });
 
   test("is left when the caller stops, with the caller's reason", async () => {
