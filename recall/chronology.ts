@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { type Day, parseDate } from "../notes/dates.js";
+import { textOf } from "../notes/note.js";
+import { decodeText } from "../notes/text.js";
+import { isDialogue, linesOf } from "./remarks.js";
+
+/** When something was said, and where. */
+export interface Moment {
+  day: Day;
+  /** Orders the notes of one day: when the note was written, or its session ended. */
+  time: string;
+  row: number;
+  /** Within a digest. Elsewhere 0. */
+  turn: number;
+  line: number;
+}
+
+const TURN_MARKER = /^<!-- turn (\d+)( of subagent \d+)?(?: on (\d{4}-\d\d-\d\d))?/;
+/** This much of a lesson's quotation is enough to find it in its digest. */
+const QUOTATION_START = /^> \\?(.{8,40}?)(?= \(\[|$|(?<=.{42}))/;
+
+export function isAfter(one: Moment, other: Moment): boolean {
+  if (one.row === other.row) return (one.turn - other.turn || one.line - other.line) > 0;
+  return one.day === other.day ? one.time > other.time : one.day > other.day;
+}
+
+/** Dates lines of notes. The index drops a digest's turn markers, so its file is read, once. */
+export class Chronology {
+  readonly #files = new Map<string, string[]>();
+
+  constructor(private readonly metadata: MetadataIndex) {}
+
+  /** A lesson dates from the turn that it quotes, however long afterwards it was written. */
+  momentOf(note: NoteRecord, line: number): Moment {
+    if (isDialogue(note)) return this.#inDialogue(note, line);
+    const stated = dateIn(note, "last_seen") ?? dateIn(note, "updated");
+    const quoted = this.#quotedTurn(note);
+    if (quoted && (!stated || quoted.day >= stated.day)) return quoted;
+    const { day, time } = stated ?? note;
+    return { day, time, row: note.row, turn: 0, line: 0 };
+  }
+
+  #inDialogue(note: NoteRecord, line: number): Moment {
+    const moment = { day: note.day, time: dateIn(note, "ended")?.time ?? note.time, row: note.row, turn: 0, line };
+    for (const text of this.#fileOf(note).slice(0, line)) {
+      const [, turn, subagent, day] = TURN_MARKER.exec(text) ?? [];
+      if (turn && !subagent) moment.turn = Number(turn);
+      if (day) moment.day = day;
+    }
+    return moment;
+  }
+
+  #quotedTurn(note: NoteRecord): Moment | undefined {
+    if (note.promotedFrom.length === 0) return undefined;
+    const sources = this.metadata.targets(note.row, "promoted_from").filter(isDialogue);
+    const [latest] = sources.sort((a, b) => b.time.localeCompare(a.time));
+    if (!latest) return undefined;
+    const starts = linesOf(this.metadata, note).flatMap(({ text }) => QUOTATION_START.exec(text)?.[1] ?? []);
+    const place = this.#fileOf(latest).findLastIndex((text) => starts.some((start) => text.includes(start)));
+    return this.#inDialogue(latest, place + 1);
+  }
+
+  #fileOf({ path }: NoteRecord): string[] {
+    const lines = this.#files.get(path) ?? readLines(path);
+    this.#files.set(path, lines);
+    return lines;
+  }
+}
+
+function dateIn({ fields }: NoteRecord, key: string): Pick<Moment, "day" | "time"> | undefined {
+  const date = parseDate(textOf(fields[key]) ?? "");
+  return "day" in date ? { day: date.day, time: date.time.toISOString() } : undefined;
+}
+
+function readLines(path: string): string[] {
+  try {
+    return decodeText(readFileSync(path)).split(/\r\n?|\n/);
+  } catch {
+    // The file went after it was indexed. Its lines keep their order, and take the note's own date.
+    return [];
+  }
+}

@@ -1,0 +1,143 @@
+import { LRUCache } from "lru-cache";
+import { termOf, termsOf, UNSPACED_CHARACTER } from "../indexers/fulltext/terms.js";
+import type { Cursor, MetadataIndex } from "../indexers/metadata/metadata-index.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
+import { shorten } from "../notes/text.js";
+import { STOP_WORDS } from "./query.js";
+import { type Excerpt, sentencesOf } from "./snippet.js";
+
+/** One sentence that a person said, or that a short working note states. */
+export interface Remark {
+  note: NoteRecord;
+  line: number;
+  sentence: string;
+  /** The sentence with its neighbours, as it is quoted. */
+  quotation: string;
+  terms: Set<string>;
+}
+
+/** A note's remarks, under each of their terms. */
+export type RemarksByTerm = Map<string, Remark[]>;
+
+/** Opens what the person typed, in a digest or an episode. A correction may name what it stopped, in code marks. */
+export const USER_LABEL = /^(?:- )?user(?: \((?:[^`)]|(`+).*?\1)*\))?: /i;
+/** Opens a line of anyone's part in a dialogue. */
+export const SPEAKER_LABEL = /^(?:- )?(?:user|agent|assistant|pasted|system|tool)(?: \((?:[^`)]|(`+).*?\1)*\))?: /i;
+
+const QUOTATION_CHARS = 240;
+/** A longer working note is a document, and states no single thing. */
+const BRIEF_BYTES = 1500;
+/** Articles, pronouns and the like: English, then German, French, Spanish, Italian, Portuguese and Dutch. */
+const FUNCTION_TERMS = new Set(
+  [
+    ...STOP_WORDS,
+    ..."always never every only must not no don't ok okay yes btw fyi let's let".split(" "),
+    ..."der die das den dem des ein eine einen und oder ist sind im mit von zu auf für bei wir ich es immer bitte".split(
+      " ",
+    ),
+    ..."le la les un une de du et ou est sont en dans pour sur avec nous je ce que qui toujours".split(" "),
+    ..."el los las una del y o son se con por para al lo siempre il gli di della e è sono che sempre".split(" "),
+    ..."os um uma da em na com het een van op voor zijn".split(" "),
+  ].map((word) => termsOf(word).words[0] ?? termOf(word)),
+);
+
+/** The terms that say what a text is about. Where a script has no spaces, each pair of characters is one. */
+export function contentTerms(text: string): Set<string> {
+  const { words } = termsOf(text);
+  const terms = words.flatMap((word, place) => {
+    if (!UNSPACED_CHARACTER.test(word)) return FUNCTION_TERMS.has(word) ? [] : word;
+    const next = words[place + 1] ?? "";
+    return UNSPACED_CHARACTER.test(next) ? `${word} ${next}` : [];
+  });
+  return new Set(terms);
+}
+
+/** Whether the note is a dialogue: a digest, or a raw episode. */
+export function isDialogue(note: NoteRecord): boolean {
+  return note.folderTier !== undefined && (note.tier === "session" || note.kind === "episode");
+}
+
+/** Whether the note is a lesson or a short memory, as against a document. */
+export function isStatement(note: NoteRecord): boolean {
+  const isBrief = note.bodySize <= BRIEF_BYTES || note.promotedFrom.length > 0;
+  return note.folderTier === "working" && !isDialogue(note) && isBrief;
+}
+
+/** A note's indexed lines. Muted ones are not among them, and a line that was cut between passages comes in pieces. */
+export function linesOf(metadata: MetadataIndex, note: NoteRecord): Excerpt[] {
+  return metadata
+    .sections(note.row)
+    .flatMap(({ passages }) => passages)
+    .flatMap(({ line, text }) => text.split("\n").map((row, nth) => ({ line: line + nth, text: row })))
+    .filter(({ text }) => text.trim() !== "");
+}
+
+/** Leaves out a note's headings, and a lesson's `When:` and quotations. */
+export function isStating({ text }: Excerpt): boolean {
+  return !/^(?:#|>|When: )/.test(text);
+}
+
+function spokenLines(metadata: MetadataIndex, note: NoteRecord): Excerpt[] {
+  // A lesson is a job's wording of a session, and the person's own words are in that session's digest.
+  if (isStatement(note)) return note.promotedFrom.length > 0 ? [] : linesOf(metadata, note).filter(isStating);
+  if (!isDialogue(note)) return [];
+  const isEpisode = note.kind === "episode";
+  let isUser = isEpisode;
+  let previous = 0;
+  return linesOf(metadata, note).flatMap(({ line, text }) => {
+    // In an episode a speaker goes on until the next is named. In a digest each line names its own.
+    if (isEpisode ? SPEAKER_LABEL.test(text) : line !== previous) isUser = USER_LABEL.test(text);
+    previous = line;
+    return isUser ? { line, text: text.replace(USER_LABEL, "") } : [];
+  });
+}
+
+function remarksIn(metadata: MetadataIndex, note: NoteRecord): Remark[] {
+  return spokenLines(metadata, note).flatMap(({ line, text }) =>
+    sentencesOf(text).map((sentence, nth, all) => {
+      const around = text.length <= QUOTATION_CHARS ? text : sentence + (all[nth + 1] ?? "");
+      return {
+        note,
+        line,
+        sentence,
+        quotation: shorten(around.trim(), QUOTATION_CHARS),
+        terms: contentTerms(sentence),
+      };
+    }),
+  );
+}
+
+/** The remarks of the notes that were last asked for. A note is read again once the change feed names it. */
+export class Remarks {
+  static readonly #opened = new WeakMap<MetadataIndex, Remarks>();
+  readonly #byRow = new LRUCache<number, RemarksByTerm>({ maxSize: 200_000, sizeCalculation: ({ size }) => size + 1 });
+  #cursor: Cursor | undefined;
+
+  private constructor(private readonly metadata: MetadataIndex) {}
+
+  static of(metadata: MetadataIndex): Remarks {
+    const remarks = Remarks.#opened.get(metadata) ?? new Remarks(metadata);
+    Remarks.#opened.set(metadata, remarks);
+    remarks.#dropChanged();
+    return remarks;
+  }
+
+  in(row: number): RemarksByTerm {
+    const kept = this.#byRow.get(row);
+    if (kept) return kept;
+    const note = this.metadata.byRow(row);
+    const byTerm: RemarksByTerm = new Map();
+    for (const remark of note ? remarksIn(this.metadata, note) : []) {
+      for (const term of remark.terms) if (!byTerm.get(term)?.push(remark)) byTerm.set(term, [remark]);
+    }
+    this.#byRow.set(row, byTerm);
+    return byTerm;
+  }
+
+  #dropChanged(): void {
+    const head = this.metadata.head();
+    if (this.#cursor?.epoch !== head.epoch) this.#byRow.clear();
+    else for (const { note } of this.metadata.changesSince(this.#cursor.seq)) this.#byRow.delete(note);
+    this.#cursor = head;
+  }
+}
