@@ -1,8 +1,7 @@
 import { type Condition, type Filter, facet, scopePart, UNSCOPED, withinScope } from "../indexers/filter.js";
 import type { Session } from "../memory/operation.js";
 import { StillroomError } from "../notes/errors.js";
-import { SCOPE_KEYS, type Scope } from "../notes/scope.js";
-import { isWithin } from "../promoters/catalog/scope-key.js";
+import { isWithin, SCOPE_KEYS, type Scope } from "../notes/scope.js";
 
 /** Who is asking. Their scope is a ceiling: arguments can only narrow it. docs/access.md gives the rule in full. */
 export interface Caller {

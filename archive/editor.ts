@@ -4,6 +4,7 @@ import { chmod, readFile, realpath, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileOf } from "../notes/collections.js";
 import { unlessMissing } from "../notes/errors.js";
+import type { JournalEvent } from "../notes/events.js";
 import type { Paths } from "../notes/paths.js";
 import type { Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
@@ -29,7 +30,7 @@ export interface Change extends About {
   /** Null removes the note. */
   content: string | Uint8Array | null;
   /** A further entry about the note. It is journalled if and only if the change is made, whatever crashes. */
-  entry?: { event: string } & Record<string, unknown>;
+  entry?: JournalEvent;
 }
 
 export interface Move extends About {

@@ -3,7 +3,8 @@ import { open, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { DAY_MS } from "../notes/dates.js";
 import { unlessMissing } from "../notes/errors.js";
-import { appendJournal, type NewEntry, readJournal } from "../notes/journal.js";
+import type { JournalEntry, NewEntry } from "../notes/events.js";
+import { appendJournal, readJournal } from "../notes/journal.js";
 import { withLock } from "../notes/lock.js";
 import type { Paths } from "../notes/paths.js";
 import { makeQueue } from "../notes/queue.js";
@@ -12,15 +13,12 @@ import { makeFolder, TEMPORARY_NAME } from "../notes/write.js";
 import { concurrently } from "./concurrently.js";
 import { readSpooled, spoolNew } from "./spool.js";
 
-/** The journal entry for one changed file. Null stands for no file. */
-export type WriteEntry = NewEntry & { id: string; file: string; before: string | null; after: string | null };
-
 /** A change about to be made, written down first so that a crash cannot keep it out of the journal. */
 export interface Intent {
   path: string;
   /** The temporary file that holds the new bytes. */
   staged?: string;
-  entry: WriteEntry;
+  entry: JournalEntry<"write">;
   /** What the caller wants journalled along with it. */
   companion?: NewEntry & { id: string };
 }
@@ -74,7 +72,8 @@ export async function closeIntents(
     if (made.has(intent)) entries.push(...(companion ? [companion] : []), entry);
     else if (entry.before && (await readSpooled(paths, entry.before))) {
       // Says whose the spooled copy is, for the archive and for a purge.
-      entries.push({ ...entry, event: "back-off", after: undefined });
+      const { after: _, ...unmade } = entry;
+      entries.push({ ...unmade, event: "back-off" });
     }
     if (staged && !made.has(intent)) await rm(staged, { force: true });
   }

@@ -1,4 +1,5 @@
-import { type JournalCursor, type JournalEntry, readJournal } from "../notes/journal.js";
+import type { JournalEntry } from "../notes/events.js";
+import { type JournalCursor, readJournal } from "../notes/journal.js";
 import type { Settings } from "../notes/settings/load.js";
 import type { Inventory } from "./inventory.js";
 import type { Version } from "./manifest.js";

@@ -1,7 +1,7 @@
 import type { Conflict, ConflictSide } from "../promoters/facts/conflicts.js";
 import type { Draft } from "../promoters/promote/note.js";
-import type { RunSummary, Undone } from "../promoters/undo.js";
 import type { Citation, Provenance } from "../promoters/why.js";
+import type { RunSummary, Undone } from "../store/undo.js";
 
 const indent = (text: string): string => text.replace(/^(?=.)/gm, "  ");
 

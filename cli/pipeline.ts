@@ -36,7 +36,7 @@ export function addPipelineCommands(program: Command, terminal: Terminal): void 
     .argument("[run]", "the run's id; leave it out to list recent runs")
     .option("--json", "print JSON")
     .action(async (run: string | undefined, options: Options) => {
-      const { recentRuns, undoRun } = await import("../promoters/undo.js");
+      const { recentRuns, undoRun } = await import("../store/undo.js");
       if (run === undefined) return terminal.print(options, await withCurrent(terminal, recentRuns), formatRuns);
       const undone = await withCurrent(terminal, (indexes) => undoRun(indexes, run, OWNER));
       terminal.print(options, undone, formatUndone);

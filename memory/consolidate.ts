@@ -61,7 +61,7 @@ export async function moveToWorking(
     const scope = { ...note.scope, session: session.caller.scope.session, ...into };
     const fields = { ...scopeFields(scope), promoted };
     // With its new scope, the note is checked against the caller's and filed where it now belongs.
-    return { note: { ...note, scope }, fields, tier: "working" as const, entry: { event: "retier" } };
+    return { note: { ...note, scope }, fields, tier: "working" as const, entry: { event: "retier" as const } };
   });
   await revise(session, revisions);
 }

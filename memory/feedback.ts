@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { narrowedToWrite } from "../access/caller.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
+import type { JournalEvent } from "../notes/events.js";
 import { makeQueue } from "../notes/queue.js";
 import { addressInput, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
@@ -14,7 +15,7 @@ export const feedback = defineOperation({
   async run(outer, { value, ...address }) {
     const session = narrowedToWrite(outer, address);
     const note = await noteAt(session, address);
-    const what = value === "used" ? { event: "use" } : { event: "feedback", value };
+    const what: JournalEvent = value === "used" ? { event: "use" } : { event: "feedback", value };
     await record(session, [{ ...what, note: note.key, scope: note.scope }]);
     return memoryOf(session, session.indexes.metadata.byKey(note.key) ?? note);
   },
@@ -25,7 +26,7 @@ const queued = makeQueue();
 /** Journals that the notes were of use, after the reply has gone. A use that cannot be written is not worth an error. */
 export function recordUse(session: Session, notes: readonly NoteRecord[]): void {
   if (notes.length === 0) return;
-  const entries = notes.map(({ key, scope }) => ({ event: "use", note: key, scope }));
+  const entries = notes.map(({ key, scope }) => ({ event: "use" as const, note: key, scope }));
   queued(() => record(session, entries)).catch(() => undefined);
 }
 

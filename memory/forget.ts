@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { narrowedToWrite } from "../access/caller.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
+import type { Happening } from "../notes/events.js";
 import { isPromoted } from "../promoters/promote/note.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { echoesAbove, echoesBelow } from "./provenance.js";
 import { revival } from "./revival.js";
-import { type Happening, inTurn, record } from "./writing.js";
+import { inTurn, record } from "./writing.js";
 
 // Forgetting is a tombstone in the journal, and the file stays. That is how a job knows the fact when it meets it
 // again, and why what the note superseded stays retired. `stillroom archive purge` erases.

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { narrowed } from "../access/caller.js";
-import { type Condition, type Filter, FORGOTTEN, facet, scopePart } from "../indexers/filter.js";
-import { addDays, dayOf } from "../notes/dates.js";
+import { type Condition, type Filter, facet, scopePart } from "../indexers/filter.js";
+import { STATUSES, withStatus } from "../indexers/liveness.js";
 import { SCOPE_KEYS } from "../notes/scope.js";
 import { filterInput, keyInput, limitInput, searchFilter, timeInput } from "./inputs.js";
-import { addressInput, MAX_BATCH, memoriesOf, memoryOf, memorySchema, noteAt, STATUSES } from "./memory.js";
+import { addressInput, MAX_BATCH, memoriesOf, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation } from "./operation.js";
 import { openScreen } from "./screen.js";
 
@@ -54,11 +54,11 @@ export const listMemories = defineOperation({
       from && { field: from.includes("T") ? "time" : "day", from },
       to && { field: to.includes("T") ? "time" : "day", to },
       ...(input.exactScope ? SCOPE_KEYS.map((part) => scopePart(part, scope[part])) : []),
-      withStatus(status, new Date()),
+      status === "any" ? undefined : withStatus(status),
     ];
     const wanted: Filter = {
       ...filter,
-      includeSuperseded: status !== "active" && status !== "expired",
+      includeSuperseded: true,
       includeForgotten: status === "forgotten",
       where: { all: conditions.filter((condition): condition is Condition => Boolean(condition)) },
     };
@@ -67,16 +67,3 @@ export const listMemories = defineOperation({
     return { memories, total, nextOffset: offset + limit < total ? offset + limit : undefined };
   },
 });
-
-function withStatus(status: (typeof STATUSES)[number] | "any", now: Date): Condition | undefined {
-  const lapsed: Condition = {
-    any: [
-      { field: "expires_at", to: now.toISOString() },
-      { field: "expires", to: addDays(dayOf(now), -1) },
-    ],
-  };
-  const retired: Condition = { field: "retired" };
-  return { active: { not: lapsed }, expired: lapsed, superseded: retired, forgotten: FORGOTTEN, any: undefined }[
-    status
-  ];
-}

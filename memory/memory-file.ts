@@ -7,7 +7,7 @@ import type { Fields } from "../notes/frontmatter.js";
 import type { Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { oneLine, shorten, slugify } from "../notes/text.js";
-import { folderOf } from "../promoters/edit.js";
+import { folderOf } from "../store/edit.js";
 import { keyInput, timeInput } from "./inputs.js";
 import { MAX_TEXT_CHARS } from "./memory.js";
 import type { Screen } from "./screen.js";

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { exactly, mayChange, visibleTo } from "../access/caller.js";
 import { type Filter, facet } from "../indexers/filter.js";
+import { STATUSES, statusOf } from "../indexers/liveness.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { codeOf, StillroomError } from "../notes/errors.js";
 import { readFrontmatter } from "../notes/frontmatter.js";
 import { isPinned, textOf } from "../notes/note.js";
 import { scopeSchema } from "../notes/scope.js";
 import { shorten } from "../notes/text.js";
-import { hasLapsed } from "../promoters/expire.js";
 import { keyInput, scopeInput } from "./inputs.js";
 import type { Session } from "./operation.js";
 import { currentText } from "./reading.js";
@@ -15,8 +15,6 @@ import { openScreen } from "./screen.js";
 
 export const MAX_TEXT_CHARS = 100_000;
 export const MAX_BATCH = 500;
-
-export const STATUSES = ["active", "superseded", "expired", "forgotten"] as const;
 
 /** Any note, as the API shows it. */
 export const memorySchema = z.object({
@@ -61,12 +59,6 @@ export const addressInput = z.object({
   externalId: keyInput.optional().describe("In place of `id`, with the very scope that it was remembered in."),
   ...scopeInput.shape,
 });
-
-export function statusOf(note: NoteRecord): Memory["status"] {
-  if (note.standing.forgotten) return "forgotten";
-  if (note.retired) return "superseded";
-  return hasLapsed(note, new Date()) ? "expired" : "active";
-}
 
 /** A note that the caller may see, with its text as it is on disk now. It names no note that they may not see. */
 export async function memoryOf(session: Session, note: NoteRecord): Promise<Memory> {

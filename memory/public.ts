@@ -14,13 +14,14 @@ export { fold, wordsOf } from "../indexers/fulltext/terms.js";
 export { EDGE_KIND, statedEdgesOf } from "../indexers/graph/derive.js";
 export { entityKey } from "../indexers/graph/names.js";
 export type { Indexes } from "../indexers/indexes.js";
+export { statusOf } from "../indexers/liveness.js";
 export type { ListOptions } from "../indexers/metadata/metadata-index.js";
 export { metadataFacet, type NoteRecord } from "../indexers/metadata/record.js";
 export { openWriter, type Question } from "../models/writer.js";
 export { DAY_MS, dayOf } from "../notes/dates.js";
 export { codeOf, messageOf, StillroomError } from "../notes/errors.js";
+export type { JournalEntry } from "../notes/events.js";
 export { renderNote } from "../notes/frontmatter-edit.js";
-export type { JournalEntry } from "../notes/journal.js";
 export { isMapping, parseJson } from "../notes/json.js";
 export { LIMITS } from "../notes/limits.js";
 export { withLock } from "../notes/lock.js";
@@ -30,7 +31,6 @@ export { makeQueue } from "../notes/queue.js";
 export { ownerKey, SCOPE_KEYS, type Scope, scopeFields } from "../notes/scope.js";
 export type { Settings } from "../notes/settings/load.js";
 export { fingerprint, oneLine, sha256, shorten, sliceWhole, slugify } from "../notes/text.js";
-export { folderOf } from "../promoters/edit.js";
 export { claimOf, disagree } from "../promoters/facts/claims.js";
 export { clausesOf, sentencesOf } from "../promoters/language/clauses.js";
 export { allTerms, areOpposed, gistOf, isRepeat } from "../promoters/language/gist.js";
@@ -41,6 +41,7 @@ export { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
 export { periodIn } from "../recall/period.js";
 export { search as searchIndexes } from "../recall/search.js";
 export { cutToTokens, decayed, withinTokens } from "../recall/trim.js";
+export { folderOf } from "../store/edit.js";
 export { audit } from "./audit/audit.js";
 export { entriesFor } from "./audit/entries.js";
 export { procedures, reflections } from "./browse/lessons.js";
@@ -70,7 +71,6 @@ export {
   metadataOf,
   noteAt,
   refuseIfShared,
-  statusOf,
 } from "./memory.js";
 export { textInput } from "./memory-file.js";
 export { notesNumbered, numberFor } from "./numbers.js";

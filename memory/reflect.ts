@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { narrowedToWrite } from "../access/caller.js";
+import { isCurrent } from "../indexers/liveness.js";
 import { StillroomError } from "../notes/errors.js";
 import { quietRun } from "../notes/run.js";
+import { type ScopeKey, scopeKeyOf } from "../notes/scope.js";
 import type { Catalog } from "../promoters/catalog/catalog.js";
 import { withCatalog } from "../promoters/catalog/follow.js";
-import { type ScopeKey, scopeKeyOf } from "../promoters/catalog/scope-key.js";
 import { Adviser } from "../promoters/model/adviser.js";
 import { keepProposals } from "../promoters/model/proposals.js";
 import { type Material, materialOf, reflect as propose } from "../promoters/model/reflect.js";
-import { isCurrent } from "./browse/shown.js";
 import { keyInput, limitInput, scopeInput } from "./inputs.js";
 import { isVisible } from "./memory.js";
 import { defineOperation } from "./operation.js";

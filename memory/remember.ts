@@ -5,20 +5,22 @@ import type { Change } from "../archive/editor.js";
 import { finishInterrupted } from "../archive/pending.js";
 import { facet } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
+import { statusOf } from "../indexers/liveness.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { pathOf } from "../notes/collections.js";
 import { StillroomError } from "../notes/errors.js";
 import { renderNote } from "../notes/frontmatter-edit.js";
 import { scopeFields } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
+import { editedMeanwhile } from "../store/transaction.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
-import { byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith, statusOf } from "./memory.js";
+import { byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith } from "./memory.js";
 import { folderFor, freePath } from "./memory-file.js";
 import { defineOperation, type Session } from "./operation.js";
 import { sharingTurns } from "./sharing-turns.js";
 import { type Revision, revise } from "./update.js";
-import { editedMeanwhile, inTurn, writeNotes } from "./writing.js";
+import { inTurn, writeNotes } from "./writing.js";
 
 const rememberedSchema = memorySchema.extend({
   outcome: z.enum(["created", "updated", "unchanged"]),
@@ -160,7 +162,7 @@ async function planFor(draft: Draft): Promise<Plan> {
   const isRestated = externalId === undefined && holder && (await memoryOf(session, holder)).text === text;
   const note = isRestated ? holder : repeated(draft);
   const supersedes = [...new Set([...draft.supersedes, ...holders.map(({ key }) => key)])];
-  const entry = { event: "remember", request };
+  const entry = { event: "remember", request } as const;
   if (note && isRetry(draft, note)) return { draft, id: note.key, before: note.sha };
   if (!note || statusOf(note) !== "active") return creation(draft, supersedes, entry);
 
@@ -175,7 +177,7 @@ async function planFor(draft: Draft): Promise<Plan> {
 
 /** The same request again changes nothing, so it cannot undo a hand edit or bring back an old value. */
 function isRetry({ session: { indexes }, request }: Draft, note: NoteRecord): boolean {
-  const [remembered, updated] = ["remember", "update"].map(
+  const [remembered, updated] = (["remember", "update"] as const).map(
     (event) => indexes.metadata.events({ note: note.key, event, newestFirst: true, limit: 1 })[0],
   );
   return remembered?.request === request && remembered.seq > (updated?.seq ?? 0) && statusOf(note) !== "expired";

@@ -4,16 +4,18 @@ import { narrowedToWrite } from "../access/caller.js";
 import { type Change, type Move, moveNotes } from "../archive/editor.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
+import type { Happening } from "../notes/events.js";
 import { type Fields, readFrontmatter } from "../notes/frontmatter.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
-import { changeFrontmatter } from "../promoters/edit.js";
+import { changeFrontmatter } from "../store/edit.js";
+import { editedMeanwhile } from "../store/transaction.js";
 import { addressInput, bodyOf, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { detailsInput, fieldsOf, folderFor, freePath, memoryTierInput, textInput } from "./memory-file.js";
 import { defineOperation, type Session } from "./operation.js";
 import { echoesBelow } from "./provenance.js";
 import { openScreen } from "./screen.js";
-import { editedMeanwhile, type Happening, inTurn, record, writeNotes } from "./writing.js";
+import { inTurn, record, writeNotes } from "./writing.js";
 
 /** What is to change in a note. Text and fields have been screened; whatever is not named stays byte for byte. */
 export interface Revision {

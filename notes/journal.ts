@@ -2,29 +2,22 @@ import { randomUUID } from "node:crypto";
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import type { JournalEntry, NewEntry } from "./events.js";
 import { parseJson } from "./json.js";
 import type { Paths } from "./paths.js";
 import { scopeSchema } from "./scope.js";
 import { appendDurably } from "./write.js";
 
+/** The keys that every entry has. An event that only a later release knows is kept, and means nothing here. */
 const entrySchema = z.looseObject({
   id: z.string(),
   time: z.string(),
-  /** What happened. docs/formats.md lists the events and their further keys. */
   event: z.string(),
-  /** Who did it: a job's name, a token's, or `owner`. */
   actor: z.string(),
-  /** The note's identity: its `id`, else `collection/path`. */
   note: z.string().optional(),
-  /** The job run that this was part of. */
   run: z.string().optional(),
   scope: scopeSchema.optional(),
 });
-
-/** Something that happened to a note. An entry never holds a note's text: it names versions and lines by hash. */
-export type JournalEntry = z.output<typeof entrySchema>;
-
-export type NewEntry = Pick<JournalEntry, "event" | "actor" | "note" | "run" | "scope"> & Record<string, unknown>;
 
 /** How many bytes of each journal file have been read. */
 export type JournalCursor = Record<string, number>;
@@ -34,7 +27,7 @@ export async function appendJournal(
   paths: Paths,
   entries: readonly NewEntry[],
   now: Date = new Date(),
-): Promise<JournalEntry[]> {
+): Promise<NewEntry[]> {
   const stamped = entries.map((entry) => ({ id: randomUUID(), time: now.toISOString(), ...entry }));
   const lines = stamped.map((entry) => JSON.stringify(entry));
   // Filed by the real day, whatever `now` says, so that files are in the order written and a past one never grows.
@@ -72,5 +65,5 @@ function readFrom(path: string, offset: number): Buffer {
 
 function parseEntry(line: string): JournalEntry[] {
   const { data } = entrySchema.safeParse(parseJson(line));
-  return data ? [data] : [];
+  return data ? [data as JournalEntry] : [];
 }

@@ -19,3 +19,19 @@ export function scopeFields({ tenant, app, user, agent, project, session }: Scop
   const parts = Object.entries({ tenant, app, user, agent, session }).filter(([, value]) => value !== undefined);
   return { project, scope: parts.length > 0 ? Object.fromEntries(parts) : undefined };
 }
+
+/** A scope as text. Jobs merge and compare notes only within one scope, so nothing passes between owners or projects. */
+export type ScopeKey = string;
+
+export function scopeKeyOf(scope: Scope): ScopeKey {
+  return JSON.stringify(scope, SCOPE_KEYS);
+}
+
+export function scopeOf(scopeKey: ScopeKey): Scope {
+  return JSON.parse(scopeKey);
+}
+
+/** Whether `scope` has every part that `outer` sets. */
+export function isWithin(scope: Scope, outer: Scope = {}): boolean {
+  return SCOPE_KEYS.every((part) => outer[part] === undefined || outer[part] === scope[part]);
+}

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { moveNotes } from "../archive/editor.js";
 import { type Condition, facet, withinScope } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
+import { isExpired } from "../indexers/liveness.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { addDays, DAY_MS, type Day, dayOf, parseDate } from "../notes/dates.js";
-import type { JournalEntry } from "../notes/journal.js";
+import type { JournalEntry } from "../notes/events.js";
 import { isPinned, textOf } from "../notes/note.js";
 import { type Paths, pathWithin } from "../notes/paths.js";
 import type { Run, Tally } from "../notes/run.js";
@@ -55,8 +56,8 @@ function mayBeDue(now: Date): Condition {
 
 /** Why the note's time is up, if it is. `events` are the journal's entries about it. */
 function whyExpired(note: NoteRecord, events: readonly JournalEntry[], now: Date): string | undefined {
-  if (wasPutBack(note, events)) return undefined;
-  if (hasLapsed(note, now)) return `it expired on ${note.expiresAt ?? note.expires}`;
+  if (note.standing.putBack === note.sha) return undefined;
+  if (isExpired(note, now)) return `it expired on ${note.expiresAt ?? note.expires}`;
   if (isPinned(note)) return undefined;
 
   const unusedDays = Number(textOf(note.fields.expires_unused_days));
@@ -70,18 +71,6 @@ function whyExpired(note: NoteRecord, events: readonly JournalEntry[], now: Date
   if (!days || isLasting || isUndated || "expires" in note.fields) return undefined;
   const start = startOf(note, events);
   return dayOf(now) > addDays(start, days) ? `a ${note.category} is kept for ${days} days, from ${start}` : undefined;
-}
-
-/** Whether its expiry was undone, and it has not been edited since. */
-function wasPutBack(note: NoteRecord, events: readonly JournalEntry[]): boolean {
-  const expiry = events.findLast(({ event, actor }) => event === "write" && actor === "expire");
-  return expiry?.before === note.sha && events.some(({ event, undone }) => event === "undo" && undone === expiry.run);
-}
-
-/** Whether the note's own `expires` has passed. One with no time of day lasts to that day's end. */
-export function hasLapsed({ expires, expiresAt }: Pick<NoteRecord, "expires" | "expiresAt">, now: Date): boolean {
-  if (expiresAt) return Date.parse(expiresAt) <= now.getTime();
-  return expires !== undefined && expires !== "never" && expires < dayOf(now);
 }
 
 /** The latest of its creation, its promotion, its return from the archive, and its last repeat or upward feedback. */

@@ -1,6 +1,7 @@
 import { type Condition, facet } from "../indexers/filter.js";
 import type { TermQuery } from "../indexers/fulltext/engine.js";
 import type { Indexes } from "../indexers/indexes.js";
+import { isExpired } from "../indexers/liveness.js";
 import { sectionId } from "../indexers/metadata/sections.js";
 import { type Selection, select } from "../indexers/metadata/selection.js";
 import type { Meaning } from "../indexers/semantic/semantic-index.js";
@@ -62,10 +63,7 @@ export async function gather(
     const newest = indexes.metadata.list({ where: then.condition, includeSuperseded: true }, { limit: depth / 4 });
     add(newest.map(({ row }) => sectionId(row)));
   }
-  const now = new Date().toISOString();
-  const isLive = ({ note }: Candidate): boolean =>
-    selection.has(note.row) && !(note.expiresAt && note.expiresAt <= now);
-  return candidates.filter(isLive);
+  return candidates.filter(({ note }) => selection.has(note.row) && !isExpired(note));
 }
 
 async function byKeyword(

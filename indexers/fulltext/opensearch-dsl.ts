@@ -31,7 +31,7 @@ export function indexDefinition({ shards, replicas }: Settings["opensearch"]): A
 
 /** The fields that conditions test. */
 export function filterFields(note: NoteRecord): Record<string, string | undefined> {
-  const { path, created, day, time, expires, expiresAt, retired } = note;
+  const { path, created, day, time, expires, leavesAt, retired } = note;
   return {
     path,
     created,
@@ -39,7 +39,7 @@ export function filterFields(note: NoteRecord): Record<string, string | undefine
     time,
     retired,
     expires: expires === "never" ? undefined : expires,
-    expires_at: expiresAt,
+    expires_at: leavesAt,
   };
 }
 

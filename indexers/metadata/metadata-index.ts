@@ -1,4 +1,4 @@
-import type { JournalEntry } from "../../notes/journal.js";
+import type { EventName, JournalEntry } from "../../notes/events.js";
 import type { Passage } from "../../notes/passages.js";
 import { Database } from "../database.js";
 import { type Condition, conditionOf, type Facet, type Filter, FORGOTTEN, facet } from "../filter.js";
@@ -28,9 +28,9 @@ export interface ListOptions {
   order?: "newest" | "oldest" | "created" | "saved";
 }
 
-export interface EventQuery {
+export interface EventQuery<Name extends EventName> {
   note?: string;
-  event?: string;
+  event?: Name;
   run?: string;
   /** Only entries past, or short of, this `seq`. */
   after?: number;
@@ -193,7 +193,7 @@ export class MetadataIndex {
   }
 
   /** Journal entries, oldest first. `seq` orders them within this epoch. */
-  events(query: EventQuery = {}): (JournalEntry & { seq: number })[] {
+  events<Name extends EventName = EventName>(query: EventQuery<Name> = {}): (JournalEntry<Name> & { seq: number })[] {
     const { note, event, run, after, before } = query;
     // The unary plus keeps SQLite from walking every event of a kind when a note or run narrows it far more.
     const ofKind = note === undefined && run === undefined ? "event = ?" : "+event = ?";

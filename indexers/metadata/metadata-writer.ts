@@ -1,4 +1,5 @@
-import { type JournalCursor, type JournalEntry, readJournal } from "../../notes/journal.js";
+import type { JournalEntry } from "../../notes/events.js";
+import { type JournalCursor, readJournal } from "../../notes/journal.js";
 import type { Paths } from "../../notes/paths.js";
 import { clearEntities, putEntities } from "../graph/store.js";
 import type { MetadataIndex, Problem } from "./metadata-index.js";
@@ -17,7 +18,7 @@ export function putNote(index: MetadataIndex, { record, passages, facets }: Read
     `INSERT INTO notes (row, path, key, stamp, edition, created, day, time, saved, expires, expires_at)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ...[known, record.path, record.key, stamp, record.edition],
-    ...[record.created, record.day, record.time, record.modifiedAt, expires, record.expiresAt],
+    ...[record.created, record.day, record.time, record.modifiedAt, expires, record.leavesAt],
   );
   db.run("INSERT INTO records VALUES (?, ?)", row, JSON.stringify(record));
   for (const facet of facets) db.run("INSERT OR IGNORE INTO facets VALUES (?, ?)", facet, row);

@@ -6,6 +6,7 @@ import type { Passage } from "../../notes/passages.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { decodeText, encodingProblem, fingerprint, sha256 } from "../../notes/text.js";
 import { type Facet, FORGOTTEN, facet, RULE, UNSCOPED } from "../filter.js";
+import { statedExpiry } from "../liveness.js";
 import { namesOf } from "./references.js";
 import type { Standing } from "./standing.js";
 
@@ -28,6 +29,8 @@ export interface FileRecord extends NoteFacts {
   passageCount: number;
   modifiedAt: string;
   indexedAt: string;
+  /** When it leaves recall. Outside Stillroom's folders a bare day does not count: it may be a passport's expiry. */
+  leavesAt?: string;
   /** When it was created, else last saved. */
   day: Day;
   time: string;
@@ -64,7 +67,7 @@ export function readingOf(
   const file = files[0] ?? path;
   const whole = parseNote(text, path);
   const key = whole.id ?? file.normalize("NFC");
-  const { forgotten, muted } = standingOf(key);
+  const { forgotten, muted, putBack } = standingOf(key);
   const { body, passages, ...facts } = muted.length > 0 ? parseNote(withoutLines(text, muted), path) : whole;
   const garbled = encodingProblem(bytes, text);
   if (garbled) facts.problems.push(garbled);
@@ -89,6 +92,7 @@ export function readingOf(
     passageCount: indexed.length,
     modifiedAt: stats.mtime.toISOString(),
     indexedAt: new Date().toISOString(),
+    leavesAt: putBack === sha ? undefined : folderTier ? statedExpiry(facts) : facts.expiresAt,
     day,
     time: facts.createdAt ?? (isSavedThatDay ? stats.mtime : new Date(`${day}T00:00`)).toISOString(),
   });

@@ -1,4 +1,4 @@
-import type { JournalEntry } from "../../notes/journal.js";
+import type { EventName, JournalEntry } from "../../notes/events.js";
 
 /** What the journal says about a note. */
 export interface Standing {
@@ -12,12 +12,15 @@ export interface Standing {
   muted: string[];
   /** The identity of a newer note that seems to replace this one. */
   outdatedBy?: string;
+  /** The SHA-256 of the version that the expire job last moved away, and of one whose expiry was then undone. */
+  expired?: string;
+  putBack?: string;
 }
 
 export const NO_STANDING: Readonly<Standing> = { up: 0, down: 0, uses: 0, forgotten: false, muted: [] };
 
-/** Events that change which of a note's text is indexed. */
-export const REREAD_EVENTS: readonly string[] = ["forget", "revive", "mute", "rename"];
+/** Events that change what is indexed of a note whose file is the same. */
+export const REREAD_EVENTS: readonly EventName[] = ["forget", "revive", "mute", "rename", "undo"];
 
 /** The standing after an event, or undefined if the event has no bearing on it. */
 export function standingAfter(standing: Standing, entry: JournalEntry): Standing | undefined {
@@ -37,6 +40,10 @@ export function standingAfter(standing: Standing, entry: JournalEntry): Standing
       return { ...standing, outdatedBy: String(entry.by) };
     case "settle":
       return { ...standing, outdatedBy: undefined };
+    case "write":
+      return entry.actor === "expire" && entry.before ? { ...standing, expired: entry.before } : undefined;
+    case "undo":
+      return entry.job === "expire" ? { ...standing, putBack: standing.expired } : undefined;
     default:
       return undefined;
   }

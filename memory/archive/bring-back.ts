@@ -3,13 +3,14 @@ import { readFile } from "node:fs/promises";
 import { applyChanges, type Cause } from "../../archive/editor.js";
 import { readVersion } from "../../archive/versions.js";
 import type { Indexes } from "../../indexers/indexes.js";
+import { isExpired, statedExpiry } from "../../indexers/liveness.js";
 import type { FileRecord } from "../../indexers/metadata/record.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
+import type { Happening } from "../../notes/events.js";
 import { editFrontmatter } from "../../notes/frontmatter-edit.js";
 import { appendJournal } from "../../notes/journal.js";
 import { parseNote } from "../../notes/note.js";
 import { decodeText, sha256 } from "../../notes/text.js";
-import { hasLapsed } from "../../promoters/expire.js";
 import { revival } from "../revival.js";
 import type { DepartedNote } from "./departed.js";
 import { noteHistory } from "./history.js";
@@ -47,7 +48,7 @@ export async function bringBack(
   if (present?.equals(content) && !forgotten) return { path, changed: false };
 
   // Journalled first: were it to come last, a crash could leave a note that the next run expires again.
-  const happenings = [{ event: "bring-back", note: key }, ...(forgotten ? revival(metadata, key) : [])];
+  const happenings: Happening[] = [{ event: "bring-back", note: key }, ...(forgotten ? revival(metadata, key) : [])];
   const entries = happenings.map((one) => ({ ...one, actor: cause.actor, ...(one.note === key && { scope }) }));
   await appendJournal(settings.paths, entries, cause.now);
   const about = { note: key, scope, reason: "brought back" };
@@ -81,7 +82,7 @@ async function readWanted(indexes: Indexes, note: FileRecord, version = note.sha
 
 /** Without an `expires` that has passed, which would send the note straight back. */
 function renewed(bytes: Buffer, path: string, now: Date): { content: Buffer; remark?: string } {
-  if (!hasLapsed(parseNote(decodeText(bytes), path), now)) return { content: bytes };
+  if (!isExpired({ leavesAt: statedExpiry(parseNote(decodeText(bytes), path)) }, now)) return { content: bytes };
   try {
     if (isUtf8(bytes)) {
       const content = Buffer.from(editFrontmatter(bytes.toString(), { expires: undefined }));

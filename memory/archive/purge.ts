@@ -90,7 +90,7 @@ async function erase(
   const files = new Set([...unfinished, ...erasures.flatMap((erasure) => erasure.files)]);
   const tombstones = erasures
     .filter(({ remainder }) => !remainder)
-    .map(({ key, path }) => ({ event: "purge", actor, note: key, file: fileOf(settings.collections, path) }));
+    .map(({ key, path }) => ({ event: "purge" as const, actor, note: key, file: fileOf(settings.collections, path) }));
   await appendJournal(settings.paths, [{ event: "purge-start", actor, files: [...files] }, ...tombstones], now);
 
   await eraseFromArchive(archive, files, now);

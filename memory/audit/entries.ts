@@ -1,5 +1,5 @@
 import { mayRead, seesAll } from "../../access/caller.js";
-import type { JournalEntry } from "../../notes/journal.js";
+import type { JournalEntry } from "../../notes/events.js";
 import { isVisible } from "../memory.js";
 import type { Session } from "../operation.js";
 

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { narrowed, visibleTo } from "../../access/caller.js";
+import { isCurrent } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { textOf } from "../../notes/note.js";
-import { scopeSchema } from "../../notes/scope.js";
-import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
+import { scopeKeyOf, scopeSchema } from "../../notes/scope.js";
 import { entriesFor } from "../audit/entries.js";
 import { limitInput, nameInput, scopeInput } from "../inputs.js";
 import { isVisible, type Memory, memorySchema, metadataOf } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
 import { statementOf } from "./profile.js";
-import { isCurrent, shown } from "./shown.js";
+import { shown } from "./shown.js";
 
 const lessonSchema = memorySchema.extend({
   statement: z.string(),

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { exactly, narrowed, visibleTo } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
+import { isCurrent } from "../../indexers/liveness.js";
 import { oneLine, shorten } from "../../notes/text.js";
 import { limitInput, namesInput, scopeInput } from "../inputs.js";
 import { type Memory, memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
-import { isCurrent, shown, textCharsInput } from "./shown.js";
+import { shown, textCharsInput } from "./shown.js";
 
 const NOTES_READ = 2000;
 const LEADING_KINDS = ["profile", "instruction", "preference", "goal", "fact"];

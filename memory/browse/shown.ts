@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { shorten } from "../../notes/text.js";
 import { limitInput } from "../inputs.js";
-import { MAX_TEXT_CHARS, type Memory, memoriesOf, statusOf } from "../memory.js";
+import { MAX_TEXT_CHARS, type Memory, memoriesOf } from "../memory.js";
 import type { Session } from "../operation.js";
 
 export const textCharsInput = limitInput(2000, MAX_TEXT_CHARS).describe("Each memory's text is cut to this length.");
@@ -23,9 +23,4 @@ export function labelOf({ key, path, title, tier, kind, time }: NoteRecord): z.o
 
 export async function shown(session: Session, notes: readonly NoteRecord[], textChars: number): Promise<Memory[]> {
   return (await memoriesOf(session, notes)).map((memory) => ({ ...memory, text: shorten(memory.text, textChars) }));
-}
-
-/** Not forgotten, superseded, past its expiry or overtaken by a newer note. */
-export function isCurrent(note: NoteRecord): boolean {
-  return statusOf(note) === "active" && note.standing.outdatedBy === undefined;
 }

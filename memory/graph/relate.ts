@@ -6,10 +6,9 @@ import { DEFAULT_RELATION, DEFAULT_WEIGHT, EDGE_KIND, SAME_AS, type StatedEdge }
 import { entityKey } from "../../indexers/graph/names.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { editFrontmatter, renderNote } from "../../notes/frontmatter-edit.js";
-import { scopeFields } from "../../notes/scope.js";
+import { scopeFields, scopeKeyOf } from "../../notes/scope.js";
 import { fingerprint, sha256, slugify } from "../../notes/text.js";
-import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
-import { asProse, folderOf } from "../../promoters/edit.js";
+import { asProse, folderOf } from "../../store/edit.js";
 import { keyInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { openScreen } from "../screen.js";

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { definedParts, narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { entitiesOf } from "../../indexers/graph/graph.js";
+import { isCurrent } from "../../indexers/liveness.js";
 import { isLocked } from "../../notes/lock.js";
 import { DEFAULT_CONTEXT_CHARS, gaugeOf } from "../../recall/budget.js";
 import { context } from "../../recall/context.js";
 import { standingRules } from "../../recall/rules.js";
-import { isCurrent, shown } from "../browse/shown.js";
+import { shown } from "../browse/shown.js";
 import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
 import { keyInput, limitInput, scopeInput, searchFilter } from "../inputs.js";
 import { memorySchema } from "../memory.js";

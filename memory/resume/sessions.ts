@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { visibleTo } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
+import { statusOf } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { textOf } from "../../notes/note.js";
 import { oneLine, shorten } from "../../notes/text.js";
@@ -8,7 +9,7 @@ import { type ParsedDigest, parseDigest, type Statement } from "../../promoters/
 import { parseScribeDay } from "../../promoters/promote/scribe.js";
 import { scoreOf } from "../../promoters/promote/signals.js";
 import { readSpeech } from "../../promoters/promote/speech.js";
-import { bodyOf, statusOf } from "../memory.js";
+import { bodyOf } from "../memory.js";
 import type { Session } from "../operation.js";
 import { currentText } from "../reading.js";
 import { ownRules } from "../search.js";

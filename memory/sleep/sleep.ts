@@ -4,7 +4,7 @@ import { z } from "zod";
 import { narrowed, narrowedToWrite, reaches, seesAll, tokenOf } from "../../access/caller.js";
 import { StillroomError } from "../../notes/errors.js";
 import { isLocked } from "../../notes/lock.js";
-import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
+import { scopeKeyOf } from "../../notes/scope.js";
 import { JOB_NAMES } from "../../schedules/jobs.js";
 import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";

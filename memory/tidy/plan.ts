@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { definedParts } from "../../access/caller.js";
 import { fold, wordsOf } from "../../indexers/fulltext/terms.js";
-import { scopeKeyOf } from "../../promoters/catalog/scope-key.js";
+import { scopeKeyOf } from "../../notes/scope.js";
 import { MAX_TEXT_CHARS, type Memory } from "../memory.js";
 import { ageDaysOf, HALF_LIFE_DAYS, NEUTRAL_IMPORTANCE, worthOf } from "./worth.js";
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { definedParts, mayChange, narrowedToWrite, visibleTo } from "../../access/caller.js";
 import { type Condition, facet } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
+import type { Happening } from "../../notes/events.js";
 import { forgetNotes } from "../forget.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { memoriesOf, memorySchema } from "../memory.js";
@@ -89,13 +90,15 @@ async function journal(session: Session, due: readonly Finding[], isApplied: boo
   };
   const entries = due
     .filter((one) => isApplied || !stands(one))
-    .map(({ memory, into, ...found }) => ({
-      event: "tidy",
-      note: memory.id,
-      scope: definedParts(memory),
-      outcome: isApplied ? "applied" : "suggested",
-      ...found,
-      into: into?.id,
-    }));
+    .map(
+      ({ memory, into, ...found }): Happening => ({
+        event: "tidy",
+        note: memory.id,
+        scope: definedParts(memory),
+        outcome: isApplied ? "applied" : "suggested",
+        ...found,
+        into: into?.id,
+      }),
+    );
   await record(session, entries);
 }

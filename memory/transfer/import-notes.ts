@@ -3,7 +3,8 @@ import { mayChange } from "../../access/caller.js";
 import { applyChanges, type Change } from "../../archive/editor.js";
 import { fileOf } from "../../notes/collections.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
-import { appendJournal, type NewEntry } from "../../notes/journal.js";
+import type { JournalEvent, NewEntry } from "../../notes/events.js";
+import { appendJournal } from "../../notes/journal.js";
 import { refuseIfTooLarge } from "../../notes/note.js";
 import { redact } from "../../notes/redact/redact.js";
 import { sha256 } from "../../notes/text.js";
@@ -57,7 +58,7 @@ export async function writePlanned(
     if (line.modified) await utimes(change.path, new Date(), new Date(line.modified));
     const [had, has] = [metadata.standing(change.note ?? ""), line.standing];
     const about = { ...cause, note: change.note, scope: change.scope, ...(has?.lastUsed && { time: has.lastUsed }) };
-    const repeated = (count: "up" | "down" | "uses", entry: { event: string; value?: string }): NewEntry[] =>
+    const repeated = (count: "up" | "down" | "uses", entry: JournalEvent): NewEntry[] =>
       Array.from({ length: Math.min(MAX_EVENTS, has?.[count] ?? 0) - had[count] }, () => ({ ...about, ...entry }));
     entries.push(
       ...repeated("up", { event: "feedback", value: "up" }),

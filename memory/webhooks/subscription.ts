@@ -2,12 +2,12 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Indexes } from "../../indexers/indexes.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
-import type { JournalEntry } from "../../notes/journal.js";
+import type { JournalEntry } from "../../notes/events.js";
+import { isWithin } from "../../notes/scope.js";
 import type { Settings } from "../../notes/settings/load.js";
 import type { WebhookConfig } from "../../notes/settings/webhooks.js";
 import { fingerprint } from "../../notes/text.js";
 import { writeDurably } from "../../notes/write.js";
-import { isWithin } from "../../promoters/catalog/scope-key.js";
 import { deliver } from "./deliver.js";
 
 /** A receiver, and what it is told. */
@@ -30,7 +30,7 @@ interface Place {
 
 const BATCH = 100;
 /** Hashes and single words. File names and reasons stay behind, since they may echo a note. */
-const DETAILS = ["before", "after", "value", "by", "keep", "conflict", "undone", "score"];
+const DETAILS = ["before", "after", "value", "by", "keep", "conflict", "undone", "score"] as const;
 
 export function subscriptionOf({ env }: Settings, { url, secretEnv, events, scope }: WebhookConfig): Subscription {
   return {

@@ -2,9 +2,9 @@ import { Database } from "../../indexers/database.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Day } from "../../notes/dates.js";
+import type { ScopeKey } from "../../notes/scope.js";
 import type { Occurrence } from "../promote/occurrences.js";
 import type { Content } from "./content.js";
-import type { ScopeKey } from "./scope-key.js";
 
 /** Raise it whenever reading a note would give something else, so that every note is read again. */
 const VERSION = "6";

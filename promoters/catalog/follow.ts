@@ -1,19 +1,20 @@
 import { concurrently } from "../../archive/concurrently.js";
 import { isCorruption } from "../../indexers/database.js";
 import type { Indexes } from "../../indexers/indexes.js";
+import { isRetired } from "../../indexers/liveness.js";
 import type { Cursor } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { messageOf, unlessMissing } from "../../notes/errors.js";
 import { withLock } from "../../notes/lock.js";
 import { parseNote, readNoteBytes } from "../../notes/note.js";
 import type { Paths } from "../../notes/paths.js";
+import { scopeKeyOf } from "../../notes/scope.js";
 import { decodeText } from "../../notes/text.js";
 import { ripeOn } from "../distil/topics.js";
 import { dropClashes, findClashes } from "../facts/compare.js";
 import { type Occurrence, occurrencesIn } from "../promote/occurrences.js";
 import { Catalog } from "./catalog.js";
 import { type Content, contentOf } from "./content.js";
-import { isRetired, scopeKeyOf } from "./scope-key.js";
 
 type Read = { note: NoteRecord } & ({ tier: "session"; data: Occurrence[] } | { tier: "working"; data: Content });
 
@@ -150,7 +151,7 @@ function followUse(catalog: Catalog): void {
   const { db, indexes } = catalog;
   const after = db.state<number>("events") ?? 0;
   const last = indexes.metadata.events({ newestFirst: true, limit: 1 })[0]?.seq ?? 0;
-  const events = ["use", "feedback"].flatMap((event) => indexes.metadata.events({ event, after }));
+  const events = (["use", "feedback"] as const).flatMap((event) => indexes.metadata.events({ event, after }));
   db.write(() => {
     for (const key of new Set(events.map(({ note }) => note))) {
       const row = indexes.metadata.byKey(key ?? "")?.row;

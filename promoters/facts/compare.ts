@@ -1,10 +1,10 @@
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { parseDate } from "../../notes/dates.js";
 import { textOf } from "../../notes/note.js";
+import { scopeKeyOf } from "../../notes/scope.js";
 import { fingerprint } from "../../notes/text.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Content } from "../catalog/content.js";
-import { scopeKeyOf } from "../catalog/scope-key.js";
 import { type Clash, clashOf, lookupKeys } from "./clash.js";
 
 /** A disagreement between two notes, as the catalog keeps it. */

@@ -1,16 +1,17 @@
 import type { Cause } from "../../archive/editor.js";
 import type { Indexes } from "../../indexers/indexes.js";
+import { isRetired } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Day } from "../../notes/dates.js";
 import { StillroomError } from "../../notes/errors.js";
-import { appendJournal, type NewEntry } from "../../notes/journal.js";
+import type { NewEntry } from "../../notes/events.js";
+import { appendJournal } from "../../notes/journal.js";
 import { readNote } from "../../notes/note.js";
 import type { Scope } from "../../notes/scope.js";
+import { changeFrontmatter, makeChanges } from "../../store/edit.js";
 import { blocksOf, withoutEmphasis } from "../catalog/blocks.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
-import { isRetired } from "../catalog/scope-key.js";
-import { changeFrontmatter, makeChanges } from "../edit.js";
 import { isPromoted } from "../promote/note.js";
 import { heldOn, type KnownClash, knownClashes } from "./compare.js";
 

@@ -1,8 +1,10 @@
+import { isRetired } from "../../indexers/liveness.js";
 import { dayOf } from "../../notes/dates.js";
-import { appendJournal, type NewEntry } from "../../notes/journal.js";
+import type { NewEntry } from "../../notes/events.js";
+import { appendJournal } from "../../notes/journal.js";
 import type { Run } from "../../notes/run.js";
+import { isWithin } from "../../notes/scope.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { isRetired, isWithin } from "../catalog/scope-key.js";
 import { openClashes } from "./conflicts.js";
 
 /** Marks each note that a newer one has overtaken, and clears marks that no longer hold. Looks only at what changed. */

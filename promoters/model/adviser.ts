@@ -2,7 +2,7 @@ import { openWriter, type Question, type Writer } from "../../models/writer.js";
 import { StillroomError } from "../../notes/errors.js";
 import type { Run } from "../../notes/run.js";
 import type { Settings } from "../../notes/settings/load.js";
-import { withoutSecrets } from "../edit.js";
+import { withoutSecrets } from "../../store/edit.js";
 import { CONTROLS, questionAbout } from "./question.js";
 
 /** One bad reply may be that question's fault. This many in a row are the model's. */

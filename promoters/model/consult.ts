@@ -1,8 +1,10 @@
+import { hasHistory, isRetired } from "../../indexers/liveness.js";
 import { dayOf } from "../../notes/dates.js";
-import { appendJournal, type NewEntry } from "../../notes/journal.js";
+import type { NewEntry } from "../../notes/events.js";
+import { appendJournal } from "../../notes/journal.js";
 import type { Run } from "../../notes/run.js";
+import { isWithin, type ScopeKey, scopeOf } from "../../notes/scope.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { hasHistory, isRetired, isWithin, type ScopeKey, scopeOf } from "../catalog/scope-key.js";
 import type { Verdict } from "../promote/plan.js";
 import { scoreOf } from "../promote/signals.js";
 import type { Adviser } from "./adviser.js";
@@ -85,7 +87,13 @@ export async function reflectOnScopes(adviser: Adviser, catalog: Catalog, run: R
       const { reflected, proposed } = await keepProposals(catalog, proposals, run);
       counts.reflected += reflected;
       counts.proposed += proposed;
-      const reflection = { event: "reflect", actor: "promote", run: run.id, note: id, scope: scopeOf(scopeKey) };
+      const reflection = {
+        event: "reflect" as const,
+        actor: "promote",
+        run: run.id,
+        note: id,
+        scope: scopeOf(scopeKey),
+      };
       await appendJournal(indexes.settings.paths, [reflection], run.now);
       await indexes.refresh([]);
     }

@@ -1,8 +1,9 @@
 import type { Change } from "../../archive/editor.js";
+import { hasHistory } from "../../indexers/liveness.js";
 import type { Run } from "../../notes/run.js";
+import { scopeKeyOf } from "../../notes/scope.js";
+import { makeChanges } from "../../store/edit.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { hasHistory, scopeKeyOf } from "../catalog/scope-key.js";
-import { makeChanges } from "../edit.js";
 import { promotion } from "../promote/changes.js";
 import type { Proposal } from "./reflect.js";
 

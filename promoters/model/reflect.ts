@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { isRetired } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
+import { type ScopeKey, scopeOf } from "../../notes/scope.js";
 import { fingerprint, oneLine } from "../../notes/text.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Point } from "../catalog/content.js";
-import { isRetired, type ScopeKey, scopeOf } from "../catalog/scope-key.js";
 import { areOpposed, gistOf, isRepeat } from "../language/gist.js";
 import { asSentence, lacking, stemsOf } from "../language/words.js";
 import { idOf } from "../promote/candidates.js";

@@ -1,8 +1,8 @@
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { dayOf } from "../../notes/dates.js";
+import { type ScopeKey, scopeOf } from "../../notes/scope.js";
 import { fingerprint } from "../../notes/text.js";
 import type { Entry } from "../catalog/catalog.js";
-import { type ScopeKey, scopeOf } from "../catalog/scope-key.js";
 import { type Gist, gistOf, Repeats } from "../language/gist.js";
 import type { Draft, Evidence } from "./note.js";
 import type { Occurrence } from "./occurrences.js";

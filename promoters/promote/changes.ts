@@ -2,7 +2,7 @@ import type { Change } from "../../archive/editor.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { textOf } from "../../notes/note.js";
 import type { Settings } from "../../notes/settings/load.js";
-import { changeFrontmatter } from "../edit.js";
+import { changeFrontmatter } from "../../store/edit.js";
 import { heldOn } from "../facts/compare.js";
 import { type Candidate, timeOf } from "./candidates.js";
 import { changeFor, type Draft, MAX_SOURCES } from "./note.js";

@@ -4,10 +4,10 @@ import { dayOf } from "../../notes/dates.js";
 import { StillroomError } from "../../notes/errors.js";
 import { appendJournal } from "../../notes/journal.js";
 import type { Run, Tally } from "../../notes/run.js";
+import { isWithin, type ScopeKey, scopeOf } from "../../notes/scope.js";
+import { makeChanges } from "../../store/edit.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { follow, withCatalog } from "../catalog/follow.js";
-import { isWithin, type ScopeKey, scopeOf } from "../catalog/scope-key.js";
-import { makeChanges } from "../edit.js";
 import { markOutdated } from "../facts/marks.js";
 import { Adviser } from "../model/adviser.js";
 import { consult, reflectOnScopes } from "../model/consult.js";
@@ -76,7 +76,7 @@ async function promoteScope(
   // The notes first: a candidate that is journalled as a paraphrase of a missing note counts as deleted.
   await appendJournal(indexes.settings.paths, entries, run.now);
   await indexes.refresh([]);
-  if (entries.some(({ same }) => same)) {
+  if (entries.some((entry) => entry.event === "judge" && entry.same)) {
     isDone &&= await act(
       indexes,
       plan().filter(({ fate }) => fate === "strengthen"),

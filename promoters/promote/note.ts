@@ -7,7 +7,7 @@ import type { NoteFacts } from "../../notes/note.js";
 import { type Scope, scopeFields } from "../../notes/scope.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { oneLine, shorten, slugify } from "../../notes/text.js";
-import { asProse, folderOf, linkTo, withoutSecrets } from "../edit.js";
+import { asProse, folderOf, linkTo, withoutSecrets } from "../../store/edit.js";
 import { masked, REASON } from "../language/clauses.js";
 import { asSentence, stemsOf } from "../language/words.js";
 import type { Kind } from "./forms.js";

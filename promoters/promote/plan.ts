@@ -1,9 +1,10 @@
+import { hasHistory, isRetired } from "../../indexers/liveness.js";
 import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { listOf } from "../../notes/note.js";
+import type { ScopeKey } from "../../notes/scope.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { assertionsOf } from "../catalog/content.js";
-import { hasHistory, isRetired, type ScopeKey } from "../catalog/scope-key.js";
 import { Beliefs } from "../facts/beliefs.js";
 import { heldOn } from "../facts/compare.js";
 import { gistOf, Repeats } from "../language/gist.js";

@@ -1,12 +1,13 @@
 import { setImmediate as yieldThread } from "node:timers/promises";
 import type { Cause } from "../../archive/editor.js";
 import type { Indexes } from "../../indexers/indexes.js";
+import { hasHistory, isRetired } from "../../indexers/liveness.js";
 import { StillroomError } from "../../notes/errors.js";
 import { appendJournal } from "../../notes/journal.js";
+import { scopeOf } from "../../notes/scope.js";
+import { makeChanges } from "../../store/edit.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
-import { hasHistory, isRetired, scopeOf } from "../catalog/scope-key.js";
-import { makeChanges } from "../edit.js";
 import type { Visible } from "../facts/conflicts.js";
 import { draftOf, sessionsOf } from "./candidates.js";
 import { promotion } from "./changes.js";

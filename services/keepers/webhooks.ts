@@ -1,6 +1,6 @@
 import type { Indexes } from "../../indexers/indexes.js";
 import { catchUp, type Subscription, subscriptionOf } from "../../memory/webhooks/subscription.js";
-import type { JournalEntry } from "../../notes/journal.js";
+import type { JournalEntry } from "../../notes/events.js";
 import { fingerprint } from "../../notes/text.js";
 import { asOwner, repeat, type TaskContext } from "../repeat.js";
 

@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { moveNotes } from "../../archive/editor.js";
 import { sha256 } from "../../notes/text.js";
 import { listReview } from "../../promoters/promote/review.js";
-import { undoRun } from "../../promoters/undo.js";
+import { undoRun } from "../../store/undo.js";
 import { makePipeline, OWNER } from "../support/pipeline.js";
 
 const RULE = "Always squash commits before merging.";

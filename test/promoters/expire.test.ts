@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appendJournal } from "../../notes/journal.js";
 import { expire } from "../../promoters/expire.js";
-import { undoRun } from "../../promoters/undo.js";
+import { undoRun } from "../../store/undo.js";
 import { makeRun, snapshot } from "../support/home.js";
 import { indexed } from "../support/indexes.js";
 

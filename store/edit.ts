@@ -1,5 +1,5 @@
 import { dirname, relative, sep } from "node:path";
-import { applyChanges, type Cause, type Change } from "../archive/editor.js";
+import type { Cause, Change } from "../archive/editor.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
@@ -10,13 +10,11 @@ import { redact } from "../notes/redact/redact.js";
 import { ownerKey, type Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { fingerprint, slugify } from "../notes/text.js";
+import { Transaction } from "./transaction.js";
 
-/** Makes the changes and indexes them. Returns those that were not made, because their file had changed. */
-export async function makeChanges(indexes: Indexes, changes: readonly Change[], cause: Cause): Promise<Change[]> {
-  if (changes.length === 0) return [];
-  const outcomes = await applyChanges(indexes.settings, changes, cause);
-  await indexes.refresh(changes.map(({ path }) => path));
-  return changes.filter((_, place) => outcomes[place] !== "done");
+/** Deprecated: it takes no lock. Use `transact` and `tx.tryWrite`. */
+export function makeChanges(indexes: Indexes, changes: readonly Change[], cause: Cause): Promise<Change[]> {
+  return new Transaction(indexes, cause).tryWrite(changes);
 }
 
 /** A change to these keys alone, which holds only while the note is as the index saw it. */

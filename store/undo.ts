@@ -6,7 +6,8 @@ import type { Indexes } from "../indexers/indexes.js";
 import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import { pathOf } from "../notes/collections.js";
 import { StillroomError } from "../notes/errors.js";
-import { appendJournal, type JournalEntry, type NewEntry } from "../notes/journal.js";
+import type { JournalEntry, NewEntry } from "../notes/events.js";
+import { appendJournal } from "../notes/journal.js";
 
 export interface Undone {
   run: string;
