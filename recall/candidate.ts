@@ -61,6 +61,8 @@ export function sourcesOf(metadata: MetadataIndex, page: NoteRecord, line: strin
 function withoutRetiredLines(metadata: MetadataIndex, page: NoteRecord, text: string): string {
   return text.replace(/^.+$/gm, (line) => {
     const sources = sourcesOf(metadata, page, line);
-    return sources.length > 0 && sources.every(({ retired, standing }) => retired || standing.forgotten) ? "" : line;
+    const gone = sources.filter(({ retired, standing }) => retired || standing.forgotten).length;
+    // Each source of a list item says all of it. A summary's sentence needs every one of its own.
+    return gone > 0 && (gone === sources.length || !line.startsWith("- ")) ? "" : line;
   });
 }

@@ -26,6 +26,7 @@ export const promotionSettings = {
     .strictObject({
       afterDays: z.int().min(0).default(14).describe("The age at which a working note joins a page."),
       maxLines: z.int().min(1).default(100).describe("The most facts on one page. The rest stay in their notes."),
+      summaries: z.boolean().default(true).describe("Let the `writer` open each page with a summary of its notes."),
     })
     .prefault({}),
 };

@@ -18,7 +18,8 @@ import { withCatalog } from "../catalog/follow.js";
 import { knownClashes } from "../facts/compare.js";
 import { markOutdated } from "../facts/marks.js";
 import { expiredSource } from "./expired.js";
-import { factsOf, hasSource, lineOf, linesByHand, pageTitle, renderBody } from "./page.js";
+import { factsOf, hasSource, lineOf, linesByHand, pageTitle, renderBody, summaryOn } from "./page.js";
+import { materialOf, Summariser } from "./summariser.js";
 import { GENERAL, groupByTopic, ripeOn } from "./topics.js";
 
 const SOURCE = "stillroom-distil";
@@ -26,14 +27,15 @@ const SOURCE = "stillroom-distil";
 const MAX_SOURCES = 300;
 
 /** Writes a new page for each project and topic whose working notes have changed. No page is ever edited. */
-export function distil(indexes: Indexes, run: Run): Promise<Tally> {
+export async function distil(indexes: Indexes, run: Run): Promise<Tally> {
+  const summariser = await Summariser.open(indexes, run);
   const job = async (catalog: Catalog, problems: string[]): Promise<Tally> => {
     await markOutdated(catalog, run, "distil");
     const pending = catalog.pending("distil", dayOf(run.now));
     const counts = { written: 0, unchanged: 0 };
     for (const scopeKey of pending.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
       run.signal?.throwIfAborted();
-      const pages = await planPages(catalog, scopeKey, run);
+      const pages = await planPages(catalog, scopeKey, run, summariser);
       const changes = pages.filter((change) => change !== undefined);
       const left = run.dryRun
         ? []
@@ -41,15 +43,21 @@ export function distil(indexes: Indexes, run: Run): Promise<Tally> {
       counts.written += changes.length - left.length;
       counts.unchanged += pages.length - changes.length;
       problems.push(...left.map((change) => `${change.path} was not written, because a file of that name is there.`));
-      if (!run.dryRun && left.length === 0) pending.finish(scopeKey);
+      if (!run.dryRun && left.length === 0 && !summariser?.problem) pending.finish(scopeKey);
     }
+    if (summariser?.problem) problems.push(summariser.problem);
     return { counts, problems };
   };
-  return withCatalog(indexes, job, { signal: run.signal });
+  return withCatalog(indexes, job, { signal: run.signal }).finally(() => summariser?.close());
 }
 
 /** A change for each topic, or undefined where its page already says it all. */
-async function planPages(catalog: Catalog, scopeKey: ScopeKey, run: Run): Promise<(Change | undefined)[]> {
+async function planPages(
+  catalog: Catalog,
+  scopeKey: ScopeKey,
+  run: Run,
+  summariser?: Summariser,
+): Promise<(Change | undefined)[]> {
   const { metadata, settings } = catalog.indexes;
   const scope = scopeOf(scopeKey);
   const where = { all: [facet("source", SOURCE), ...SCOPE_KEYS.map((part) => scopePart(part, scope[part]))] };
@@ -76,7 +84,7 @@ async function planPages(catalog: Catalog, scopeKey: ScopeKey, run: Run): Promis
     for (const page of earlier) orphans.delete(page);
     const isTooSlight =
       entries.length === 1 && earlier.length === 0 && scope.project === undefined && !entries[0]?.note.kind;
-    if (!isTooSlight) changes.push(await planPage(catalog, { scope, topic, entries, earlier }, run));
+    if (!isTooSlight) changes.push(await planPage(catalog, { scope, topic, entries, earlier }, run, summariser));
   }
   for (const page of orphans) await muteOrphan(catalog.indexes, page, run);
   return changes;
@@ -107,6 +115,7 @@ async function planPage(
   catalog: Catalog,
   { scope, topic, entries, earlier }: PagePlan,
   run: Run,
+  summariser?: Summariser,
 ): Promise<Change | undefined> {
   const { metadata, settings } = catalog.indexes;
   const folder = join(settings.paths.distilled, ...folderOf(scope));
@@ -129,24 +138,33 @@ async function planPage(
   const supersedes = earlier.map(({ key }) => key).sort();
   const id = `d-${fingerprint(JSON.stringify([scopeFields(scope), contents, supersedes])).slice(0, 12)}`;
   const isCurrent = earlier.length === 1 && earlier[0]?.fields.contents === contents;
+  const material = materialOf(catalog.indexes, facts);
+  const summarised = material && earlier.find(({ fields }) => fields.summary_of === material.id);
+  const toSummarise = summariser && !summarised ? material : undefined;
   // A page that was written before and is gone was deleted or undone, and only a change in its notes brings another.
-  if (facts.length === 0 || isCurrent || hasHistory(metadata, id)) return undefined;
+  if (facts.length === 0 || (isCurrent && !toSummarise) || hasHistory(metadata, id)) return undefined;
+  const notes = facts.flatMap((fact) => fact.sources);
+  const summary = summarised
+    ? summaryOn((await readNote(summarised.path)).body, summarised.path, notes)
+    : toSummarise && (await summariser?.summarise(toSummarise));
+  if (isCurrent && !summary) return undefined;
 
   const bodies = await Promise.all(earlier.map(async ({ path }) => (await readNote(path)).body));
   const byHand = bodies.flatMap(linesByHand).filter((line) => !muted.includes(fingerprint(line)));
   const created = dayOf(run.now);
   const path = join(folder, `${[created, slugify(topic, 40), id.slice(-6)].filter(Boolean).join("-")}.md`);
-  const sources = [...new Set(facts.flatMap((fact) => fact.sources.map(({ key }) => key)))].slice(0, MAX_SOURCES);
+  const sources = [...new Set(notes.map(({ key }) => key))].slice(0, MAX_SOURCES);
   const fields = {
     ...{ id, tier: "distilled", category: "research-finding-permanent", ...scopeFields(scope), topic },
     ...{ tags: topic === GENERAL ? undefined : [topic], source: SOURCE, created, contents },
     ...{
       supersedes: supersedes.length > 0 ? supersedes : undefined,
+      summary_of: summary && material?.id,
       promoted_from: sources,
       left_out: muted.length > 0 ? muted : undefined,
     },
   };
   run.explain(`page "${title}": ${facts.length} of ${all.length} facts, from ${entries.length} notes, at ${path}`);
-  const content = renderNote(fields, renderBody(title, facts, path, byHand));
+  const content = renderNote(fields, renderBody(title, facts, path, byHand, summary));
   return { path, before: null, content, note: id, scope, reason: "distilled" };
 }

@@ -1,3 +1,4 @@
+import { basename, dirname, resolve } from "node:path";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { linksOf, textOf } from "../../notes/note.js";
 import type { Scope } from "../../notes/scope.js";
@@ -6,6 +7,7 @@ import { asProse, linkTo } from "../../store/edit.js";
 import type { Entry } from "../catalog/catalog.js";
 import { heldOn } from "../facts/compare.js";
 import { gistOf, Repeats } from "../language/gist.js";
+import type { Sentence, Summary } from "./summary.js";
 import { GENERAL } from "./topics.js";
 
 /** One thing that a page says, and the notes that say it, newest first. */
@@ -26,7 +28,9 @@ const HEADINGS: Record<string, string> = {
   outdated: "Possibly outdated",
 };
 const BY_HAND = "Added by hand";
+const SUMMARY = "## Summary";
 const MAX_LINKS = 5;
+const SOURCE_LINKS = /(?: \[\d{4}-\d\d-\d\d\]\([^()\s]*\))+$/;
 
 /** What the notes say, with repeats merged. Current values come first, and among them the most repeated, then the newest. */
 export function factsOf(
@@ -53,9 +57,13 @@ export function factsOf(
   return facts.sort((a, b) => weightOf(b) - weightOf(a));
 }
 
-function weightOf({ heading, sources }: Fact): number {
-  if (heading === HEADINGS.outdated) return 0;
-  return sources.reduce((sum, { fields }) => sum + (Number(textOf(fields.sessions)) || 1), 0);
+export function isCurrentFact({ heading }: Fact): boolean {
+  return heading !== HEADINGS.outdated;
+}
+
+function weightOf(fact: Fact): number {
+  if (!isCurrentFact(fact)) return 0;
+  return fact.sources.reduce((sum, { fields }) => sum + (Number(textOf(fields.sessions)) || 1), 0);
 }
 
 export function pageTitle({ project }: Scope, topic: string): string {
@@ -65,19 +73,50 @@ export function pageTitle({ project }: Scope, topic: string): string {
 
 /** One list item, ending in links to its sources. `path` is where the page will lie. */
 export function lineOf({ text, sources }: Fact, path: string): string {
-  const links = sources.slice(0, MAX_LINKS).map((note) => linkTo(note.day, path, note.path));
-  // A link that the note made is relative to the note, and on a page would pass for a source.
-  const words = text.replace(/!?\[([^\]]*)\]\((?!https?:)[^)]*\)|\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, "$1$2");
-  return `- ${asProse(words)} ${links.join(" ")}`;
+  return `- ${linked({ text, sources: sources.slice(0, MAX_LINKS) }, path)}`;
 }
 
-export function renderBody(title: string, facts: readonly Fact[], path: string, byHand: readonly string[]): string {
+function linked({ text, sources }: Sentence, path: string): string {
+  const links = sources.map((note) => linkTo(note.day, path, note.path));
+  // A link that the note made is relative to the note, and on a page would pass for a source.
+  const words = text.replace(/!?\[([^\]]*)\]\((?!https?:)[^)]*\)|\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, "$1$2");
+  return `${asProse(words)} ${links.join(" ")}`;
+}
+
+/** A summary has one sentence to a line, so that each can leave recall with a lesson that it rests on. */
+export function renderBody(
+  title: string,
+  facts: readonly Fact[],
+  path: string,
+  byHand: readonly string[],
+  summary: Summary = [],
+): string {
+  const paragraphs = summary.map((sentences) => sentences.map((sentence) => linked(sentence, path)).join("\n"));
+  const opening = paragraphs.length > 0 ? [SUMMARY, ...paragraphs] : [];
   const sections = Object.values(HEADINGS).map((heading) => ({
     heading,
     lines: facts.filter((fact) => fact.heading === heading).map((fact) => lineOf(fact, path)),
   }));
   const filled = [...sections, { heading: BY_HAND, lines: byHand }].filter(({ lines }) => lines.length > 0);
-  return [`# ${title}`, ...filled.map(({ heading, lines }) => `## ${heading}\n\n${lines.join("\n")}`)].join("\n\n");
+  return [`# ${title}`, ...opening, ...filled.map(({ heading, lines }) => `## ${heading}\n\n${lines.join("\n")}`)].join(
+    "\n\n",
+  );
+}
+
+/** The summary on the page at `path`, less any sentence that rests on a note which is not among `notes`. */
+export function summaryOn(body: string, path: string, notes: readonly NoteRecord[]): Summary {
+  // Expiry moves a note, and keeps its name.
+  const noteAt = (link: string): NoteRecord | undefined =>
+    notes.find((note) => note.path === resolve(dirname(path), link)) ??
+    notes.find((note) => basename(note.path) === basename(link));
+  const sentenceOn = (line: string): Sentence[] => {
+    const sources = linksOf(line).map(noteAt);
+    const isWhole = hasSource(line) && sources.every((note) => note !== undefined);
+    return isWhole ? [{ text: line.trimEnd().replace(SOURCE_LINKS, ""), sources }] : [];
+  };
+  const section = body.split(/^(?=## )/m).find((part) => part.startsWith(SUMMARY)) ?? "";
+  const paragraphs = section.split(/\n\s*\n/).map((paragraph) => paragraph.split("\n").flatMap(sentenceOn));
+  return paragraphs.filter((sentences) => sentences.length > 0);
 }
 
 export function hasSource(line: string): boolean {
