@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
+import { quoteLaterWord } from "../recall/later-words.js";
 import type { Mode } from "../recall/rank.js";
 import type { Hit } from "../recall/search.js";
 import { call } from "./call.js";
@@ -140,9 +141,12 @@ async function printArchived(
   });
 }
 
-type Shown = Pick<Hit, "title" | "file" | "line" | "date" | "tier" | "text" | "score" | "explain" | "outdatedBy">;
+type Shown = Pick<
+  Hit,
+  "title" | "file" | "line" | "date" | "tier" | "text" | "score" | "explain" | "outdatedBy" | "later"
+>;
 
-function formatHit({ title, file, line, date, tier, text, score, explain, outdatedBy }: Shown): string {
+function formatHit({ title, file, line, date, tier, text, score, explain, outdatedBy, later = [] }: Shown): string {
   const about = [`${file}:${line}`, date, tier, outdatedBy && `possibly outdated by ${outdatedBy}`]
     .filter(Boolean)
     .join(" · ");
@@ -153,6 +157,7 @@ function formatHit({ title, file, line, date, tier, text, score, explain, outdat
     printable(text)
       .replace(/\n\s*\n/g, "\n")
       .replace(/^/gm, "  "),
+    ...later.map((word) => colour.yellow(`  ${printable(quoteLaterWord(word))}`)),
     ...(explain ? [colour.cyan(`  ${score.toFixed(3)} = ${shares.join(" + ")}`)] : []),
   ].join("\n");
 }

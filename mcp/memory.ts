@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Operation } from "../memory/operation.js";
 import { OPERATIONS, type Operations } from "../memory/operations.js";
 import { oneLine, shorten } from "../notes/text.js";
+import { quoteLaterWord } from "../recall/later-words.js";
 import type { Tool, ToolSet } from "./tool.js";
 
 // These definitions are in an agent's context at every turn, so they show only the fields that an agent needs, and
@@ -65,19 +66,21 @@ export const memoryTools: ToolSet = {
         ...scope,
       },
       render: ({ hits, notices, degraded }) => {
-        const lines = hits.map(({ id, createdAt, kind, outdatedBy, excerpt }) => {
+        const lines = hits.map(({ id, createdAt, kind, outdatedBy, excerpt, later = [] }) => {
           const about = [createdAt.slice(0, 10), kind, outdatedBy && `possibly outdated by ${outdatedBy}`];
-          return `${id} (${about.filter(Boolean).join(", ")}): ${oneLine(excerpt)}`;
+          const hit = `${id} (${about.filter(Boolean).join(", ")}): ${oneLine(excerpt)}`;
+          return [hit, ...later.map(quoteLaterWord)].join("\n  ");
         });
         return [[...notices, ...lines, ...degraded].join("\n")];
       },
       brief: ({ hits, ...verdict }) => ({
-        hits: hits.map(({ id, excerpt, createdAt, score, outdatedBy }) => ({
+        hits: hits.map(({ id, excerpt, createdAt, score, outdatedBy, later }) => ({
           id,
           text: excerpt,
           date: createdAt.slice(0, 10),
           score,
           outdatedBy,
+          later,
         })),
         ...verdict,
       }),

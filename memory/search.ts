@@ -50,7 +50,7 @@ export const recall = defineOperation({
     hits: z.array(
       memorySchema.extend({
         excerpt: z.string().describe("The passage that answers."),
-        ...hitSchema.pick({ line: true, score: true, outdatedBy: true, explain: true }).shape,
+        ...hitSchema.pick({ line: true, score: true, outdatedBy: true, later: true, explain: true }).shape,
       }),
     ),
   }),
@@ -61,8 +61,8 @@ export const recall = defineOperation({
     const recalled = (await memoriesOf(session, notes)).flatMap((memory) => {
       const hit = byPath.get(memory.path);
       if (!hit) return [];
-      const { text: excerpt, line, score, outdatedBy, explain } = hit;
-      return { ...memory, excerpt, line, score, outdatedBy, explain };
+      const { text: excerpt, line, score, outdatedBy, later, explain } = hit;
+      return { ...memory, excerpt, line, score, outdatedBy, later, explain };
     });
     if (verdict.confidence >= RELEVANCE_THRESHOLD) {
       const least = (hits[0]?.score ?? 0) * USED_SHARE;

@@ -1,21 +1,54 @@
-import type { Remark } from "./remarks.js";
+import type { Remark, RemarksByRoot } from "./remarks.js";
+import { EVERYDAY_ROOTS, hasChangeWord } from "./vocabulary.js";
 
 export interface Bearing {
   remark: Remark;
-  /** From 0 to 1. */
   strength: number;
 }
 
-const LEAST_STRENGTH = 0.3;
+/** One uncommon word is enough to join a short rule and a short remark. A long one of either needs more. */
+const LEAST_STRENGTH = 0.26;
+const EVERYDAY_WEIGHT = 0.4;
+/** What a remark gains by a word of change or a rival number, and what is left of a question. */
+const FACTORS = { change: 1.7, rival: 1.7, question: 0.5 };
+/** Past this many words, a sentence is ever more likely to share some with a claim by chance. */
+const SHORT_REMARK = 6;
+/** With this many remarks that share any word with a claim, the best is more likely to be chance too. */
+const CROWD = 60;
 
-/** The remarks that are on a claim's subject and say something more. `byTerm` has the remarks that hold each term. */
-export function bearingOn(claim: ReadonlySet<string>, byTerm: ReadonlyMap<string, Remark[]>): Bearing[] {
+/**
+ * The remarks that are on a claim's subject and say something more. Words are only counted, never parsed, so the
+ * result says that a remark is worth reading, and nothing of what it means.
+ */
+export function bearingOn(claim: ReadonlySet<string>, notes: readonly RemarksByRoot[]): Bearing[] {
   const shared = new Map<Remark, number>();
-  for (const term of claim) {
-    const remarks = byTerm.get(term) ?? [];
-    for (const remark of remarks) shared.set(remark, (shared.get(remark) ?? 0) + remarks.length ** -0.25);
+  let claimWeight = 0;
+  for (const root of claim) {
+    const remarks: Remark[] = [];
+    for (const byRoot of notes) for (const remark of byRoot.get(root) ?? []) remarks.push(remark);
+    const most = EVERYDAY_ROOTS.has(root) || isNumber(root) ? EVERYDAY_WEIGHT : 1;
+    // The more often this person uses a word, the less it says that two remarks have one subject.
+    const weight = Math.min(most, remarks.length ** -0.25);
+    for (const remark of remarks) shared.set(remark, (shared.get(remark) ?? 0) + weight);
+    claimWeight += most;
   }
-  return [...shared]
-    .map(([remark, weight]) => ({ remark, strength: weight / Math.sqrt(claim.size * remark.terms.size) }))
-    .filter(({ remark, strength }) => strength >= LEAST_STRENGTH && [...remark.terms].some((term) => !claim.has(term)));
+  const chance = Math.sqrt(Math.max(2, claimWeight) * (1 + shared.size / CROWD));
+  const hasNumber = [...claim].some(isNumber);
+  const bearings: Bearing[] = [];
+  for (const [remark, weight] of shared) {
+    const { size } = remark.roots;
+    let strength = weight / chance / size ** 0.25 / Math.sqrt(Math.max(1, size / SHORT_REMARK));
+    if (strength * FACTORS.change * FACTORS.rival < LEAST_STRENGTH) continue;
+    const added = [...remark.roots].filter((root) => !claim.has(root));
+    const isChange = hasChangeWord(remark.sentence);
+    if (isChange) strength *= FACTORS.change;
+    if (hasNumber && added.some(isNumber)) strength *= FACTORS.rival;
+    if (/[?？]\s*$/.test(remark.sentence)) strength *= FACTORS.question;
+    if (strength >= LEAST_STRENGTH && (added.length > 0 || isChange)) bearings.push({ remark, strength });
+  }
+  return bearings;
+}
+
+function isNumber(root: string): boolean {
+  return /^\d/.test(root);
 }

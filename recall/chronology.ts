@@ -28,13 +28,20 @@ export function isAfter(one: Moment, other: Moment): boolean {
 
 /** Dates lines of notes. The index drops a digest's turn markers, so its file is read, once. */
 export class Chronology {
+  readonly #moments = new Map<string, Moment>();
   readonly #files = new Map<string, string[]>();
 
   constructor(private readonly metadata: MetadataIndex) {}
 
-  /** A lesson dates from the turn that it quotes, however long afterwards it was written. */
   momentOf(note: NoteRecord, line: number): Moment {
-    if (isDialogue(note)) return this.#inDialogue(note, line);
+    const key = `${note.row} ${line}`;
+    const moment = this.#moments.get(key) ?? (isDialogue(note) ? this.#inDialogue(note, line) : this.#ofNote(note));
+    this.#moments.set(key, moment);
+    return moment;
+  }
+
+  /** A lesson dates from the turn that it quotes, however long afterwards it was written. */
+  #ofNote(note: NoteRecord): Moment {
     const stated = dateIn(note, "last_seen") ?? dateIn(note, "updated");
     const quoted = this.#quotedTurn(note);
     if (quoted && (!stated || quoted.day >= stated.day)) return quoted;

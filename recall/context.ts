@@ -5,6 +5,7 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
 import { type Budget, gaugeOf } from "./budget.js";
 import { RELEVANCE_THRESHOLD } from "./confidence.js";
+import { LaterWords } from "./later-words.js";
 import { Packing, type Quotation } from "./packing.js";
 import { currentFirst } from "./page.js";
 import { paragraphsByWorth } from "./paragraphs.js";
@@ -47,7 +48,7 @@ export async function context(indexes: Indexes, query = "", options: ContextOpti
     gaugeOf(options),
     query.trim() ? rank(indexes, query, options) : undefined,
   ]);
-  const packing = new Packing(gauge);
+  const packing = new Packing(gauge, new LaterWords(indexes, filter));
   const quote = (note: NoteRecord, isRule: boolean): Omit<Quotation, "excerpts"> => ({
     note,
     isRule,

@@ -3,10 +3,13 @@ import { conditionOf, type Filter, facet, scopePart } from "../indexers/filter.j
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { type Selection, select } from "../indexers/metadata/selection.js";
-import { bearingOn } from "./bearing.js";
-import { Chronology, isAfter } from "./chronology.js";
-import { contentTerms, isDialogue, isStatement, isStating, type Remark, Remarks, SPEAKER_LABEL } from "./remarks.js";
+import { isPinned } from "../notes/note.js";
+import { type Bearing, bearingOn } from "./bearing.js";
+import { sourcesOf } from "./candidate.js";
+import { Chronology, isAfter, type Moment } from "./chronology.js";
+import { isDialogue, isStatement, isStating, linesOf, Remarks, SPEAKER_LABEL } from "./remarks.js";
 import { type Excerpt, sentencesOf } from "./snippet.js";
+import { contentTerms, rootsOf } from "./vocabulary.js";
 
 export const laterWordSchema = z.object({
   id: z.string().describe("The note that the words are in."),
@@ -18,11 +21,18 @@ export const laterWordSchema = z.object({
 
 export type LaterWord = z.output<typeof laterWordSchema>;
 
-const MAX_WORDS = 2;
-const MAX_TERMS = 40;
-/** However large the memory, one lookup reads no more index entries and notes than this. */
+interface Found extends Bearing {
+  moment: Moment;
+}
+
+/** A remark with this share of the best one's strength may take the second place, if it is the latest. */
+const NEARLY_AS_STRONG = 0.6;
+/** Up to this many notes, reading them all once is quicker than asking the full-text index about each term. */
+const SMALL_SCOPE = 300;
+/** However large the scope, one lookup takes no more terms, index entries and notes than this. */
+const MAX_TERMS = 24;
 const MAX_HOLDERS = 2000;
-const MAX_NOTES = 128;
+const MAX_NOTES = 100;
 
 /** How later words stand beside what they bear on: dated, and with no verdict. */
 export function quoteLaterWord({ date, from, text }: LaterWord): string {
@@ -32,6 +42,7 @@ export function quoteLaterWord({ date, from, text }: LaterWord): string {
 /** Finds what was said later on the subject of a rule or fact. Make one for each request, with the caller's filter. */
 export class LaterWords {
   readonly #remarks: Remarks;
+  readonly #smallScopes = new Map<Selection, number[]>();
   readonly #chronology: Chronology;
 
   constructor(
@@ -42,39 +53,54 @@ export class LaterWords {
     this.#chronology = new Chronology(indexes.metadata);
   }
 
-  /** At most two, oldest first, on an excerpt of a working note or a session note. Documents get none. */
+  /**
+   * At most two, oldest first, on an excerpt of a working note, a session note or a distilled page.
+   * Other documents get none.
+   */
   on(note: NoteRecord, excerpt: Excerpt): LaterWord[] {
-    if (!isDialogue(note) && !isStatement(note)) return [];
+    const { metadata } = this.indexes;
     const lines = excerpt.text.split("\n").map((text, nth) => ({ line: excerpt.line + nth, text }));
-    const claims = lines
-      .filter(isStating)
-      .flatMap(({ line, text }) =>
-        sentencesOf(text.replace(SPEAKER_LABEL, "")).map((sentence) => ({ line, terms: contentTerms(sentence) })),
-      );
-    const terms = [...new Set(claims.flatMap((claim) => [...claim.terms]))].slice(0, MAX_TERMS);
-    const byTerm = this.#remarksWith(terms, this.#sameScopeAs(note));
-    const found = claims.flatMap((claim) =>
-      bearingOn(claim.terms, byTerm).flatMap(({ remark, strength }) => {
-        const moment = this.#chronology.momentOf(remark.note, remark.line);
-        const isLater = isAfter(moment, this.#chronology.momentOf(note, claim.line));
-        const isServed = remark.note.row === note.row && excerpt.text.includes(remark.sentence.trim());
-        return isLater && !isServed && moment.day <= (this.filter.asOf ?? moment.day)
-          ? { remark, strength, moment }
-          : [];
-      }),
+    const found =
+      note.tier === "distilled"
+        ? lines
+            .flatMap(({ text }) => sourcesOf(metadata, note, text))
+            .flatMap((source) => this.#find(source, linesOf(metadata, source)))
+        : this.#find(note, lines);
+    const unseen = found.filter(({ remark }) => !excerpt.text.includes(remark.sentence.trim()));
+    return chosen(unseen).map(({ remark, moment }) => ({
+      id: remark.note.key,
+      line: remark.line,
+      date: moment.day,
+      from: isDialogue(remark.note) ? "user" : "note",
+      text: remark.quotation,
+    }));
+  }
+
+  #find(note: NoteRecord, lines: readonly Excerpt[]): Found[] {
+    const claims = this.#claimsIn(note, lines).flatMap(({ line, text }) =>
+      sentencesOf(text.replace(SPEAKER_LABEL, "")).map((sentence) => ({ line, sentence })),
     );
-    const distinct = new Map(found.sort((a, b) => a.strength - b.strength).map((one) => [one.remark.quotation, one]));
-    return [...distinct.values()]
-      .sort((a, b) => b.strength - a.strength)
-      .slice(0, MAX_WORDS)
-      .sort((a, b) => (isAfter(a.moment, b.moment) ? 1 : -1))
-      .map(({ remark, moment }) => ({
-        id: remark.note.key,
-        line: remark.line,
-        date: moment.day,
-        from: isDialogue(remark.note) ? "user" : "note",
-        text: remark.quotation,
-      }));
+    if (claims.length === 0) return [];
+    const rows = this.#notesToRead(note, claims.map(({ sentence }) => sentence).join(" "));
+    const notes = rows.map((row) => this.#remarks.in(row)).filter(({ size }) => size > 0);
+    const { asOf } = this.filter;
+    return claims.flatMap((claim) =>
+      bearingOn(rootsOf(claim.sentence), notes)
+        .map((bearing) => ({ ...bearing, moment: this.#chronology.momentOf(bearing.remark.note, bearing.remark.line) }))
+        .filter(({ moment }) => isAfter(moment, this.#chronology.momentOf(note, claim.line)))
+        .filter(({ moment }) => !asOf || moment.day <= asOf),
+    );
+  }
+
+  /** The lines that hold what is being served. Whichever part of a lesson is shown, that is its title and statement. */
+  #claimsIn(note: NoteRecord, lines: readonly Excerpt[]): Excerpt[] {
+    if (isStatement(note) && note.promotedFrom.length > 0) {
+      return [{ line: 0, text: note.title }, ...linesOf(this.indexes.metadata, note).filter(isStating)];
+    }
+    const leadsSessions = isPinned(note) || note.path === this.indexes.settings.paths.coreContext;
+    const isMemory =
+      isDialogue(note) || isStatement(note) || (note.folderTier === "working" && note.kind !== undefined);
+    return isMemory || leadsSessions ? lines.filter(isStating) : [];
   }
 
   /** The caller's current notes of the same owner and project. A note of no project is also spoken of in the caller's. */
@@ -89,22 +115,41 @@ export class LaterWords {
     return select(this.indexes.metadata, { all });
   }
 
-  /** The remarks that have each term, from the notes that hold the rarest of them. */
-  #remarksWith(terms: readonly string[], selection: Selection): Map<string, Remark[]> {
-    const { fulltext } = this.indexes;
+  /** Every note of a small scope. Of a large one, those that hold the text's rarest terms. */
+  #notesToRead(note: NoteRecord, text: string): number[] {
+    const { fulltext, metadata } = this.indexes;
+    const selection = this.#sameScopeAs(note);
+    if (selection.size <= SMALL_SCOPE) {
+      const rows = this.#smallScopes.get(selection) ?? metadata.rows(selection.condition);
+      this.#smallScopes.set(selection, rows);
+      return rows;
+    }
     const countOf = fulltext.counter(selection);
+    const terms = [...new Set(contentTerms(text))].slice(0, MAX_TERMS);
     const counted = terms.map((term) => ({ term, count: countOf(term) })).sort((a, b) => a.count - b.count);
     const weights = new Map<number, number>();
     let holders = 0;
     for (const { term, count } of counted) {
       holders += count;
-      if (holders > MAX_HOLDERS || weights.size === selection.size) break;
+      if (holders > MAX_HOLDERS) break;
       for (const row of fulltext.holders(term, selection)) weights.set(row, (weights.get(row) ?? 0) + 1 / count);
     }
-    const notes = [...weights]
-      .sort((a, b) => b[1] - a[1])
+    return [...weights]
+      .sort((a, b) => b[1] - a[1] || b[0] - a[0])
       .slice(0, MAX_NOTES)
-      .map(([row]) => this.#remarks.in(row));
-    return new Map(terms.map((term) => [term, notes.flatMap((remarks) => remarks.get(term) ?? [])]));
+      .map(([row]) => row);
   }
+}
+
+/** The strongest, and the latest of those that are nearly as strong, since a mind may change twice. Oldest first. */
+function chosen(found: readonly Found[]): Found[] {
+  const inOrder = (a: Found, b: Found): number =>
+    Number(isAfter(a.moment, b.moment)) - Number(isAfter(b.moment, a.moment));
+  const [best, ...others] = found.toSorted((a, b) => b.strength - a.strength || inOrder(b, a));
+  if (!best) return [];
+  const strong = others.filter(
+    ({ remark, strength }) =>
+      remark.quotation !== best.remark.quotation && strength >= best.strength * NEARLY_AS_STRONG,
+  );
+  return [best, ...strong.sort(inOrder).slice(-1)].sort(inOrder);
 }

@@ -1,6 +1,7 @@
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { lineBreaks } from "../notes/passages.js";
 import type { Gauge } from "./budget.js";
+import { type LaterWord, type LaterWords, quoteLaterWord } from "./later-words.js";
 import { type Excerpt, sentencesOf } from "./snippet.js";
 
 /** What a context quotes from one note. */
@@ -9,7 +10,7 @@ export interface Quotation {
   file: string;
   isRule: boolean;
   /** In the note's order. */
-  excerpts: Excerpt[];
+  excerpts: (Excerpt & { later?: LaterWord[] })[];
 }
 
 const essence = (text: string): string =>
@@ -29,7 +30,11 @@ export class Packing {
   #lead = "";
   #used = 0;
 
-  constructor(readonly gauge: Gauge) {}
+  /** With `laterWords`, an excerpt comes with what was later said of it, or not at all. */
+  constructor(
+    readonly gauge: Gauge,
+    private readonly laterWords?: LaterWords,
+  ) {}
 
   get quotations(): Quotation[] {
     return [...this.#quotations.values()];
@@ -41,7 +46,7 @@ export class Packing {
   }
 
   get text(): string {
-    const blocks = this.quotations.map(render);
+    const blocks = withoutRepeatedWords(this.quotations).map(render);
     const [rules, recalled] = [true, false].map((isRule) =>
       blocks.filter((_, nth) => this.quotations[nth]?.isRule === isRule),
     );
@@ -62,7 +67,9 @@ export class Packing {
     const key = `${source.isRule} ${source.note.inode}`;
     const former = this.#quotations.get(key);
     const line = excerpt.line + lineBreaks(/^\s*/.exec(text)?.[0] ?? "");
-    const excerpts = [...(former?.excerpts ?? []), { line, text: text.replace(/^\s*\n/, "").trimEnd() }];
+    const added = { line, text: text.replace(/^\s*\n/, "").trimEnd() };
+    const later = this.laterWords?.on(source.note, added);
+    const excerpts = [...(former?.excerpts ?? []), { ...added, later }];
     this.#quotations.set(key, { ...source, excerpts: excerpts.sort((a, b) => a.line - b.line) });
     const used = this.gauge(this.text);
     if (used > share) {
@@ -103,6 +110,21 @@ export class Packing {
   }
 }
 
+/** Among recalled passages, which are cited with their dates, words that the context already has are not given again. */
+function withoutRepeatedWords(quotations: readonly Quotation[]): Quotation[] {
+  const shown = quotations.flatMap(({ isRule, excerpts }) => (isRule ? [] : excerpts.map(({ text }) => text)));
+  const isNew = ({ text }: LaterWord): boolean => {
+    if (shown.some((other) => other.includes(text))) return false;
+    shown.push(text);
+    return true;
+  };
+  return quotations.map((quotation) =>
+    quotation.isRule
+      ? quotation
+      : { ...quotation, excerpts: quotation.excerpts.map((one) => ({ ...one, later: one.later?.filter(isNew) })) },
+  );
+}
+
 function render({ note, file, isRule, excerpts }: Quotation): string {
   const citation = `[${file}:${excerpts[0]?.line} ${note.day}${note.standing.outdatedBy ? ", possibly outdated" : ""}]`;
   const body = excerpts.map(({ line, text }, nth) => {
@@ -111,7 +133,9 @@ function render({ note, file, isRule, excerpts }: Quotation): string {
     return `${isApart ? "… " : ""}${text.replace(ASIDES, "").replace(/\n\s*\n/g, "\n")}`;
   });
   // A rule is about as long as a path, so it is cited by its id, which `get` also accepts.
-  return isRule && !body[0]?.includes("\n")
-    ? `- ${body.join(" ")} ${note.id ? `[${note.id}]` : citation}`
-    : `${citation}\n${body.join("\n")}`;
+  const quoted =
+    isRule && !body[0]?.includes("\n")
+      ? `- ${body.join(" ")} ${note.id ? `[${note.id}]` : citation}`
+      : `${citation}\n${body.join("\n")}`;
+  return [quoted, ...excerpts.flatMap(({ later = [] }) => later.map(quoteLaterWord))].join("\n  ");
 }

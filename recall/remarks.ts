@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import { termOf, termsOf, UNSPACED_CHARACTER } from "../indexers/fulltext/terms.js";
 import type { Cursor, MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
+import { textOf } from "../notes/note.js";
 import { shorten } from "../notes/text.js";
-import { STOP_WORDS } from "./query.js";
 import { type Excerpt, sentencesOf } from "./snippet.js";
+import { rootsOf } from "./vocabulary.js";
 
 /** One sentence that a person said, or that a short working note states. */
 export interface Remark {
@@ -13,11 +13,11 @@ export interface Remark {
   sentence: string;
   /** The sentence with its neighbours, as it is quoted. */
   quotation: string;
-  terms: Set<string>;
+  roots: Set<string>;
 }
 
-/** A note's remarks, under each of their terms. */
-export type RemarksByTerm = Map<string, Remark[]>;
+/** A note's remarks, under each of their words' roots. */
+export type RemarksByRoot = Map<string, Remark[]>;
 
 /** Opens what the person typed, in a digest or an episode. A correction may name what it stopped, in code marks. */
 export const USER_LABEL = /^(?:- )?user(?: \((?:[^`)]|(`+).*?\1)*\))?: /i;
@@ -27,30 +27,6 @@ export const SPEAKER_LABEL = /^(?:- )?(?:user|agent|assistant|pasted|system|tool
 const QUOTATION_CHARS = 240;
 /** A longer working note is a document, and states no single thing. */
 const BRIEF_BYTES = 1500;
-/** Articles, pronouns and the like: English, then German, French, Spanish, Italian, Portuguese and Dutch. */
-const FUNCTION_TERMS = new Set(
-  [
-    ...STOP_WORDS,
-    ..."always never every only must not no don't ok okay yes btw fyi let's let".split(" "),
-    ..."der die das den dem des ein eine einen und oder ist sind im mit von zu auf für bei wir ich es immer bitte".split(
-      " ",
-    ),
-    ..."le la les un une de du et ou est sont en dans pour sur avec nous je ce que qui toujours".split(" "),
-    ..."el los las una del y o son se con por para al lo siempre il gli di della e è sono che sempre".split(" "),
-    ..."os um uma da em na com het een van op voor zijn".split(" "),
-  ].map((word) => termsOf(word).words[0] ?? termOf(word)),
-);
-
-/** The terms that say what a text is about. Where a script has no spaces, each pair of characters is one. */
-export function contentTerms(text: string): Set<string> {
-  const { words } = termsOf(text);
-  const terms = words.flatMap((word, place) => {
-    if (!UNSPACED_CHARACTER.test(word)) return FUNCTION_TERMS.has(word) ? [] : word;
-    const next = words[place + 1] ?? "";
-    return UNSPACED_CHARACTER.test(next) ? `${word} ${next}` : [];
-  });
-  return new Set(terms);
-}
 
 /** Whether the note is a dialogue: a digest, or a raw episode. */
 export function isDialogue(note: NoteRecord): boolean {
@@ -82,7 +58,8 @@ function spokenLines(metadata: MetadataIndex, note: NoteRecord): Excerpt[] {
   if (isStatement(note)) return note.promotedFrom.length > 0 ? [] : linesOf(metadata, note).filter(isStating);
   if (!isDialogue(note)) return [];
   const isEpisode = note.kind === "episode";
-  let isUser = isEpisode;
+  const role = textOf(note.fields.role) ?? textOf(Object(note.fields.metadata).role) ?? "user";
+  let isUser = isEpisode && /^(?:user|human)$/i.test(role);
   let previous = 0;
   return linesOf(metadata, note).flatMap(({ line, text }) => {
     // In an episode a speaker goes on until the next is named. In a digest each line names its own.
@@ -101,7 +78,7 @@ function remarksIn(metadata: MetadataIndex, note: NoteRecord): Remark[] {
         line,
         sentence,
         quotation: shorten(around.trim(), QUOTATION_CHARS),
-        terms: contentTerms(sentence),
+        roots: rootsOf(sentence),
       };
     }),
   );
@@ -110,7 +87,7 @@ function remarksIn(metadata: MetadataIndex, note: NoteRecord): Remark[] {
 /** The remarks of the notes that were last asked for. A note is read again once the change feed names it. */
 export class Remarks {
   static readonly #opened = new WeakMap<MetadataIndex, Remarks>();
-  readonly #byRow = new LRUCache<number, RemarksByTerm>({ maxSize: 200_000, sizeCalculation: ({ size }) => size + 1 });
+  readonly #byRow = new LRUCache<number, RemarksByRoot>({ maxSize: 200_000, sizeCalculation: ({ size }) => size + 1 });
   #cursor: Cursor | undefined;
 
   private constructor(private readonly metadata: MetadataIndex) {}
@@ -122,16 +99,16 @@ export class Remarks {
     return remarks;
   }
 
-  in(row: number): RemarksByTerm {
+  in(row: number): RemarksByRoot {
     const kept = this.#byRow.get(row);
     if (kept) return kept;
     const note = this.metadata.byRow(row);
-    const byTerm: RemarksByTerm = new Map();
+    const byRoot: RemarksByRoot = new Map();
     for (const remark of note ? remarksIn(this.metadata, note) : []) {
-      for (const term of remark.terms) if (!byTerm.get(term)?.push(remark)) byTerm.set(term, [remark]);
+      for (const root of remark.roots) if (!byRoot.get(root)?.push(remark)) byRoot.set(root, [remark]);
     }
-    this.#byRow.set(row, byTerm);
-    return byTerm;
+    this.#byRow.set(row, byRoot);
+    return byRoot;
   }
 
   #dropChanged(): void {

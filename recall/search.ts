@@ -5,6 +5,7 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
 import { passageOf } from "./candidate.js";
 import { RELEVANCE_THRESHOLD } from "./confidence.js";
+import { LaterWords, laterWordSchema } from "./later-words.js";
 import { pageOf } from "./page.js";
 import { type Ranked, type Ranking, type RankOptions, rank, SIGNAL_NAMES } from "./rank.js";
 import { snippetOf } from "./snippet.js";
@@ -24,6 +25,10 @@ export const hitSchema = z.object({
   project: z.string().optional(),
   tags: z.array(z.string()),
   outdatedBy: z.string().optional().describe("Possibly outdated: the identity of a newer note with another value."),
+  later: z
+    .array(laterWordSchema)
+    .optional()
+    .describe("What was said later on the same subject, oldest first. It may or may not change this."),
   explain: z.record(z.string(), z.number()).optional().describe("What each signal added to the score."),
 });
 
@@ -50,10 +55,16 @@ const SNIPPET_CHARS = 500;
 export async function search(indexes: Indexes, query: string, options: SearchOptions = {}): Promise<SearchResult> {
   const { limit = 10, explain = false } = options;
   const ranking = await rank(indexes, query, options);
-  const hits = pageOf(indexes.metadata, ranking, limit).map((ranked) => ({
-    ...hitOf(ranked, ranking, options.filter),
-    explain: explain ? contributions(ranked, ranking) : undefined,
-  }));
+  const laterWords = new LaterWords(indexes, options.filter);
+  const hits = pageOf(indexes.metadata, ranking, limit).map((ranked) => {
+    const hit = hitOf(ranked, ranking, options.filter);
+    const later = laterWords.on(ranked.candidate.note, hit);
+    return {
+      ...hit,
+      later: later.length > 0 ? later : undefined,
+      explain: explain ? contributions(ranked, ranking) : undefined,
+    };
+  });
   return { hits, ...verdictOf(ranking) };
 }
 

@@ -5,7 +5,9 @@ import { isCurrent } from "../../indexers/liveness.js";
 import { isLocked } from "../../notes/lock.js";
 import { DEFAULT_CONTEXT_CHARS, gaugeOf } from "../../recall/budget.js";
 import { context } from "../../recall/context.js";
+import { LaterWords } from "../../recall/later-words.js";
 import { standingRules } from "../../recall/rules.js";
+import { hitSchema } from "../../recall/search.js";
 import { shown } from "../browse/shown.js";
 import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
 import { keyInput, limitInput, scopeInput, searchFilter } from "../inputs.js";
@@ -41,7 +43,7 @@ export const resume = defineOperation({
     text: z
       .string()
       .describe("Core context, the rules and where the last sessions left off. Empty if there is nothing."),
-    rules: z.array(z.object({ id: z.string(), text: z.string() })),
+    rules: z.array(z.object({ id: z.string(), text: z.string(), later: hitSchema.shape.later })),
     quoted: z.array(z.string()).describe("The ids of the rules that `text` had room for."),
     sessions: z.array(workSchema).describe("The latest first."),
     open: z.array(z.object({ id: z.string(), text: z.string() })).describe("What those sessions left open."),
@@ -71,13 +73,17 @@ export const resume = defineOperation({
       maxTokens: part(maxTokens),
     });
 
+    const laterWords = new LaterWords(session.indexes, own);
     const newest = metadata.list(filter, { limit: ACTIVE.notes });
     const working = metadata.list({ ...filter, tiers: ["working"] }, { limit: input.limit * 2 }).filter(isCurrent);
     const graph = graphFor(session);
     const active = entitiesOf(graph, graph.keysIn(newest.map(({ row }) => row)), ACTIVE.entities);
     return {
       text: briefing([lead, rules.text].filter(Boolean).join("\n\n"), sessions, gauge),
-      rules: standingRules(session.indexes, own).map(({ note, text }) => ({ id: note.key, text })),
+      rules: standingRules(session.indexes, own).map((rule) => {
+        const later = laterWords.on(rule.note, rule);
+        return { id: rule.note.key, text: rule.text, later: later.length > 0 ? later : undefined };
+      }),
       quoted: rules.sources.map(({ id }) => id),
       sessions,
       open: sessions.flatMap(({ id, open }) => open.map((text) => ({ id, text }))),

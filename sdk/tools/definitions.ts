@@ -52,11 +52,12 @@ export const DEFINITIONS: { [Name in ToolName]: Definition<Name> } = {
     required: ["query"],
     defaults: { limit: 5 },
     brief: ({ hits, notices, degraded }) => ({
-      hits: hits.map(({ id, excerpt, createdAt, outdatedBy }) => ({
+      hits: hits.map(({ id, excerpt, createdAt, outdatedBy, later }) => ({
         id,
         text: excerpt,
         date: createdAt.slice(0, 10),
         outdatedBy,
+        later,
       })),
       notices,
       ...problems(degraded),
