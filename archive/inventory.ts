@@ -118,7 +118,9 @@ export class Inventory {
   }
 
   totals(): { files: number; versions: number; bytes: number } {
-    const query = "SELECT count(DISTINCT file) AS files, count(*) AS versions, total(size) AS bytes FROM copies";
+    const ofNotes = "FILTER (WHERE file NOT LIKE 'journal/%')";
+    const query = `SELECT count(DISTINCT file) ${ofNotes} AS files, count(*) ${ofNotes} AS versions, total(size) AS bytes
+      FROM copies`;
     const row = this.#sql<{ files: number; versions: number; bytes: number }>(query).get();
     return row ?? { files: 0, versions: 0, bytes: 0 };
   }

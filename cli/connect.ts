@@ -84,7 +84,7 @@ async function isScheduling({ env }: Terminal): Promise<boolean> {
   if (!existsSync(paths.locks)) return false;
   const [{ isLocked }, { SCHEDULER_LOCK }] = await Promise.all([
     import("../notes/lock.js"),
-    import("../memory/status.js"),
+    import("../schedules/runner.js"),
   ]);
   return isLocked(paths, SCHEDULER_LOCK);
 }

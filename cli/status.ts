@@ -24,6 +24,7 @@ function formatStatus({
   jobs,
   archive,
   problems,
+  review,
   attention,
 }: Status): string {
   const byTier = Object.entries(tiers).map(([tier, count]) => `${count} ${tier}`);
@@ -37,16 +38,22 @@ function formatStatus({
     ]),
     table([
       ["Job", "Last success", "Last failure", scheduling ? "Next run" : "Next run (if served)"],
-      ...jobs.map(({ job, lastSuccess, lastFailure, nextRun, missed }) => [
+      ...jobs.map(({ job, lastSuccess, lastFailure, nextRun, missed, runningSince }) => [
         job,
         localTime(lastSuccess?.finished),
         localTime(lastFailure?.finished),
-        localTime(nextRun, "off") + (missed ? ", and due now" : ""),
+        localTime(nextRun, "off") + (runningSince ? ", and running now" : missed ? ", and due now" : ""),
       ]),
     ]),
     `Archive: ${archive.versions} versions of ${archive.files} files in ${archive.path}; ${archive.spooled} waiting`,
+    review && formatReview(review),
     attention.map((line) => colour.yellow(`! ${printable(line)}`)).join("\n"),
     problems.map(({ path, message }) => printable(`${path}: ${message}`)).join("\n"),
   ];
   return blocks.filter(Boolean).join("\n\n");
+}
+
+function formatReview({ candidates, contradictions }: NonNullable<Status["review"]>): string {
+  if (candidates + contradictions === 0) return "Review: nothing waits";
+  return `Review: ${candidates} candidates and ${contradictions} contradictions wait; \`stillroom review\` lists them`;
 }

@@ -3,13 +3,16 @@ import { seesAll } from "../access/caller.js";
 import { archiveHealth } from "../archive/health.js";
 import { type Indexes, WATCH_LOCK } from "../indexers/indexes.js";
 import { embedderId } from "../models/embedder.js";
+import { commandName } from "../notes/command.js";
 import { StillroomError } from "../notes/errors.js";
 import { isLocked } from "../notes/lock.js";
-import { type JobStatus, jobStatusSchema, timetable } from "../schedules/timetable.js";
+import { listConflicts } from "../promoters/facts/conflicts.js";
+import { listReview } from "../promoters/promote/review.js";
+import { SCHEDULER_LOCK } from "../schedules/runner.js";
+import { jobStatusSchema, timetable } from "../schedules/timetable.js";
+import { describeProblem, problemSchema } from "./health/problem.js";
+import { findProblems } from "./health/problems.js";
 import { defineOperation } from "./operation.js";
-
-/** Held by the one scheduler service. */
-export const SCHEDULER_LOCK = "scheduler";
 
 const indexSchema = z.object({
   name: z.enum(["metadata", "fts5", "opensearch", "semantic"]),
@@ -37,7 +40,12 @@ const statusSchema = z.object({
   problems: z
     .array(z.object({ path: z.string(), kind: z.string(), message: z.string() }))
     .describe("Notes and links that were not read in full."),
-  attention: z.array(z.string()).describe("What is wrong, each with its fix."),
+  review: z
+    .object({ candidates: z.int(), contradictions: z.int() })
+    .optional()
+    .describe("What waits for a person to decide. Absent if it cannot be counted just now."),
+  health: z.array(problemSchema).describe("What is wrong, faults first. Each `command` can be typed as it is."),
+  attention: z.array(z.string()).describe("The same, each as one line with its fix."),
 });
 
 export type Status = z.output<typeof statusSchema>;
@@ -51,34 +59,27 @@ export const status = defineOperation({
     if (!seesAll(caller))
       throw new StillroomError("forbidden", "Only a token that sees every note may ask for the status.");
     const { metadata, settings } = indexes;
-    const [jobs, archive, lags] = await Promise.all([
+    const [jobs, archive, lags, review, health] = await Promise.all([
       timetable(settings, new Date()),
       archiveHealth(settings),
       indexLags(indexes),
+      countReview(indexes).catch(() => undefined),
+      findProblems(indexes),
     ]);
-    const scheduling = isLocked(settings.paths, SCHEDULER_LOCK);
-    const problems = metadata.problems();
-    const attention = [
-      ...lags.map(({ problem }) => problem),
-      ...jobs.flatMap(troubleOf),
-      !scheduling &&
-        jobs.some(({ missed }) => missed) &&
-        "Jobs are due, and no scheduler is running. Start `stillroom serve`, or run `stillroom run all`.",
-      archive.verified?.problems &&
-        "The archive was damaged when it was last verified. Run `stillroom archive repair`.",
-      problems.length > 0 && `${problems.length} of the notes and links could not be read in full.`,
-    ];
+    const typed = commandName(settings.env);
     return {
       notes: metadata.count({ includeSuperseded: true }),
       tiers: Object.fromEntries(metadata.countBy("tier", { includeSuperseded: true })),
       watching: isLocked(settings.paths, WATCH_LOCK),
-      scheduling,
+      scheduling: isLocked(settings.paths, SCHEDULER_LOCK),
       model: embedderId(settings),
       indexes: lags,
       jobs,
       archive,
-      problems,
-      attention: attention.filter((line) => typeof line === "string"),
+      problems: metadata.problems(),
+      review,
+      health: health.map((one) => ({ ...one, command: one.command?.replace("stillroom", () => typed) })),
+      attention: health.map(describeProblem),
     };
   },
 });
@@ -93,11 +94,8 @@ async function indexLags(indexes: Indexes): Promise<Status["indexes"]> {
   ];
 }
 
-function troubleOf({ job, failing, lastFailure, lastSuccess }: JobStatus): string[] {
-  const since = lastSuccess ? `last succeeded at ${lastSuccess.started}` : "has never succeeded";
-  if (failing)
-    return [
-      `The ${job} job ${since}. ${lastFailure?.error?.message} It is retried; \`stillroom run ${job}\` tries now.`,
-    ];
-  return (lastSuccess?.problems ?? []).slice(0, 3).map((problem) => `The ${job} job left something undone: ${problem}`);
+async function countReview(indexes: Indexes): Promise<Status["review"]> {
+  const candidates = await listReview(indexes);
+  const contradictions = (await listConflicts(indexes)).filter(({ type }) => type === "contradiction");
+  return { candidates: candidates.length, contradictions: contradictions.length };
 }

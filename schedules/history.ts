@@ -2,6 +2,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { unlessMissing } from "../notes/errors.js";
+import { parseJson } from "../notes/json.js";
+import { isLocked } from "../notes/lock.js";
 import type { Paths } from "../notes/paths.js";
 import { writeDurably } from "../notes/write.js";
 import type { JobName } from "./jobs.js";
@@ -22,6 +24,8 @@ const historySchema = z.object({
   lastFailure: runReportSchema.optional(),
   /** Newest first. */
   recent: z.array(runReportSchema).default([]),
+  /** Written before a run starts, so that one that is killed leaves a trace. */
+  running: runReportSchema.pick({ id: true, started: true }).optional(),
 });
 
 export type RunReport = z.output<typeof runReportSchema>;
@@ -32,21 +36,51 @@ const PROBLEMS_KEPT = 20;
 
 const historyPath = (paths: Paths, job: JobName): string => join(paths.state, "runs", `${job}.json`);
 
-/** A history that cannot be read is an empty one: the job is then due, and running it again is harmless. */
+/** Held while the job runs, and by whoever writes its history. */
+export const lockOf = (job: JobName): string => `job-${job}`;
+
+/** A run whose process is gone counts as a failure. */
 export async function readHistory(paths: Paths, job: JobName): Promise<JobHistory> {
-  const text = await unlessMissing(readFile(historyPath(paths, job), "utf8"));
-  try {
-    return historySchema.parse(JSON.parse(text ?? "{}"));
-  } catch {
-    return { recent: [] };
-  }
+  const history = await readStored(paths, job);
+  if (!history.running || isLocked(paths, lockOf(job))) return history;
+  // The run may have ended between the first reading and the look at its lock.
+  const again = await readStored(paths, job);
+  return again.running?.id === history.running.id ? withKilledRun(job, again) : again;
 }
 
-/** Call it while holding the jobs lock. */
-export async function recordRun(paths: Paths, job: JobName, full: RunReport): Promise<void> {
-  const history = await readHistory(paths, job);
+/** Call it, and `recordRun`, while holding the job's lock. */
+export async function recordStart(
+  paths: Paths,
+  job: JobName,
+  { id, started }: Pick<RunReport, "id" | "started">,
+): Promise<void> {
+  const history = withKilledRun(job, await readStored(paths, job));
+  await writeDurably(historyPath(paths, job), JSON.stringify({ ...history, running: { id, started } }));
+}
+
+export async function recordRun(paths: Paths, job: JobName, report: RunReport): Promise<void> {
+  await writeDurably(historyPath(paths, job), JSON.stringify(withRun(await readStored(paths, job), report)));
+}
+
+/** A history that cannot be read is an empty one: the job is then due, and running it again is harmless. */
+async function readStored(paths: Paths, job: JobName): Promise<JobHistory> {
+  const text = await unlessMissing(readFile(historyPath(paths, job), "utf8"));
+  return historySchema.safeParse(parseJson(text ?? "{}")).data ?? { recent: [] };
+}
+
+function withRun(history: JobHistory, full: RunReport): JobHistory {
   const report = { ...full, problems: full.problems.slice(0, PROBLEMS_KEPT) };
   const recent = [report, ...history.recent].slice(0, RUNS_KEPT);
   const outcome = report.error ? { lastFailure: report } : { lastSuccess: report };
-  await writeDurably(historyPath(paths, job), JSON.stringify({ ...history, ...outcome, recent }));
+  return { ...history, ...outcome, recent, running: undefined };
+}
+
+function withKilledRun(job: JobName, history: JobHistory): JobHistory {
+  if (!history.running) return history;
+  const { id, started } = history.running;
+  const error = {
+    code: "killed",
+    message: "Its process ended before it was done: it was stopped, or ran out of memory.",
+  };
+  return withRun(history, { id, job, started, finished: started, dryRun: false, counts: {}, problems: [], error });
 }

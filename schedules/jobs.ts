@@ -14,3 +14,9 @@ export type JobName = keyof typeof JOBS;
 
 /** In the order that notes flow, which is the order that they run in. */
 export const JOB_NAMES = Object.keys(JOBS) as JobName[];
+
+/** The jobs that change notes, then the one that copies them to a mount. Neither group waits for the other. */
+export const JOB_GROUPS: Record<"notes" | "archive", JobName[]> = {
+  notes: JOB_NAMES.filter((job) => job !== "archive"),
+  archive: ["archive"],
+};

@@ -3,8 +3,8 @@ import type { Indexes } from "../indexers/indexes.js";
 import { codeOf, messageOf } from "../notes/errors.js";
 import { isLocked, withLock } from "../notes/lock.js";
 import { type Run, runId } from "../notes/run.js";
-import { type RunReport, recordRun } from "./history.js";
-import { JOBS, type JobName } from "./jobs.js";
+import { lockOf, type RunReport, recordRun, recordStart } from "./history.js";
+import { JOB_GROUPS, JOBS, type JobName } from "./jobs.js";
 
 export interface RunOptions extends Partial<Omit<Run, "id">> {
   /** How long to wait for another run to end. */
@@ -13,43 +13,66 @@ export interface RunOptions extends Partial<Omit<Run, "id">> {
   onReport?(report: RunReport): void;
 }
 
-/** Held for the whole of a run, so that no two overlap, in any process. */
+/** Held while jobs change notes, so that no two such runs overlap, in any process. */
 export const JOBS_LOCK = "jobs";
+/** Held by the one scheduler service. */
+export const SCHEDULER_LOCK = "scheduler";
 const WAIT_MS = 10 * 60_000;
 
-/** Runs jobs in the order given, each on current indexes. One that fails is reported, and the rest still run. */
-export function runJobs(indexes: Indexes, jobs: readonly JobName[], options: RunOptions = {}): Promise<RunReport[]> {
+/**
+ * Runs jobs in the order given, each on current indexes, and the archive last. One that fails is reported, and the rest
+ * still run. The archive job holds no lock that the others need, since its mount may hang.
+ */
+export async function runJobs(
+  indexes: Indexes,
+  jobs: readonly JobName[],
+  options: RunOptions = {},
+): Promise<RunReport[]> {
   const { paths } = indexes.settings;
-  const work = async (): Promise<RunReport[]> => {
-    const reports: RunReport[] = [];
-    if (!options.dryRun) await finishInterrupted(paths);
-    await indexes.guarded(() => indexes.refresh());
-    for (const job of jobs) {
+  const reports: RunReport[] = [];
+  const waitFor = <T>(lock: string, action: () => Promise<T>): Promise<T> => {
+    if (isLocked(paths, lock)) options.onWait?.();
+    return withLock(paths, lock, action, options.waitMs ?? WAIT_MS);
+  };
+  const runEach = async (group: readonly JobName[]): Promise<void> => {
+    for (const [place, job] of group.entries()) {
       if (options.signal?.aborted) break;
-      const report = await runJob(indexes, job, options);
-      // A run for one scope leaves the job as due as it was.
-      if (!options.dryRun && !options.scope) await recordRun(paths, job, report);
-      if (!options.dryRun) await indexes.guarded(() => indexes.refresh([paths.digests, paths.notes]));
+      const report = await waitFor(lockOf(job), () => runJob(indexes, job, place === 0, options));
       reports.push(report);
       options.onReport?.(report);
     }
-    return reports;
   };
-  if (isLocked(paths, JOBS_LOCK)) options.onWait?.();
-  return withLock(paths, JOBS_LOCK, work, options.waitMs ?? WAIT_MS);
+  const onNotes = jobs.filter((job) => JOB_GROUPS.notes.includes(job));
+  if (onNotes.length > 0) await waitFor(JOBS_LOCK, () => runEach(onNotes));
+  await runEach(jobs.filter((job) => JOB_GROUPS.archive.includes(job)));
+  return reports;
 }
 
-async function runJob(indexes: Indexes, job: JobName, options: RunOptions): Promise<RunReport> {
+async function runJob(indexes: Indexes, job: JobName, isFirst: boolean, options: RunOptions): Promise<RunReport> {
   const { now = new Date(), dryRun = false, explain = () => {}, scope, signal } = options;
-  const id = runId(job);
-  const start = { id, job, started: new Date().toISOString(), dryRun };
-  try {
-    const { counts, problems } = await indexes.guarded(() =>
-      JOBS[job](indexes, { id, now, dryRun, explain, scope, signal }),
-    );
-    return { ...start, finished: new Date().toISOString(), counts, problems };
-  } catch (cause) {
-    const error = { code: codeOf(cause) ?? "bug", message: messageOf(cause) };
-    return { ...start, finished: new Date().toISOString(), counts: {}, problems: [], error };
+  const { paths } = indexes.settings;
+  const start = { id: runId(job), job, started: new Date().toISOString(), dryRun };
+  const changesNotes = JOB_GROUPS.notes.includes(job);
+  async function work(): Promise<Pick<RunReport, "counts" | "problems">> {
+    if (isFirst && !dryRun) await finishInterrupted(paths);
+    if (isFirst && changesNotes) await indexes.refresh();
+    try {
+      const { counts, problems } = await JOBS[job](indexes, { id: start.id, now, dryRun, explain, scope, signal });
+      return { counts, problems };
+    } finally {
+      if (changesNotes && !dryRun) await indexes.refresh([paths.digests, paths.notes]);
+    }
   }
+
+  // A run for one scope leaves the job as due as it was.
+  const isRecorded = !dryRun && !scope;
+  if (isRecorded) await recordStart(paths, job, start);
+  const outcome = await indexes.guarded(work).catch((cause: unknown) => ({
+    counts: {},
+    problems: [],
+    error: { code: codeOf(cause) ?? "bug", message: messageOf(cause) },
+  }));
+  const report = { ...start, finished: new Date().toISOString(), ...outcome };
+  if (isRecorded) await recordRun(paths, job, report);
+  return report;
 }

@@ -1,10 +1,10 @@
 import cron from "node-cron";
 import type { Settings } from "../notes/settings/load.js";
-import { JOB_NAMES, type JobName } from "./jobs.js";
+import { JOB_GROUPS, JOB_NAMES, type JobName } from "./jobs.js";
 import { dueJobs, slotsOf } from "./timetable.js";
 
 export interface SchedulerOptions {
-  /** Runs the jobs in the order given. */
+  /** Runs the jobs in the order given. It is called for the archive apart, even while the others run. */
   run(jobs: JobName[]): Promise<void>;
   onError(error: unknown): void;
   /** Before the first look for missed slots, so that the services start on a quiet machine. */
@@ -19,20 +19,15 @@ export function startScheduler(
   settings: Settings,
   { run, onError, firstDelayMs = 3000 }: SchedulerOptions,
 ): () => Promise<void> {
-  let queue = Promise.resolve();
-  let isWaiting = false;
   let isStopped = false;
-  const wake = (): void => {
-    if (isWaiting) return;
-    isWaiting = true;
-    queue = queue
-      .then(async () => {
-        isWaiting = false;
-        const due = isStopped ? [] : await dueJobs(settings, new Date());
-        if (due.length > 0) await run(due);
-      })
-      .catch(onError);
+  const runDue = async (group: readonly JobName[]): Promise<void> => {
+    const due = isStopped ? [] : (await dueJobs(settings, new Date())).filter((job) => group.includes(job));
+    if (due.length > 0) await run(due);
   };
+  const notes = coalesced(() => runDue(JOB_GROUPS.notes).catch(onError));
+  const archive = coalesced(() => runDue(JOB_GROUPS.archive).catch(onError));
+  // The archive goes second, so that it takes in what the others have just written.
+  const wake = (): void => void notes().then(archive);
 
   // An expression that only croner reads is still served, within a minute, by the catch-up.
   const expressions = JOB_NAMES.flatMap((job) => slotsOf(settings, job)?.getPattern() ?? []).filter(cron.validate);
@@ -43,6 +38,21 @@ export function startScheduler(
   return async () => {
     isStopped = true;
     for (const timer of timers) clearTimeout(timer);
-    await Promise.all([...tasks.map((task) => task.destroy()), queue]);
+    await Promise.all([...tasks.map((task) => task.destroy()), notes(), archive()]);
+  };
+}
+
+/** Runs `action` after its earlier runs have ended. Calls that arrive while one is waiting share that one. */
+function coalesced(action: () => Promise<void>): () => Promise<void> {
+  let last = Promise.resolve();
+  let isWaiting = false;
+  return () => {
+    if (isWaiting) return last;
+    isWaiting = true;
+    last = last.then(() => {
+      isWaiting = false;
+      return action();
+    });
+    return last;
   };
 }

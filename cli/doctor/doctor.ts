@@ -46,6 +46,7 @@ export async function examine(env: Environment): Promise<Report> {
       async () => (await import("./recall.js")).checkRecall(settings),
       "Run `stillroom index --rebuild`.",
     );
+    await run("health", async () => (await import("./health.js")).checkHealth(settings));
     await run("secrets", async () => (await import("./secrets.js")).checkSecrets(settings));
   }
 

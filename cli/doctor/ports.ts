@@ -45,11 +45,7 @@ export async function checkPorts(settings: Settings): Promise<Finding[]> {
         "Run `stillroom up`.",
       ),
     ];
-  const { attention } = status as { attention: string[] };
-  return [
-    ok(`The services answer at ${remote.url}.`),
-    ...attention.map((line) => warning(line, "`stillroom status` says more.")),
-  ];
+  return [ok(`The services answer at ${remote.url}.`)];
 }
 
 /** Resolves to the error, if there is one. */

@@ -32,12 +32,8 @@ export function checkRecall(settings: Settings): Promise<Finding[]> {
       ok(`A search for its own words finds ${note.file}.`),
       ...degraded.map((line) => warning(line, "Put that right, then run `stillroom index`.")),
     ];
-    const [lag, unread] = [indexes.semantic.store.lag(), metadata.problems().length];
+    const lag = indexes.semantic.store.lag();
     if (lag > 0) findings.push(warning(`Notes that cannot be found by meaning yet: ${lag}.`, "Run `stillroom index`."));
-    if (unread > 0)
-      findings.push(
-        warning(`Notes that could not be read in full: ${unread}.`, "`stillroom status` names each, with its cause."),
-      );
     return findings;
   });
 }

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { definedParts, narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { entitiesOf } from "../../indexers/graph/graph.js";
 import { isCurrent } from "../../indexers/liveness.js";
-import { isLocked } from "../../notes/lock.js";
 import { DEFAULT_CONTEXT_CHARS, gaugeOf } from "../../recall/budget.js";
 import { context } from "../../recall/context.js";
 import { LaterWords } from "../../recall/later-words.js";
@@ -10,14 +9,13 @@ import { standingRules } from "../../recall/rules.js";
 import { hitSchema } from "../../recall/search.js";
 import { shown } from "../browse/shown.js";
 import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
+import { sessionWarning } from "../health/problems.js";
 import { keyInput, limitInput, scopeInput, searchFilter } from "../inputs.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
 import { ownRules } from "../search.js";
-import { SCHEDULER_LOCK } from "../status.js";
 import { briefing } from "./briefing.js";
 import { latestSessions, workIn, workSchema } from "./sessions.js";
-import { whyJobsStopped } from "./stopped.js";
 
 /** Where there are sessions to tell of, core context and the rules leave them the rest. */
 const RULES_SHARE = 0.6;
@@ -50,16 +48,16 @@ export const resume = defineOperation({
     memories: z.array(memorySchema).describe("The newest working notes."),
     entities: z.array(entitySchema).describe("Those that the newest notes mention most."),
     lastActivity: z.string().optional(),
-    warning: z.string().optional().describe("That the jobs have stopped, with the fix. Only for the owner."),
+    warning: z.string().optional().describe("The first fault that `status` lists, with its fix. Only for the owner."),
   }),
   async run(outer, input) {
     const session = narrowed(outer, input);
-    const { metadata, settings } = session.indexes;
+    const { metadata } = session.indexes;
     const filter = searchFilter(outer, definedParts(input));
     const { maxTokens, maxChars = maxTokens === undefined ? DEFAULT_CONTEXT_CHARS : undefined } = input;
     const [gauge, warning, sessions] = await Promise.all([
       gaugeOf({ maxChars, maxTokens }),
-      seesAll(tokenOf(outer.caller)) ? whyJobsStopped(settings, isLocked(settings.paths, SCHEDULER_LOCK)) : undefined,
+      seesAll(tokenOf(outer.caller)) ? sessionWarning(session.indexes) : undefined,
       Promise.all(latestSessions(session, input.limit, input.exceptSession).map((note) => workIn(session, note))),
     ]);
 

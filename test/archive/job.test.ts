@@ -64,7 +64,7 @@ test("drains the spool, so versions that lived between two runs are kept", async
   expect((await archiveHealth(home.settings)).spooled).toBe(2);
   await home.run(1);
   expect(shelves(home.root)).toEqual({ "changes/2030-01-01/a.md": "typed", "current/a.md": "job" });
-  expect(await archiveHealth(home.settings)).toMatchObject({ spooled: 0, files: 2, versions: 3 });
+  expect(await archiveHealth(home.settings)).toMatchObject({ spooled: 0, files: 1, versions: 2 });
   expect(String(await readVersion(home.settings, sha256("typed")))).toBe("typed");
 });
 

@@ -1,5 +1,6 @@
+import { utimesSync } from "node:fs";
 import { expect, test } from "vitest";
-import { withLock } from "../../notes/lock.js";
+import { tryLock, withLock } from "../../notes/lock.js";
 import { recordRun } from "../../schedules/history.js";
 import { JOB_NAMES, type JobName } from "../../schedules/jobs.js";
 import { JOBS_LOCK, runJobs } from "../../schedules/runner.js";
@@ -57,7 +58,7 @@ test("settings move a job, turn it off, or are refused by name", async () => {
 test("a failed job is tried again after a pause, and stops failing once it succeeds", async () => {
   const home = makeHome();
   await ran(home, ["archive"], "2026-03-06T02:30", { code: "archive_missing", message: "No archive." });
-  expect(await dueJobs(home.settings, new Date("2026-03-06T02:35"))).not.toContain("archive");
+  expect(await dueJobs(home.settings, new Date("2026-03-06T02:30:30"))).not.toContain("archive");
   expect(await dueJobs(home.settings, new Date("2026-03-06T02:46"))).toContain("archive");
   await ran(home, ["archive"], "2026-03-06T02:46");
   expect((await timetable(home.settings, new Date("2026-03-06T03:00")))[4]).toMatchObject({
@@ -83,5 +84,44 @@ test("node-cron wakes the scheduler at each slot", async () => {
   };
   const stop = startScheduler(home.settings, { run, onError: (error) => runs.push(error), firstDelayMs: 60_000 });
   await expect.poll(() => runs.slice(0, 2), { timeout: 20_000 }).toEqual([["expire"], ["expire"]]);
+  await stop();
+});
+
+test("a run by hand that fails is retried within minutes, however recent the last success", async () => {
+  const home = makeHome();
+  const isDueAt = async (time: string) => (await dueJobs(home.settings, new Date(time))).includes("archive");
+  await ran(home, ["archive"], "2026-03-06T02:30");
+  for (const minute of ["00", "01", "03"])
+    await ran(home, ["archive"], `2026-03-06T10:${minute}`, { code: "archive_missing", message: "No archive." });
+  expect([await isDueAt("2026-03-06T10:06"), await isDueAt("2026-03-06T10:07")]).toEqual([false, true]);
+  const saved = new Date("2026-03-06T10:04");
+  utimesSync(home.settings.paths.config, saved, saved);
+  expect(await isDueAt("2026-03-06T10:04")).toBe(true);
+});
+
+test.each([undefined, { code: "bug", message: "It broke." }])(
+  "a run dated a year ahead does not stop its job (error: %j)",
+  async (error) => {
+    const home = makeHome();
+    await ran(home, JOB_NAMES, "2027-03-06T12:00", error);
+    expect(await dueJobs(home.settings, new Date("2026-03-06T12:10"))).toEqual(JOB_NAMES);
+    await ran(home, JOB_NAMES, "2026-03-06T12:10");
+    expect(await dueJobs(home.settings, new Date("2026-03-06T12:11"))).toEqual([]);
+  },
+);
+
+test("while the archive job hangs, the other jobs still run, by hand and on schedule", async () => {
+  const off = Object.fromEntries(JOB_NAMES.map((job) => [job, false]));
+  const { home, indexes } = await indexed({}, { schedule: { ...off, expire: "* * * * * *", archive: "* * * * * *" } });
+  const release = tryLock(home.settings.paths, "archive-folder");
+  const hung = runJobs(indexes, ["archive"]);
+  await expect.poll(async () => (await timetable(home.settings, new Date()))[4]?.runningSince).toBeDefined();
+  expect(await runJobs(indexes, ["digest"], { waitMs: 20 })).toMatchObject([{ job: "digest", problems: [] }]);
+
+  const runs: string[] = [];
+  const run = async ([job]: JobName[]) => void (runs.push(job) && job === "archive" && (await hung));
+  const stop = startScheduler(home.settings, { run, onError: () => {}, firstDelayMs: 0 });
+  await expect.poll(() => runs.slice(0, 3), { timeout: 20_000 }).toEqual(["expire", "archive", "expire"]);
+  release();
   await stop();
 });

@@ -1,0 +1,79 @@
+import { execFileSync } from "node:child_process";
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { checkHealth } from "../../cli/doctor/health.js";
+import { findProblems } from "../../memory/health/problems.js";
+import { tryLock } from "../../notes/lock.js";
+import { lockOf, recordStart } from "../../schedules/history.js";
+import { JOB_NAMES } from "../../schedules/jobs.js";
+import { runJobs } from "../../schedules/runner.js";
+import { runInChild } from "../../services/keepers/jobs.js";
+import { makeShare } from "../archive/support.js";
+import { makeMemory } from "./views/support.js";
+
+async function healthy(config = {}) {
+  const memory = makeMemory(config);
+  memory.home.note("a.md", "walrus");
+  await runJobs(memory.indexes, JOB_NAMES);
+  const codes = async (options = {}) => (await findProblems(memory.indexes, options)).map(({ code }) => code);
+  expect(await codes()).toEqual([]);
+  return { ...memory, paths: memory.indexes.settings.paths, codes };
+}
+
+test("an archive that is gone shows at once, in status, doctor and a new session, until it is back", async () => {
+  const { ask, home, paths, codes } = await healthy();
+  renameSync(paths.archive, `${paths.archive}-away`);
+  const { health, attention } = await ask("status");
+  expect(health).toMatchObject([{ code: "archive_missing", command: expect.stringMatching(/ archive init$/) }]);
+  expect(health[0].message).not.toContain("`");
+  expect((await ask("resume")).warning).toContain(attention[0]);
+  expect(await checkHealth(home.settings)).toMatchObject([{ status: "fault", message: health[0].message }]);
+  renameSync(`${paths.archive}-away`, paths.archive);
+  expect(await codes()).toEqual([]);
+});
+
+test("a mount that hangs or is bare is named, and does not hold up a new session", async () => {
+  const { indexes, paths, codes } = await healthy({ archive: { path: makeShare() } });
+  rmSync(join(paths.archive, "archive.json"));
+  expect(await codes()).toEqual(["archive_missing"]);
+  execFileSync("mkfifo", [join(paths.archive, "archive.json")]);
+  indexes.settings.archive.timeoutSeconds = 0.2;
+  expect(await codes()).toEqual(["archive_silent"]);
+  expect(await codes({ isHurried: true })).toEqual([]);
+});
+
+test("a mistyped setting shows, and so does each scheduled run that it stops", async () => {
+  const { home, indexes, ask, codes } = await healthy();
+  home.configure({ shedule: {} });
+  expect(await codes()).toEqual(["invalid_settings"]);
+  const task = { signal: new AbortController().signal, log: { warn() {}, info() {}, error() {} } };
+  await runInChild(indexes.settings, ["digest", "expire"], task);
+  const { jobs, health } = await ask("status");
+  expect(jobs.filter(({ failing }) => failing)).toHaveLength(2);
+  expect(health).toMatchObject([{}, { code: "job_failed", message: expect.stringContaining('"shedule"') }]);
+  home.configure({});
+  await runJobs(indexes, ["digest", "expire"]);
+  expect(await codes()).toEqual([]);
+});
+
+test("a job that runs for hours is stuck, and one that was killed has failed", async () => {
+  const { indexes, paths, codes } = await healthy();
+  const die = tryLock(paths, lockOf("promote"));
+  await recordStart(paths, "promote", { id: "promote-1", started: new Date().toISOString() });
+  expect(await codes()).toEqual([]);
+  expect(await codes({ now: new Date(Date.now() + 4 * 3_600_000) })).toContain("job_stuck");
+  die();
+  expect(await findProblems(indexes)).toMatchObject([{ code: "job_failed", job: "promote" }]);
+  await runJobs(indexes, ["promote"]);
+  expect(await codes()).toEqual([]);
+});
+
+test("status counts what waits for review", async () => {
+  const { ask, session, indexes } = await healthy();
+  session(["I prefer short commit messages."]);
+  session(["The staging database is on port 5433."]);
+  await runJobs(indexes, ["digest", "promote"]);
+  const { total } = await ask("review");
+  expect((await ask("status")).review).toEqual({ candidates: total, contradictions: 0 });
+});
