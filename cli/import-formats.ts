@@ -7,7 +7,7 @@ export type ImportFormat = (path: string) => Promise<Iterable<string> | AsyncIte
 
 /** `stillroom import` tries each in turn, and reads a file that none knows as Stillroom's own. */
 export const IMPORT_FORMATS: ImportFormat[] = [
-  async (path) => (await import("../compat/import.js")).readDialectFile(path),
+  async (path) => (await import("../compat/import.js")).readDialectFile({ path, lines: () => linesOfFile(path) }),
 ];
 
 /** Just under the longest string that Node can hold. */

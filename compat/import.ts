@@ -1,11 +1,11 @@
-import type { ImportFormat } from "../cli/import-formats.js";
+import type { ExportFile } from "./dialect.js";
 import { DIALECTS } from "./table.js";
 
 /** Reads a file that one of the dialects knows, whether or not that is served. */
-export const readDialectFile: ImportFormat = async (path) => {
+export async function readDialectFile(file: ExportFile): Promise<string[] | undefined> {
   for (const { load } of DIALECTS) {
-    const lines = await (await load()).dialect.importFormat?.(path);
+    const lines = await (await load()).dialect.readExport?.(file);
     if (lines) return lines;
   }
   return undefined;
-};
+}

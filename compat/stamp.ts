@@ -1,4 +1,4 @@
-import { type Filter, type Memory, type NoteRecord, type Session, sha256, visibleTo } from "../memory/public.js";
+import { type Filter, type Memory, type NoteRecord, notesIn, type Session, sha256 } from "../memory/public.js";
 
 /** Names any note in digits alone, with no table to keep: the time finds it in the index, and the hash tells it apart. */
 export interface Stamp {
@@ -12,13 +12,8 @@ export function stampOf({ id, createdAt }: Pick<Memory, "id" | "createdAt">, has
 }
 
 /** The note with this stamp, among those that the caller may see. */
-export function noteStamped(
-  { indexes, caller }: Session,
-  { createdMs, hash }: Stamp,
-  among: Filter = {},
-): NoteRecord | undefined {
+export function noteStamped(session: Session, { createdMs, hash }: Stamp, among: Filter = {}): NoteRecord | undefined {
   const time = new Date(createdMs).toISOString();
-  return indexes.metadata
-    .list(visibleTo(caller, { ...among, where: { field: "time", from: time, to: time } }))
-    .find(({ key }) => sha256(key).startsWith(hash));
+  const sameTime = notesIn(session, { ...among, where: { field: "time", from: time, to: time } });
+  return sameTime.find(({ key }) => sha256(key).startsWith(hash));
 }

@@ -6,7 +6,7 @@ import { runId } from "../notes/run.js";
 import { type Scope, scopeFields } from "../notes/scope.js";
 import { untilEmbedded } from "./embedded.js";
 import { scopeInput } from "./inputs.js";
-import { MAX_BATCH } from "./memory.js";
+import { MAX_BATCH, noteAt } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { openScreen } from "./screen.js";
 import { revise } from "./update.js";
@@ -49,8 +49,13 @@ export const consolidate = defineOperation({
   },
 });
 
+/** Moves one memory to the working tier, and with `into` to another project. */
+export function moveMemory(session: Session, id: string, into?: Pick<Scope, "project">): Promise<void> {
+  return inTurn(session, async () => moveToWorking(session, [await noteAt(session, { id })], into));
+}
+
 /** Each outlives its session, as a promoted note does, unless the caller is bound to one. Call it `inTurn`. */
-export async function moveToWorking(
+async function moveToWorking(
   session: Session,
   notes: readonly NoteRecord[],
   into: Pick<Scope, "project"> = {},

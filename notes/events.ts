@@ -10,6 +10,7 @@ export type JournalEvent =
   | { event: "remember"; request: string }
   | { event: "update" }
   | { event: "retier" }
+  | { event: "amend" }
   | { event: "consolidate"; moved: number }
   | { event: "rename"; from: string }
   | { event: "feedback"; value: "up" | "down" }

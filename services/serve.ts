@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import { rm } from "node:fs/promises";
-import { listenAs } from "../compat/listen.js";
 import { dialectNamed } from "../compat/table.js";
 import { type Indexes, openIndexes } from "../indexers/indexes.js";
 import type { Settings } from "../notes/settings/load.js";
@@ -8,6 +7,7 @@ import { writeDurably } from "../notes/write.js";
 import { timetable } from "../schedules/timetable.js";
 import { addressPath, readAddress } from "./address.js";
 import { appOf } from "./http/apps.js";
+import { listenAs } from "./http/dialect.js";
 import { type Listener, listen } from "./http/listen.js";
 import type { Log } from "./log.js";
 import { SERVICE_NAMES, type ServiceName } from "./names.js";

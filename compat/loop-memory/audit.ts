@@ -1,5 +1,14 @@
 import { z } from "zod";
-import { audit, FINDINGS, memoriesOf, perform, type Session, sliceWhole, untidy } from "../../memory/public.js";
+import {
+  audit,
+  FINDINGS,
+  memoriesOf,
+  noteWithId,
+  perform,
+  type Session,
+  sliceWhole,
+  untidy,
+} from "../../memory/public.js";
 import { verb } from "../verb.js";
 import { count, name, request } from "./request.js";
 import { secondsOf } from "./shapes.js";
@@ -51,10 +60,10 @@ export const revert = verb("write", request({ id: name }), async (session, { id 
   return { ok: true };
 });
 
-function rowOf({ indexes }: Session, entry: Page["entries"][number]): Omit<Row, "target_text"> {
+function rowOf(session: Session, entry: Page["entries"][number]): Omit<Row, "target_text"> {
   const { outcome, finding, reason, worth, into, undone } = detailsSchema.parse(entry.details);
   const idOf = (key = ""): string => {
-    const note = indexes.metadata.byKey(key);
+    const note = noteWithId(session, key);
     return note ? loopIdOf(note) : key;
   };
   return {
@@ -72,7 +81,7 @@ function rowOf({ indexes }: Session, entry: Page["entries"][number]): Omit<Row, 
 
 /** The journal holds no text, so it comes from the note, for as long as that is there. */
 async function textOfMemory(session: Session, key = ""): Promise<string> {
-  const note = session.indexes.metadata.byKey(key);
+  const note = noteWithId(session, key);
   const [memory] = await memoriesOf(session, note ? [note] : []);
   return sliceWhole(memory?.text ?? "", TARGET_CHARS);
 }

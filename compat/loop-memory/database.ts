@@ -1,7 +1,6 @@
 import { open, stat } from "node:fs/promises";
 import Sqlite from "better-sqlite3";
 import { z } from "zod";
-import type { ImportFormat } from "../../cli/import-formats.js";
 import {
   fingerprint,
   folderOf,
@@ -12,6 +11,7 @@ import {
   scopeFields,
   slugify,
 } from "../../memory/public.js";
+import type { ExportFile } from "../dialect.js";
 
 const SQLITE_MAGIC = "SQLite format 3\0";
 /** Edges that Loop Memory derives from the text, as Stillroom does for itself. */
@@ -46,7 +46,7 @@ const relationRow = z.object({
 });
 
 /** Reads a Loop Memory database, and leaves it as it is. Each row keeps its id, so loading it again changes nothing. */
-export const readDatabase: ImportFormat = async (path) => {
+export async function readDatabase({ path }: ExportFile): Promise<string[] | undefined> {
   if (!(await isSqlite(path))) return undefined;
   const db = new Sqlite(path, { readonly: true });
   try {
@@ -73,7 +73,7 @@ export const readDatabase: ImportFormat = async (path) => {
   } finally {
     db.close();
   }
-};
+}
 
 /** Leaves a pipe unread, since what was taken from it would be lost to the next format. */
 async function isSqlite(path: string): Promise<boolean> {

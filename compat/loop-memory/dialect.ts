@@ -1,5 +1,5 @@
 import type { Context, Handler } from "hono";
-import { jsonBody, requestFields } from "../../services/http/errors.js";
+import { jsonBody, requestFields } from "../../memory/public.js";
 import type { Dialect } from "../dialect.js";
 import type { Verb } from "../verb.js";
 import { auditRows, revert } from "./audit.js";
@@ -32,11 +32,13 @@ export const dialect: Dialect = {
     app.post("/api/v1/cognitive/audit/revert", fromBody(revert));
     app.post("/api/v1/dream", fromBody(dream));
   },
-  unoffered: ["/api/v1/export", "/api/v1/import", "/api/v1/fork", "/api/v1/wiki/versions"],
+  unoffered: Object.fromEntries(
+    ["export", "import", "fork", "wiki/versions"].map((path) => [`/api/v1/${path}`, "Stillroom does not offer this."]),
+  ),
   refuse: (context, { status, message }) =>
     context.json(status === 401 ? { error: message } : { detail: message }, status),
   tools: loopTools,
-  importFormat: readDatabase,
+  readExport: readDatabase,
 };
 
 function fromBody(act: Verb<object>): Handler {

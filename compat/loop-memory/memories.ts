@@ -10,12 +10,13 @@ import {
   metadataFacet,
   type NoteRecord,
   narrowed,
+  notesIn,
   openScreen,
   perform,
   type Session,
   StillroomError,
   scopePart,
-  visibleTo,
+  settingsOf,
 } from "../../memory/public.js";
 import { verb } from "../verb.js";
 import { count, identityFields, name, number, request } from "./request.js";
@@ -87,10 +88,10 @@ async function addressed(
   { id, external_id, agent_id, user_id }: z.output<z.ZodObject<typeof addressFields>>,
 ): Promise<NoteRecord> {
   if (!id && !external_id) throw new StillroomError("invalid_input", "external_id is required");
-  const { caller, indexes } = narrowed(viewOf(session, MEMORIES), { agent: agent_id, user: user_id });
-  const key = (await openScreen(indexes.settings)).key(external_id ?? "");
-  const where = { all: [facet("external_id", key), scopePart("agent", caller.scope.agent)] };
-  const keyed = id ? [] : indexes.metadata.list(visibleTo(caller, { where }), { limit: 100 });
+  const own = narrowed(viewOf(session, MEMORIES), { agent: agent_id, user: user_id });
+  const key = (await openScreen(settingsOf(own))).key(external_id ?? "");
+  const where = { all: [facet("external_id", key), scopePart("agent", own.caller.scope.agent)] };
+  const keyed = id ? [] : notesIn(own, { where }, { limit: 100 });
   // With no user given, it means the memory that has none, and failing that the newest of any user's.
   const note = id ? memoryWithId(session, id) : (keyed.find(({ scope }) => !scope.user) ?? keyed[0]);
   if (note) return note;

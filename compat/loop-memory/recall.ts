@@ -1,9 +1,8 @@
 import { z } from "zod";
 import {
   dayOf,
-  describeEntity,
   fold,
-  graphFor,
+  hints,
   perform,
   periodIn,
   queryInput,
@@ -41,8 +40,7 @@ export const recall = verb("read", recallInput, async (session, input) => {
   const wikiView = viewOf(session, WIKI, input);
   // That no page answers is no gap in what is known: a memory may.
   const wiki = wants("wiki") ? await perform(recallMemories, wikiView, { ...asked, tentative: true }) : undefined;
-  const graph = graphFor(viewOf(session, EVERYTHING, input));
-  const entities = wants("entities") ? graph.within(query).slice(0, limit) : [];
+  const named = wants("entities") ? await perform(hints, viewOf(session, EVERYTHING, input), { query }) : undefined;
   return {
     query,
     tokens: wordsOf(fold(query).toLowerCase()),
@@ -58,8 +56,7 @@ export const recall = verb("read", recallInput, async (session, input) => {
       const preview = sliceWhole(page.summary, PREVIEW_CHARS);
       return { ...page, body: sliceWhole(page.body, BODY_CHARS), preview, score: hit.score };
     }),
-    entities: entities.map((entity) => {
-      const { key, name, type, mentions } = describeEntity(graph, entity);
+    entities: (named?.entities ?? []).slice(0, limit).map(({ key, name, type, mentions }) => {
       const [id, weight] = [sha256(key).slice(0, 32), weightOf(mentions)];
       return { id, kind: "entity", name, entity_kind: type, mention_count: mentions, weight, score: weight };
     }),

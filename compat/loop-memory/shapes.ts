@@ -1,4 +1,12 @@
-import { listOf, type Memory, NEUTRAL_IMPORTANCE, type Session, textOf, worthOf } from "../../memory/public.js";
+import {
+  listOf,
+  type Memory,
+  NEUTRAL_IMPORTANCE,
+  noteWithId,
+  type Session,
+  textOf,
+  worthOf,
+} from "../../memory/public.js";
 import { loopId, loopIdOf } from "./view.js";
 
 export const PREVIEW_CHARS = 240;
@@ -23,10 +31,10 @@ export interface LoopMemory {
   superseded_by: string | null;
 }
 
-export function loopMemory({ indexes }: Session, memory: Memory): LoopMemory {
+export function loopMemory(session: Session, memory: Memory): LoopMemory {
   // As they were written: the index folds their case, and adds the #tags in the text.
-  const { kind, tags } = indexes.metadata.byPath(memory.path)?.fields ?? {};
-  const newer = memory.supersededBy && indexes.metadata.byKey(memory.supersededBy);
+  const { kind, tags } = noteWithId(session, memory.id)?.fields ?? memory;
+  const newer = memory.supersededBy && noteWithId(session, memory.supersededBy);
   const { session_id = memory.session } = memory.metadata;
   return {
     id: loopId(memory),

@@ -1,7 +1,7 @@
 import {
   conflicts,
   type Finding,
-  memoryOf,
+  memoriesOf,
   perform,
   type Session,
   sliceWhole,
@@ -113,7 +113,8 @@ async function contradictions(session: Session): Promise<Action[]> {
   for (const { older, newer } of (await perform(conflicts, session, {})).conflicts) {
     const [target, other] = [older, newer].map(({ note }) => memoryWithId(session, note));
     if (!target || !other) continue;
-    const memory = await memoryOf(session, target);
+    const [memory] = await memoriesOf(session, [target]);
+    if (!memory) continue;
     const reason = "a newer memory says otherwise";
     const action = actionOf({ finding: "spared", memory, reason, worth: worthOf(memory) }, SLEEP_KINDS, false);
     actions.push({ ...action, kind: "contradict", payload: { other_id: loopIdOf(other) } });

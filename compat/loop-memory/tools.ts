@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Tool, ToolSet } from "../../mcp/tool.js";
 import { clamped, type Environment, oneLine, type Session, StillroomError, shorten } from "../../memory/public.js";
+import type { DialectTool, DialectTools } from "../dialect.js";
 import { type Prose, proseTool } from "../prose.js";
 import { parsed } from "../verb.js";
 import { auditRows } from "./audit.js";
@@ -20,7 +20,7 @@ const number = z.number().nullish();
 const identityFields = { agent_id: text, user_id: text };
 const addressFields = { id: text, external_id: text.describe("In place of `id`."), ...identityFields };
 
-export function loopTools(env: Environment): ToolSet {
+export function loopTools(env: Environment): DialectTools {
   const [agent_id, user_id] = [env.LOOP_MEMORY_AGENT_ID?.trim(), env.LOOP_MEMORY_USER_ID?.trim()];
   const own = (session: Session): Session => viewOf(session, EVERYTHING, { agent_id, user_id });
   const identified = (given: z.output<z.ZodObject<typeof identityFields>>): object => ({
@@ -152,7 +152,7 @@ export function loopTools(env: Environment): ToolSet {
 }
 
 /** Loop Memory tells of a failure in prose, even of bad arguments. So the schema is shown, but checked here. */
-function loopTool<Input extends z.ZodObject>({ input, say, ...about }: Prose<Input>): Tool {
+function loopTool<Input extends z.ZodObject>({ input, say, ...about }: Prose<Input>): DialectTool {
   const { properties, required } = z.toJSONSchema(input, { io: "input" });
   return proseTool({
     ...about,

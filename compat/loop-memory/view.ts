@@ -1,12 +1,13 @@
 import {
   type Condition,
+  type Filter,
   facet,
   type Memory,
   type NoteRecord,
   narrowed,
+  noteWithId,
   type Session,
   scopePart,
-  visibleTo,
 } from "../../memory/public.js";
 import { noteStamped, stampOf } from "../stamp.js";
 import type { Identity } from "./request.js";
@@ -41,13 +42,14 @@ export function loopId(memory: Pick<Memory, "id" | "createdAt">): string {
 export const loopIdOf = ({ key, time }: NoteRecord): string => loopId({ id: key, createdAt: time });
 
 /** The memory with this id, which may also be Stillroom's own for it. */
-export function memoryWithId(outer: Session, id: string): NoteRecord | undefined {
+export function memoryWithId(
+  outer: Session,
+  id: string,
+  among: Filter = { includeSuperseded: true },
+): NoteRecord | undefined {
   const session = viewOf(outer, MEMORIES);
-  const { metadata } = session.indexes;
-  const among = { includeSuperseded: true };
-  const named = metadata.byKey(id);
-  if (named && metadata.passes(named.row, visibleTo(session.caller, among))) return named;
-  if (!LOOP_ID.test(id)) return undefined;
+  const named = noteWithId(session, id, among);
+  if (named || !LOOP_ID.test(id)) return named;
   const createdMs = Number(BigInt.asIntN(TIME.bits, BigInt(`0x${id.slice(0, TIME.digits)}`)));
   return noteStamped(session, { createdMs, hash: id.slice(TIME.digits) }, among);
 }

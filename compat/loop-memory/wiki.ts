@@ -1,5 +1,16 @@
 import { basename } from "node:path";
-import { type Memory, memoriesOf, type Session, shorten, statementOf, visibleTo } from "../../memory/public.js";
+import {
+  type Memory,
+  memoriesOf,
+  type NoteRecord,
+  noteNamed,
+  notesBehind,
+  notesIn,
+  noteWithId,
+  type Session,
+  shorten,
+  statementOf,
+} from "../../memory/public.js";
 import { loopMemory, PREVIEW_CHARS } from "./shapes.js";
 import { viewOf, WIKI } from "./view.js";
 
@@ -36,29 +47,29 @@ export function pageOf(session: Session, memory: Memory): Page {
     },
     summary: typeof summary === "string" ? summary : shorten(statementOf(body).replace(/^- /, ""), PREVIEW_CHARS),
     scope: typeof scope === "string" ? scope : (memory.project ?? "global"),
-    version: typeof version === "number" ? version : 1 + earlierPages(session, memory),
+    version: typeof version === "number" ? version : 1 + earlierPages(session, memory).length,
   };
 }
 
-function earlierPages({ indexes: { metadata } }: Session, { supersedes }: Memory): number {
-  const earlier = new Set(supersedes);
-  for (const key of earlier) {
-    const note = metadata.byKey(key);
-    for (const older of note ? metadata.targets(note.row, "supersedes") : []) earlier.add(older.key);
+/** The pages that this one has replaced, the latest first. */
+export function earlierPages(session: Session, { supersedes }: Memory): NoteRecord[] {
+  const earlier = new Map(supersedes.map((id) => [id, noteWithId(session, id)]));
+  for (const note of earlier.values()) {
+    for (const older of note ? notesBehind(session, note, "supersedes") : []) earlier.set(older.key, older);
   }
-  return earlier.size;
+  return [...earlier.values()].filter((note) => note !== undefined);
 }
 
 /** The newest first. */
 export async function pages(outer: Session, limit: number): Promise<Page[]> {
   const session = viewOf(outer, WIKI);
-  const notes = session.indexes.metadata.list(visibleTo(session.caller), { limit });
+  const notes = notesIn(session, {}, { limit });
   return (await memoriesOf(session, notes)).map((memory) => pageOf(session, memory));
 }
 
 export async function pageNamed(outer: Session, slug: string): Promise<Page | undefined> {
   const session = viewOf(outer, WIKI);
-  const note = session.indexes.metadata.resolve(`${slug}.md`, visibleTo(session.caller));
+  const note = noteNamed(session, `${slug}.md`);
   const [memory] = await memoriesOf(session, note ? [note] : []);
   return memory && pageOf(session, memory);
 }

@@ -3,18 +3,20 @@ import {
   metadataFacet,
   consolidate as moveEvents,
   narrowedToWrite,
+  notesIn,
   notesNumbered,
   openScreen,
   perform,
   remember,
   type Session,
+  settingsOf,
   sha256,
   textInput,
 } from "../../memory/public.js";
 import { configOf } from "./admin.js";
 import { instantInput, namespaceInput, rowInput, sessionInput, verb } from "./request.js";
 import { idOf, TEXT_HASH } from "./rows.js";
-import { DEFAULT, destination, HOT, inNamespace, notesIn, ofAgent, projectOf } from "./tiers.js";
+import { DEFAULT, destination, HOT, inNamespace, ofAgent, projectOf } from "./tiers.js";
 
 const REPEAT_MS = 3_600_000;
 /** MemForge embeds before it replies, and its clients query at once. */
@@ -46,7 +48,7 @@ export const add = verb(
     const { agent_id, content, metadata, outcome_type, session_id } = input;
     const scope = { agent: agent_id, project: projectOf(input.namespace) };
     const writer = narrowedToWrite(outer, { ...scope, session: session_id === DEFAULT ? undefined : session_id });
-    const text = (await openScreen(outer.indexes.settings)).text(content);
+    const text = (await openScreen(settingsOf(outer))).text(content);
     const hash = sha256(text).slice(0, 16);
     const [twin] = notesIn(inNamespace(outer, input, HOT, metadataFacet(TEXT_HASH, hash)), {}, { order: "saved" });
     const findings = masksIn(text) - masksIn(content);
@@ -97,7 +99,7 @@ export const consolidate = verb(
   "Move every hot event to the warm tier, where a query finds it.",
   { mode: z.enum(["concat", "summarize"]).optional(), target_namespace: namespaceInput.optional() },
   async (outer, input) => {
-    const { agent_id, target_namespace: target = configOf(outer.indexes).get("WARM_CONSOLIDATION_TARGET") } = input;
+    const { agent_id, target_namespace: target = configOf(outer).get("WARM_CONSOLIDATION_TARGET") } = input;
     const into = target ? destination(outer, target) : undefined;
     const { run, moved } = await perform(moveEvents, inNamespace(outer, input), { into, waitSeconds: EMBED_SECONDS });
     return {

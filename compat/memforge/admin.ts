@@ -1,9 +1,15 @@
 import type { Handler } from "hono";
 import { z } from "zod";
-import { type Indexes, parseInput, perform, reload, StillroomError } from "../../memory/public.js";
-import type { Host } from "../../services/http/app.js";
-import { authenticator } from "../../services/http/auth.js";
-import { jsonBody } from "../../services/http/errors.js";
+import {
+  jsonBody,
+  parseInput,
+  perform,
+  reload,
+  type Session,
+  StillroomError,
+  settingsOf,
+} from "../../memory/public.js";
+import type { Server } from "../dialect.js";
 import { namespaceInput } from "./request.js";
 
 /** As in MemForge, only the first takes effect. */
@@ -29,28 +35,30 @@ const reloadInput = z.object({
     .optional(),
 });
 
-/** They last until the next plain reload, or until the server stops. */
-const overridden = new WeakMap<Indexes, Record<string, string | undefined>>();
+/** By state folder. They last until the next plain reload, or until the server stops. */
+const overridden = new Map<string, Record<string, string | undefined>>();
 
 /** The keys that have a value: an override's, else the environment's. */
-export function configOf(indexes: Indexes): Map<(typeof KEYS)[number], string> {
-  const values = { ...indexes.settings.env, ...overridden.get(indexes) };
+export function configOf(session: Session): Map<(typeof KEYS)[number], string> {
+  const { env, paths } = settingsOf(session);
+  const values = { ...env, ...overridden.get(paths.state) };
   return new Map(KEYS.flatMap((key) => (values[key] ? [[key, values[key]]] : [])));
 }
 
 /** `POST /admin/config/reload`, which has a token of its own. */
-export function reloader(host: Host): Handler {
-  const { indexes } = host;
-  const token = indexes.settings.env.ADMIN_TOKEN?.trim();
-  const authenticate = token && authenticator(host, [token]);
+export function reloader(server: Server): Handler {
+  const { env, paths } = server.settings;
+  overridden.delete(paths.state);
+  const token = env.ADMIN_TOKEN?.trim();
+  const authenticate = token && server.authenticator([token]);
   return async (context) => {
     if (!authenticate) throw new StillroomError("forbidden", "Set ADMIN_TOKEN to use this route.");
     const session = await authenticate(context);
     const { overrides } = parseInput(reloadInput, await jsonBody(context));
-    const before = configOf(indexes);
+    const before = configOf(session);
     await perform(reload, session, {});
-    overridden.set(indexes, overrides ? { ...overridden.get(indexes), ...overrides } : {});
-    const after = configOf(indexes);
+    overridden.set(paths.state, overrides ? { ...overridden.get(paths.state), ...overrides } : {});
+    const after = configOf(session);
     const changed = KEYS.filter((key) => before.get(key) !== after.get(key));
     return context.json({
       ok: true,

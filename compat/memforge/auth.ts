@@ -1,7 +1,6 @@
 import type { Context } from "hono";
-import { type Caller, callerFor, codeOf, type Settings, StillroomError } from "../../memory/public.js";
-import type { Host } from "../../services/http/app.js";
-import { type Authenticate, authenticator } from "../../services/http/auth.js";
+import { callerFor, codeOf, StillroomError } from "../../memory/public.js";
+import type { Authenticate, CallerOf, Server } from "../dialect.js";
 
 const [READ, WRITE] = ["memforge:read", "memforge:write"];
 const POSTED_READS = /^\/memory\/[^/]+\/(?:active-recall|hints)$/;
@@ -16,14 +15,14 @@ export class LacksScope extends StillroomError {
 export const isStoreRoute = ({ req }: Context): boolean => req.path.startsWith("/v1/");
 
 /** Stillroom's own tokens always work. Besides them: OAuth2 if it is required, else MEMFORGE_TOKEN. */
-export function memforgeAuthenticator(host: Host): Authenticate {
-  const { env } = host.indexes.settings;
+export function memforgeAuthenticator(server: Server): Authenticate {
+  const { env } = server.settings;
   const url = env.OAUTH2_INTROSPECT_URL?.trim();
   const usesOauth = env.OAUTH2_REQUIRED === "true";
   if (usesOauth && !url) throw new StillroomError("invalid_settings", "OAUTH2_REQUIRED needs OAUTH2_INTROSPECT_URL.");
   const key = env.MEMFORGE_TOKEN?.trim();
   const needing = (scope: string): Authenticate =>
-    usesOauth && url ? authenticator(host, [], introspecting(url, scope)) : authenticator(host, key ? [key] : []);
+    usesOauth && url ? server.authenticator([], introspecting(url, scope)) : server.authenticator(key ? [key] : []);
   const [reader, writer] = [needing(READ), needing(WRITE)];
   return async (context) => {
     const { req } = context;
@@ -37,10 +36,10 @@ export function memforgeAuthenticator(host: Host): Authenticate {
 }
 
 /** In MemForge neither scope implies the other, and every client shares the same agents. */
-function introspecting(url: string, scope: string): typeof callerFor {
+function introspecting(url: string, scope: string): CallerOf {
   const scopes = { readScopes: [scope], writeScopes: scope === WRITE ? [scope] : [] };
   const introspection = { url, ...scopes, claims: {}, cacheSeconds: CACHE_SECONDS };
-  return async (settings: Settings, token?: string): Promise<Caller> => {
+  return async (settings, token) => {
     if (!token) throw new StillroomError("unauthorized", "Send an OAuth2 token as `Authorization: Bearer`.");
     return callerFor({ ...settings, auth: { ...settings.auth, introspection } }, token).catch((error: unknown) => {
       throw codeOf(error) === "forbidden" ? new LacksScope(scope) : error;

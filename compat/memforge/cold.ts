@@ -1,14 +1,14 @@
 import { z } from "zod";
 import {
   EVERY_NOTE,
+  eachMemory,
+  entriesFor,
   FORGOTTEN,
-  forgetNotes,
-  inTurn,
-  MAX_BATCH,
-  type Memory,
+  forgetAll,
   memoriesOf,
-  moveToWorking,
+  moveMemory,
   type NoteRecord,
+  notesIn,
   notesNumbered,
   perform,
   revive,
@@ -17,20 +17,22 @@ import {
 } from "../../memory/public.js";
 import { countInput, instantInput, rowInput, verb } from "./request.js";
 import { idOf, metadataOf } from "./rows.js";
-import { destination, HOT, inNamespace, namespaceOf, notesIn, ofAgent, WARM } from "./tiers.js";
+import { destination, HOT, inNamespace, namespaceOf, ofAgent, WARM } from "./tiers.js";
 
 export const COLD = { ...EVERY_NOTE, where: FORGOTTEN };
 
 const tableOf = ({ tier }: { tier?: string }): string => (tier === "session" ? "hot_tier" : "warm_tier");
 
-export const clear = verb("write", "Move all of an agent's memories to the cold tier.", {}, (outer, { agent_id }) => {
-  const session = ofAgent(outer, { agent_id });
-  return inTurn(session, async () => {
-    const [hot, warm] = [notesIn(session, { where: HOT }), notesIn(session, { where: WARM })];
-    await forgetNotes(session, [...hot, ...warm]);
-    return { agent_id, hot_archived: hot.length, warm_archived: warm.length };
-  });
-});
+export const clear = verb(
+  "write",
+  "Move all of an agent's memories to the cold tier.",
+  {},
+  async (outer, { agent_id }) => {
+    const notes = await forgetAll(ofAgent(outer, { agent_id }), { where: { any: [HOT, WARM] } });
+    const hot = notes.filter(({ tier }) => tier === "session");
+    return { agent_id, hot_archived: hot.length, warm_archived: notes.length - hot.length };
+  },
+);
 
 export const cold = verb(
   "read",
@@ -46,7 +48,7 @@ export const cold = verb(
   async (outer, { q, from = "", to, source_table, limit, offset, ...place }) => {
     const session = inNamespace(outer, place);
     const archivedAt = (note: string): string =>
-      session.indexes.metadata.events({ note, event: "forget", newestFirst: true, limit: 1 })[0]?.time ?? "";
+      entriesFor(session, { note, event: "forget", limit: 1 })[0]?.time ?? "";
     const dated = notesIn(session, COLD)
       .filter((note) => !source_table || tableOf(note) === source_table)
       .map((note) => ({ note, time: archivedAt(note.key) }))
@@ -76,13 +78,6 @@ async function holding(session: Session, notes: readonly NoteRecord[], part: str
   return notes.filter(({ key }) => found.has(key));
 }
 
-/** Reads a batch at a time, so that few files are open at once. */
-export async function* eachMemory(session: Session, notes: readonly NoteRecord[]): AsyncGenerator<Memory> {
-  for (let start = 0; start < notes.length; start += MAX_BATCH) {
-    yield* await memoriesOf(session, notes.slice(start, start + MAX_BATCH));
-  }
-}
-
 export const restore = verb(
   "write",
   "Bring a cold memory back to the warm tier: in `namespace` if that is given, else where it was.",
@@ -92,12 +87,12 @@ export const restore = verb(
     const into = namespace ? destination(outer, namespace) : undefined;
     const [note] = notesNumbered(session, [cold_id], EVERY_NOTE);
     // MemForge keeps the cold row, so one that was restored before may be asked for again.
-    if (!note || session.indexes.metadata.events({ note: note.key, event: "forget", limit: 1 }).length === 0) {
+    if (!note || entriesFor(session, { note: note.key, event: "forget", limit: 1 }).length === 0) {
       throw new StillroomError("not_found", `Cold tier row ${cold_id} was not found.`);
     }
     const { text } = await perform(revive, session, { id: note.key });
     if (note.tier === "session" || (into && into.project !== note.scope.project)) {
-      await inTurn(session, () => moveToWorking(session, [session.indexes.metadata.byKey(note.key) ?? note], into));
+      await moveMemory(session, note.key, into);
     }
     return { warm_tier_id: idOf(note.key), cold_tier_id: idOf(note.key), content: text };
   },

@@ -1,10 +1,7 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { type Operation, parseInput } from "../../memory/public.js";
-import { type App, limitedBody } from "../../services/http/app.js";
-import { jsonBody } from "../../services/http/errors.js";
-import { keepWebhooks } from "../../services/keepers/webhooks.js";
-import type { Dialect, Failure } from "../dialect.js";
+import { jsonBody, type Operation, parseInput } from "../../memory/public.js";
+import type { Dialect, DialectApp, Failure } from "../dialect.js";
 import { add, consolidate } from "./add.js";
 import { reloader } from "./admin.js";
 import { isStoreRoute, LacksScope, memforgeAuthenticator } from "./auth.js";
@@ -39,9 +36,9 @@ const REST = [
 
 export const dialect: Dialect = {
   authenticator: memforgeAuthenticator,
-  mountOpen(app, host) {
+  mountOpen(app, server) {
     app.get("/health", (context) => context.json({ status: "ok", ts: new Date().toISOString() }));
-    app.post("/admin/config/reload", limitedBody(), reloader(host));
+    app.post("/admin/config/reload", server.limitedBody, reloader(server));
   },
   mount(app) {
     for (const [path, verb] of Object.entries(GOT)) {
@@ -69,14 +66,13 @@ export const dialect: Dialect = {
     );
     mountStoreDreams(app);
   },
-  unoffered: [...REST.map((path) => `${AGENT}/${path}/*`), "/pool/*"],
+  unoffered: Object.fromEntries(
+    [...REST.map((path) => `${AGENT}/${path}/*`), "/pool/*"].map((path) => [path, "Stillroom does not offer this."]),
+  ),
   refuse,
   tools: memforgeTools,
-  importFormat: readExport,
-  async follow({ indexes }, task) {
-    const receivers = subscriptions(indexes);
-    if (receivers.length > 0) await keepWebhooks(indexes, task, () => receivers);
-  },
+  readExport,
+  subscriptions,
 };
 
 const ok = (data: unknown): object => ({ ok: true, data });
@@ -87,7 +83,7 @@ function ask({ req, var: { session } }: Context, verb: Operation, body: unknown 
   return act(verb, session, { ...given(headers, ""), ...given(req.query(), ""), ...given(body), ...req.param() });
 }
 
-function mountStoreDreams(app: App): void {
+function mountStoreDreams(app: DialectApp): void {
   const { cancelRun, dreamInStore, dreamRun, storeDreamInput, storeDreamOf } = dreaming;
   app.post("/v1/dreams", async (context) => {
     const input = parseInput(storeDreamInput, given(await jsonBody(context)));

@@ -5,6 +5,7 @@ import {
   type Session,
   SLEEP_STATUSES,
   StillroomError,
+  settingsOf,
   sleepStatus,
   sleeps,
 } from "../../memory/public.js";
@@ -67,7 +68,7 @@ export const createDream = verb(
     if (source === "anthropic") throw new Unoffered("dreams on Anthropic's hosted service");
     const labels = {
       namespace: namespace ?? DEFAULT,
-      model: model ?? outer.indexes.settings.writer.model ?? "none",
+      model: model ?? settingsOf(outer).writer.model ?? "none",
       ...(session_ids && { sessions: session_ids.join(" ") }),
       ...(instructions !== undefined && { instructions }),
     };

@@ -7,6 +7,7 @@ import {
   entities as listEntities,
   mergeEntities,
   metadataOf,
+  notesIn,
   perform,
   type Session,
   similarEntities,
@@ -14,7 +15,7 @@ import {
 } from "../../memory/public.js";
 import { countInput, type Place, verb } from "./request.js";
 import { idOf } from "./rows.js";
-import { ENTITY_KIND, HOT, inNamespace, notesIn, ofAgent } from "./tiers.js";
+import { ENTITY_KIND, HOT, inNamespace, ofAgent } from "./tiers.js";
 
 type Entity = z.output<typeof entitySchema>;
 

@@ -1,4 +1,5 @@
 import {
+  countIn,
   DAY_MS,
   EVERY_NOTE,
   entriesFor,
@@ -8,6 +9,7 @@ import {
   conflicts as listConflicts,
   memoriesOf,
   type NoteRecord,
+  notesIn,
   perform,
   type Session,
   StillroomError,
@@ -18,7 +20,7 @@ import { entitiesIn, graphOf } from "./graph.js";
 import { briefly, proceduresIn, reflectionsOf } from "./lessons.js";
 import { countInput, verb } from "./request.js";
 import { consolidatedAt, idOf, NEUTRAL, warmRow } from "./rows.js";
-import { countIn, HOT, inNamespace, notesIn, ofAgent, WARM } from "./tiers.js";
+import { HOT, inNamespace, ofAgent, WARM } from "./tiers.js";
 
 export const THRESHOLDS = { eviction: 0.1, revision: 0.4 };
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import {
+  countIn,
   entriesFor,
   procedures as listProcedures,
   reflections as listReflections,
@@ -10,7 +11,7 @@ import {
 } from "../../memory/public.js";
 import { countInput, type Place, verb } from "./request.js";
 import { idOf, metadataOf, NEUTRAL } from "./rows.js";
-import { countIn, inNamespace, ofAgent, WARM } from "./tiers.js";
+import { inNamespace, ofAgent, WARM } from "./tiers.js";
 
 type Procedure = z.output<typeof listProcedures.output>["procedures"][number];
 
@@ -57,9 +58,9 @@ export const procedures = verb(
 );
 
 /** A reflection is known by its run, which also wrote its lessons. */
-function reflectionBehind({ indexes: { metadata } }: Session, note: string): string[] {
-  const run = metadata.events({ note, event: "write", limit: 1 })[0]?.run;
-  return run && metadata.events({ run, event: "reflect", limit: 1 }).length > 0 ? [idOf(run)] : [];
+function reflectionBehind(session: Session, note: string): string[] {
+  const run = entriesFor(session, { note, event: "write" }).at(-1)?.run;
+  return run && entriesFor(session, { run, event: "reflect", limit: 1 }).length > 0 ? [idOf(run)] : [];
 }
 
 export async function reflectionsOf(outer: Session, place: Place, limit: number): Promise<Reflection[]> {

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { z } from "zod";
-import { type ImportFormat, linesOfFile } from "../../cli/import-formats.js";
 import { parseJson } from "../../memory/public.js";
+import type { ExportFile } from "../dialect.js";
 import { ENTITY_KIND } from "./tiers.js";
 
 const MAX_WEIGHT = 10;
@@ -86,14 +86,14 @@ export function jsonIn(line: string): unknown {
 }
 
 /** Reads an export for `stillroom import`, a line for a line. One that is faulty is passed on, to be reported. */
-export const readExport: ImportFormat = async (path) => {
+export async function readExport(file: ExportFile): Promise<string[] | undefined> {
   // What was taken from a pipe would be lost to the next format.
-  if (!(await stat(path)).isFile()) return undefined;
-  const lines = await linesOfFile(path);
+  if (!(await stat(file.path)).isFile()) return undefined;
+  const lines = await file.lines();
   const lineIn = (text: string): Line | undefined => lineSchema.safeParse(jsonIn(text)).data;
   if (!lines.slice(0, LINES_TRIED).some(lineIn)) return undefined;
   return lines.map((text) => {
     const line = lineIn(text);
     return line ? (JSON.stringify(translated(line, "working")) ?? "") : text;
   });
-};
+}

@@ -3,11 +3,11 @@ import {
   authorised,
   type Operation,
   parseInput,
+  requestFields,
   type Session,
   StillroomError,
   timeInput,
 } from "../../memory/public.js";
-import { requestFields } from "../../services/http/errors.js";
 
 export const agentInput = z.string().regex(/^[\w.@:=-]{1,256}$/, "give 1 to 256 letters, digits or _.@:=-");
 

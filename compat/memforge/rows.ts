@@ -1,4 +1,4 @@
-import { type Memory, numberFor, type Session, textOf } from "../../memory/public.js";
+import { type Memory, noteWithId, numberFor, type Session, textOf } from "../../memory/public.js";
 
 /** What MemForge takes a memory's importance or confidence to be until it knows better. */
 export const NEUTRAL = 0.5;
@@ -12,8 +12,8 @@ export function metadataOf({ metadata: { [TEXT_HASH]: _, ...metadata } }: Memory
   return metadata;
 }
 
-export function consolidatedAt({ indexes }: Session, { id, createdAt }: Memory): string {
-  const promoted = Date.parse(textOf(indexes.metadata.byKey(id)?.fields.promoted) ?? "");
+export function consolidatedAt(session: Session, { id, createdAt }: Memory): string {
+  const promoted = Date.parse(textOf(noteWithId(session, id)?.fields.promoted) ?? "");
   return Number.isNaN(promoted) ? createdAt : new Date(promoted).toISOString();
 }
 

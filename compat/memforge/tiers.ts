@@ -2,16 +2,12 @@ import {
   type Condition,
   EDGE_KIND,
   exactly,
-  type Filter,
   facet,
-  type ListOptions,
-  type NoteRecord,
   narrowed,
   narrowedToWrite,
   OWNER_PARTS,
   type Session,
   textOf,
-  visibleTo,
 } from "../../memory/public.js";
 import type { Place } from "./request.js";
 
@@ -48,12 +44,4 @@ export function inNamespace(outer: Session, { agent_id, namespace = DEFAULT }: P
 /** Where a memory that is moved to this namespace goes: `forbidden` if the caller may not write there. */
 export function destination(outer: Session, namespace: string): { project?: string } {
   return { project: narrowedToWrite(outer, { project: projectOf(namespace) }).caller.scope.project };
-}
-
-export function notesIn({ indexes, caller }: Session, filter: Filter = {}, options?: ListOptions): NoteRecord[] {
-  return indexes.metadata.list(visibleTo(caller, filter), options);
-}
-
-export function countIn({ indexes, caller }: Session, filter: Filter = {}): number {
-  return indexes.metadata.count(visibleTo(caller, filter));
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Tool, ToolSet } from "../../mcp/tool.js";
 import { type Environment, type Operation, parseInput } from "../../memory/public.js";
+import type { DialectTool, DialectTools } from "../dialect.js";
 import { add, consolidate } from "./add.js";
 import { cold, restore } from "./cold.js";
 import { cancelDream, createDream, dreamStatus, dreams } from "./dreams.js";
@@ -28,9 +28,9 @@ const variablesInput = z.object({
 });
 
 /** The variables stand in for the headers that MemForge's client would send. */
-export function memforgeTools(env: Environment): ToolSet {
+export function memforgeTools(env: Environment): DialectTools {
   const { MEMFORGE_NAMESPACE: namespace, MEMFORGE_SESSION_ID: session_id } = parseInput(variablesInput, given(env, ""));
-  const toolOf = (verb: Operation): Tool => ({
+  const toolOf = (verb: Operation): DialectTool => ({
     operation: {
       ...verb,
       run: (session, input) => verb.run(session, verb === restore ? input : { namespace, session_id, ...input }),

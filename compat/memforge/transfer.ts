@@ -1,13 +1,12 @@
 import { z } from "zod";
-import { EDGE_KIND, importLines, MAX_LINES, perform, statedEdgesOf } from "../../memory/public.js";
+import { EDGE_KIND, eachMemory, importLines, MAX_LINES, notesIn, perform, statedEdgesOf } from "../../memory/public.js";
 import { stamped } from "./add.js";
-import { eachMemory } from "./cold.js";
 import { entitiesIn } from "./graph.js";
 import { briefly, proceduresIn, reflectionsOf } from "./lessons.js";
 import { jsonIn, lineSchema, translated } from "./lines.js";
 import { verb } from "./request.js";
 import { consolidatedAt, metadataOf, NEUTRAL } from "./rows.js";
-import { HOT, inNamespace, notesIn, WARM } from "./tiers.js";
+import { HOT, inNamespace, WARM } from "./tiers.js";
 
 export const exportAll = verb("read", "Write a namespace as JSON lines.", {}, async (outer, place) => {
   const session = inNamespace(outer, place, { not: HOT });

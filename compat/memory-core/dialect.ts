@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Context } from "hono";
 import { ZodError } from "zod";
-import { StillroomError } from "../../memory/public.js";
-import { jsonBody } from "../../services/http/errors.js";
+import { jsonBody, StillroomError } from "../../memory/public.js";
 import type { Dialect } from "../dialect.js";
 import { PREFIX, ROUTES } from "./routes.js";
 import { profile, search } from "./search.js";
@@ -11,7 +10,7 @@ import { coreTools } from "./tools.js";
 export const dialect: Dialect = {
   tokenHeader: "x-api-key",
   keysVariable: "MEMORY_CORE_API_KEYS",
-  mountOpen(app, { indexes, log }) {
+  mountOpen(app, server) {
     app.use((context, next) => {
       const given = /^[!-~]{1,256}$/.exec(context.req.header("x-request-id") ?? "")?.[0];
       context.header("x-request-id", given ?? randomUUID());
@@ -20,7 +19,7 @@ export const dialect: Dialect = {
     const health = (ok: boolean): object => ({ ok, service: "memory-core", timestamp: new Date().toISOString() });
     app.get("/health", (context) => context.json(health(true)));
     app.get("/ready", async (context) => {
-      const ok = Boolean(await indexes.guarded(() => indexes.metadata.head()).catch(log.error));
+      const ok = await server.isReady();
       return context.json({ ...health(ok), provider: { ok, provider: "stillroom" } }, ok ? 200 : 503);
     });
   },

@@ -6,6 +6,7 @@ import {
   MAX_BATCH,
   memoriesOf,
   narrowedToWrite,
+  notesIn,
   oneLine,
   openScreen,
   type Remembered,
@@ -16,10 +17,10 @@ import {
   type Screen,
   type Session,
   StillroomError,
+  settingsOf,
   sha256,
   sliceWhole,
   slugify,
-  visibleTo,
 } from "../../memory/public.js";
 import { parsed, verb } from "../verb.js";
 import { EXTRAS_KEY, expiryOf, extrasOf, laterOf, ownMetadata, REACH_KEY, recordOf } from "./record.js";
@@ -50,7 +51,7 @@ export async function store(session: Session, items: readonly RememberInput[]): 
 
 /** Requests that `remember` will take, so that one bad observation stops all before any is stored. */
 export async function itemsFor(session: Session, observations: readonly Observation[]): Promise<RememberInput[]> {
-  const screen = await openScreen(session.indexes.settings);
+  const screen = await openScreen(settingsOf(session));
   const earlier = new Map<string, Sighting>();
   const items: RememberInput[] = [];
   for (const [nth, observation] of observations.entries()) {
@@ -129,7 +130,7 @@ function identifying({ scope, spaceId }: Observation): (keyof Scope)[] {
 
 async function storedLike(session: Session, fresh: Sighting, parts: (keyof Scope)[]): Promise<Sighting | undefined> {
   const where = { all: [facet("external_id", fresh.externalId), exactly(fresh, parts)] };
-  const notes = session.indexes.metadata.list(visibleTo(session.caller, { where }), { limit: 10 });
+  const notes = notesIn(session, { where }, { limit: 10 });
   const memory = (await memoriesOf(session, notes)).find(({ status }) => status === "active");
   if (!memory) return undefined;
   const { text, confidence, importance, scope: reach, metadata, source, decayPolicy, lastSeenAt } = recordOf(memory);

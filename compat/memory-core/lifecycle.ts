@@ -1,23 +1,21 @@
 import { z } from "zod";
 import {
+  amend,
   type Condition,
   forget,
-  forgetNotes,
-  inTurn,
+  forgetAll,
   type Memory,
   mayChange,
   metadataFacet,
   metadataOf,
-  noteAt,
+  noteWithId,
   oneLine,
   ownerKey,
   perform,
   feedback as rate,
-  refuseIfShared,
-  revise,
   type Session,
+  StillroomError,
   update,
-  visibleTo,
 } from "../../memory/public.js";
 import { parsed, verb } from "../verb.js";
 import { activeRecord } from "./access.js";
@@ -64,7 +62,8 @@ export const status = verb(
       if (status === "archived") return { updated: true, record: await archive(session, memory, metadata) };
       const successor = await activeRecord(session, { ...address, memoryId: String(metadata.supersededBy) });
       if (successor && successor.id !== memory.id && ownerKey(successor) === ownerKey(memory)) {
-        await link(session, successor, memory);
+        const supersedes = [...(noteWithId(session, successor.id)?.supersedes ?? []), memory.id];
+        await amend(session, [{ id: successor.id, fields: { supersedes } }]);
       }
       return { updated: true, record: await markSuperseded(session, memory, metadata) };
     }),
@@ -103,7 +102,8 @@ export const supersede = verb(
       const [item] = await itemsFor(session, [observation]);
       // Texts may differ only in what is then cut or redacted.
       if (!item || item.externalId === memory.externalId) return { ...untouched, failure: "identical" };
-      refuseIfShared(session, await noteAt(session, { id: memory.id }));
+      if (!mayChange(session.caller, memory))
+        throw new StillroomError("forbidden", "This key may read that record, but not change it.");
       const atomic = ownerKey(item) === ownerKey(memory);
       const [stored] = await store(session, [{ ...item, supersedes: atomic ? memory.id : undefined }]);
       await markSuperseded(session, memory, { supersededBy: stored && recordId(stored), ...why });
@@ -113,20 +113,13 @@ export const supersede = verb(
 );
 
 /** Forgets this dialect's records that have expired or been superseded, in every tenant that the caller sees. */
-export const compact = verb("write", z.unknown(), (session) =>
-  inTurn(session, async () => {
-    const written = { any: reachSchema.options.map((reach) => metadataFacet(REACH_KEY, reach)) };
-    const ended: Condition = { any: [{ field: "retired" }, { field: "expires_at", to: new Date().toISOString() }] };
-    const notes = session.indexes.metadata
-      .list(visibleTo(session.caller, { includeSuperseded: true, where: { all: [written, ended] } }))
-      .filter(({ scope }) => mayChange(session.caller, scope));
-    const archivedSuperseded = notes.filter(
-      (note) => note.retired ?? extrasOf({ metadata: metadataOf(note) }).isSuperseded,
-    ).length;
-    await forgetNotes(session, notes);
-    return { archivedExpired: notes.length - archivedSuperseded, archivedSuperseded };
-  }),
-);
+export const compact = verb("write", z.unknown(), async (session) => {
+  const written = { any: reachSchema.options.map((reach) => metadataFacet(REACH_KEY, reach)) };
+  const ended: Condition = { any: [{ field: "retired" }, { field: "expires_at", to: new Date().toISOString() }] };
+  const notes = await forgetAll(session, { includeSuperseded: true, where: { all: [written, ended] } });
+  const superseded = notes.filter((note) => note.retired ?? extrasOf({ metadata: metadataOf(note) }).isSuperseded);
+  return { archivedExpired: notes.length - superseded.length, archivedSuperseded: superseded.length };
+});
 
 async function archive(session: Session, memory: Memory, metadata: Record<string, unknown>): Promise<CoreRecord> {
   const noted = await perform(update, session, { id: memory.id, metadata: patched(memory, metadata, {}) });
@@ -138,11 +131,4 @@ async function archive(session: Session, memory: Memory, metadata: Record<string
 async function markSuperseded(session: Session, memory: Memory, own: Record<string, unknown>): Promise<CoreRecord> {
   const metadata = patched(memory, own, { isSuperseded: true });
   return recordOf(await perform(update, session, { id: memory.id, metadata, expires: new Date().toISOString() }));
-}
-
-function link(session: Session, successor: Memory, { id }: Memory): Promise<void> {
-  return inTurn(session, async () => {
-    const note = await noteAt(session, { id: successor.id });
-    await revise(session, [{ note, fields: { supersedes: [...note.supersedes, id] } }]);
-  });
 }

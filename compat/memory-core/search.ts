@@ -2,6 +2,7 @@ import type { z } from "zod";
 import {
   keyInput,
   memoriesOf,
+  noteNamed,
   oneLine,
   perform,
   profile as profileOf,
@@ -88,7 +89,7 @@ async function hitsFor(
   const found = await perform(searchNotes, session, { query, limit, plain: true, explain: true });
   const hits: Hit[] = [];
   for (const { path, score, explain = {} } of found.hits.filter((hit) => hit.score >= minScore)) {
-    const note = session.indexes.metadata.byPath(path);
+    const note = noteNamed(session, path);
     const [memory] = await memoriesOf(session, note ? [note] : []);
     const strongest = Object.entries(explain).sort(([, a], [, b]) => b - a);
     const reasons = strongest.slice(0, REASONS).map(([signal, share]) => `${signal} ${share.toFixed(2)}`);

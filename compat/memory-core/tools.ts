@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { ToolSet } from "../../mcp/tool.js";
 import { type Environment, limitInput, messageOf, oneLine, type Session, StillroomError } from "../../memory/public.js";
+import type { DialectTools } from "../dialect.js";
 import { proseTool } from "../prose.js";
 import { briefly } from "./record.js";
 import { PREFIX, ROUTES } from "./routes.js";
@@ -19,7 +19,7 @@ const memoryId = z.string().min(1).describe("An `id=` that another tool gave.");
 const reason = z.string().max(200).optional();
 
 /** The model never says who it is: the environment does. */
-export function coreTools(env: Environment): ToolSet {
+export function coreTools(env: Environment): DialectTools {
   const read = (name: string): string | undefined => env[name]?.trim() || undefined;
   const missing = REQUIRED.filter((name) => !read(name));
   if (missing.length > 0) {

@@ -2,11 +2,13 @@ import type { Context } from "hono";
 import { z } from "zod";
 import { type Operation, perform } from "../../memory/operation.js";
 import { OPERATIONS, type Operations } from "../../memory/operations.js";
+import { jsonBody, requestFields } from "../../notes/request.js";
 import type { App } from "./app.js";
-import { jsonBody, requestFields } from "./errors.js";
 import { openApiDocument, type Route } from "./openapi.js";
 
-const route = (method: Route["method"], path: string, name: keyof Operations, id: string = name): Route => ({
+type ApiRoute = Route & { operation: Operation };
+
+const route = (method: Route["method"], path: string, name: keyof Operations, id: string = name): ApiRoute => ({
   method,
   path: `/api/v1/${path}`,
   id,
@@ -15,7 +17,7 @@ const route = (method: Route["method"], path: string, name: keyof Operations, id
 });
 
 /** Each operation at `POST /api/v1/<name>`, and the REST spellings of a few. */
-export const ROUTES: readonly Route[] = [
+export const ROUTES: readonly ApiRoute[] = [
   ...(Object.keys(OPERATIONS) as (keyof Operations)[]).map((name) => route("post", name, name)),
   route("post", "memories", "remember", "createMemory"),
   route("get", "memories", "listMemories", "readMemories"),

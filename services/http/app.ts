@@ -6,9 +6,10 @@ import { createServer, type ToolSet } from "../../mcp/tool.js";
 import type { Session } from "../../memory/operation.js";
 import { StillroomError } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
+import { jsonBody } from "../../notes/request.js";
 import type { Log } from "../log.js";
 import { authenticator, socketOf } from "./auth.js";
-import { errorReply, jsonBody } from "./errors.js";
+import { errorReply } from "./errors.js";
 import { measure } from "./metrics.js";
 
 /** What the servers of one process share. */

@@ -1,10 +1,10 @@
 import { SERVERS, type ServerName } from "../../mcp/servers.js";
 import { perform } from "../../memory/operation.js";
 import { query } from "../../memory/semantic-search.js";
+import { jsonBody } from "../../notes/request.js";
 import { mountApi } from "./api.js";
 import { type App, createApp, type Host, mountMcp } from "./app.js";
 import { mountDashboard } from "./dashboard.js";
-import { jsonBody } from "./errors.js";
 
 /** Everything that one service answers. */
 export function appOf(name: ServerName, host: Host): App {

@@ -2,7 +2,6 @@ import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { type ErrorCode, StillroomError } from "../../notes/errors.js";
-import { isMapping } from "../../notes/json.js";
 
 export const STATUS_FOR: Record<ErrorCode, ContentfulStatusCode> = {
   invalid_input: 400,
@@ -38,20 +37,4 @@ export function errorReply(context: Context, error: unknown): Response {
   const { code, message, field } = error;
   if (code === "unauthorized") context.header("WWW-Authenticate", "Bearer");
   return context.json({ error: { code, message, field } }, STATUS_FOR[code]);
-}
-
-/** The request's JSON. No body is an empty object. */
-export async function jsonBody(context: Context): Promise<unknown> {
-  const text = await context.req.text();
-  try {
-    return text.trim() === "" ? {} : JSON.parse(text);
-  } catch (cause) {
-    throw new StillroomError("invalid_input", "The request's body is not JSON.", { cause });
-  }
-}
-
-/** A body that must be an object. */
-export function requestFields(body: unknown): Record<string, unknown> {
-  if (isMapping(body)) return body;
-  throw new StillroomError("invalid_input", "The request's body must be a JSON object.");
 }

@@ -11,7 +11,7 @@ export interface Route {
   id: string;
   /** The operation's own name. */
   name: string;
-  operation: Operation;
+  operation: Pick<Operation, "summary" | "access"> & { input: z.ZodType; output: z.ZodType };
 }
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -19,8 +19,11 @@ type Schema = z.core.JSONSchema.JSONSchema;
 const json = (name: string): object => ({ "application/json": { schema: { $ref: `#/components/schemas/${name}` } } });
 
 /** OpenAPI 3.1, from the very schemas that check each request. */
-export function openApiDocument(routes: readonly Route[]): object {
-  const schemas: Record<string, Schema> = { Error: schemaOf("Error", errorSchema, "output") };
+export function openApiDocument(
+  routes: readonly Route[],
+  { title = "Stillroom", error = errorSchema }: { title?: string; error?: z.ZodType } = {},
+): object {
+  const schemas: Record<string, Schema> = { Error: schemaOf("Error", error, "output") };
   const paths: Record<string, Record<string, object>> = {};
   for (const { method, path, id, name, operation } of routes) {
     const [input, output] = [`${name}Input`, `${name}Result`];
@@ -51,7 +54,7 @@ export function openApiDocument(routes: readonly Route[]): object {
   }
   return {
     openapi: "3.1.0",
-    info: { title: "Stillroom", version: VERSION, description: "Long-term memory for AI agents." },
+    info: { title, version: VERSION, description: "Long-term memory for AI agents." },
     security: [{}, { token: [] }],
     paths,
     components: { schemas, securitySchemes: { token: { type: "http", scheme: "bearer" } } },

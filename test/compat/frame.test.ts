@@ -1,8 +1,23 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { DIALECTS } from "../../compat/table.js";
 import { bearer, servedAs } from "../support/dialects.js";
 import { makeHome } from "../support/home.js";
 import { freePort, served } from "../support/service.js";
+
+it("reaches the rest only through memory/public.ts, and never touches the indexes", () => {
+  const files = readdirSync("compat", { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
+  for (const file of files) {
+    const source = readFileSync(`compat/${file}`, "utf8");
+    const up = "../".repeat(file.split("/").length);
+    const outside = [...source.matchAll(/from "(.+)"/g)].map(([, path]) => path).filter((path) => path?.startsWith(up));
+    expect(
+      outside.filter((path) => path !== `${up}memory/public.js`),
+      file,
+    ).toEqual([]);
+    expect(source, file).not.toMatch(/\.indexes\b|\{ indexes\b/);
+  }
+});
 
 it("serves no dialect unless asked", async () => {
   expect(Object.keys((await served(makeHome(), ["memory"])).urls)).toEqual(["memory"]);
