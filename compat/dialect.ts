@@ -1,7 +1,7 @@
 import type { Context, Hono, MiddlewareHandler } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
-import type { Caller, Environment, Operation, Session, Settings, Subscription } from "../memory/public.js";
+import type { Caller, Environment, Operation, Progress, Session, Settings, Subscription } from "../memory/public.js";
 
 export type DialectApp = Hono<{ Variables: { session: Session } }>;
 
@@ -27,6 +27,8 @@ export interface Dialect {
   tools(env: Environment): DialectTools;
   /** Reads one of its exports as lines for the `import` operation. Undefined if the file is in another format. */
   readExport?(file: ExportFile): Promise<string[] | undefined>;
+  /** Its own part of a run that it began with `startSleep`. This runs after the jobs, in their process. */
+  finishSleep?(session: Session, progress: Progress): Promise<void>;
   /** The webhooks that its variables name. */
   subscriptions?(owner: Session): Subscription[];
 }

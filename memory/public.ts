@@ -40,12 +40,13 @@ export { update } from "./update.js";
 
 export { LIMITS } from "../notes/limits.js";
 export { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
+export { isOver, type QueuedRun, RUN_STATUSES } from "../schedules/queue.js";
+export type { Progress } from "../schedules/worker.js";
 export { draftOf, type RememberInput, rememberInput } from "./draft.js";
 export { entityInput, type entitySchema } from "./graph/described.js";
 export { clamped, keyInput, limitInput, queryInput, scopeInput, timeInput } from "./inputs.js";
 export { idInput, MAX_BATCH, MAX_TEXT_CHARS, type Memory } from "./memory.js";
 export { textInput } from "./memory-file.js";
-export { isOver, SLEEP_STATUSES, type SleepRun } from "./sleep/runs.js";
 export { FINDINGS, type Finding } from "./tidy/plan.js";
 export { NEUTRAL_IMPORTANCE, worthOf } from "./tidy/worth.js";
 export { MAX_LINES } from "./transfer/export.js";
@@ -74,6 +75,7 @@ export type { Subscription } from "./webhooks/subscription.js";
 
 export { amend, forgetAll } from "./bulk.js";
 export { moveMemory } from "./consolidate.js";
+export { startSleep } from "./sleep/sleep.js";
 export { evict, isEvictable, type Thresholds } from "./tidy/evict.js";
 
 // Pure functions of text, dates and hits.

@@ -27,8 +27,14 @@ export function isLocked(paths: Paths, name: string): boolean {
   return release === undefined;
 }
 
-/** Runs `action` under the named lock, waiting up to `waitMs` for it. Not re-entrant. */
-export async function withLock<T>(paths: Paths, name: string, action: () => Promise<T>, waitMs = 60_000): Promise<T> {
+/** Runs `action` under the named lock, waiting up to `waitMs` for it, or until the signal aborts. Not re-entrant. */
+export async function withLock<T>(
+  paths: Paths,
+  name: string,
+  action: () => Promise<T>,
+  waitMs = 60_000,
+  signal?: AbortSignal,
+): Promise<T> {
   const deadline = Date.now() + waitMs;
   let release = tryLock(paths, name);
   for (let pauseMs = 1; !release; pauseMs = Math.min(pauseMs * 2, 50)) {
@@ -38,7 +44,7 @@ export async function withLock<T>(paths: Paths, name: string, action: () => Prom
         `Another Stillroom process holds the ${name} lock. Try again when it is done.`,
       );
     }
-    await sleep(pauseMs);
+    await sleep(pauseMs, undefined, { signal });
     release = tryLock(paths, name);
   }
   try {

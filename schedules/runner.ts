@@ -32,7 +32,7 @@ export async function runJobs(
   const reports: RunReport[] = [];
   const waitFor = <T>(lock: string, action: () => Promise<T>): Promise<T> => {
     if (isLocked(paths, lock)) options.onWait?.();
-    return withLock(paths, lock, action, options.waitMs ?? WAIT_MS);
+    return withLock(paths, lock, action, options.waitMs ?? WAIT_MS, options.signal);
   };
   const runEach = async (group: readonly JobName[]): Promise<void> => {
     for (const [place, job] of group.entries()) {

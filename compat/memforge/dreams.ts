@@ -2,8 +2,8 @@ import { z } from "zod";
 import {
   cancelSleep,
   perform,
+  RUN_STATUSES,
   type Session,
-  SLEEP_STATUSES,
   StillroomError,
   settingsOf,
   sleepStatus,
@@ -88,7 +88,7 @@ export const dreams = verb(
   "read",
   "List an agent's dream runs, newest first.",
   {
-    status: z.enum(SLEEP_STATUSES).optional(),
+    status: z.enum(RUN_STATUSES).optional(),
     source: sourceInput.optional(),
     limit: countInput(50, 500),
     offset: countInput(0, Number.MAX_SAFE_INTEGER, 0),

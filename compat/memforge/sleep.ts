@@ -2,9 +2,9 @@ import { z } from "zod";
 import {
   isOver,
   perform,
+  type QueuedRun,
   sleep as runJobs,
   type Session,
-  type SleepRun,
   StillroomError,
   tidy,
 } from "../../memory/public.js";
@@ -13,7 +13,7 @@ import { type Place, verb } from "./request.js";
 import { ofAgent, WARM } from "./tiers.js";
 
 /** As in a list, a run may come without its actions. */
-export type Run = Omit<SleepRun, "actions">;
+export type Run = Omit<QueuedRun, "actions">;
 
 const MAX_TOKENS = 200_000;
 /** Inside the minute that MemForge's Python client waits. */
@@ -34,7 +34,7 @@ export async function startCycle(
   place: Place,
   cycle: z.output<typeof cycleInput>,
   { labels = {}, waitSeconds = 0 }: { labels?: Record<string, string>; waitSeconds?: number },
-): Promise<SleepRun> {
+): Promise<QueuedRun> {
   const warm = ofAgent(outer, place, WARM);
   const eviction = { ...IMPORTANCE_ALONE, minImportance: cycle.evictionThreshold, apply: true, limit: 5000 };
   const { findings } = await perform(tidy, warm, eviction);

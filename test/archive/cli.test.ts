@@ -35,8 +35,8 @@ test("a session with the archive's commands", async () => {
   expect(snapshot(home.settings.paths.notes)).toEqual({ "a.md": "Port 2\n" });
 });
 
-test.runIf(process.env.CI)("the recipe in docs/formats.md recovers notes without Stillroom", async ({ skip }) => {
-  skip(!execFileSync("sh", ["-c", "command -v jq || true"]).length, "jq is not installed");
+test.runIf(process.env.CI)("the recipe in docs/formats.md recovers notes without Stillroom", async () => {
+  expect(() => execFileSync("jq", ["--version"]), "the recipe needs jq").not.toThrow();
   const home = await makeTwoDays();
   const recipe = /^at=[^`]+/m.exec(readFileSync(join(ROOT, "docs/formats.md"), "utf8"))[0];
   execFileSync("bash", ["-c", recipe.replace("2026", "2031")], { cwd: home.root, env: home.env });

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
-import { readRun, saveRun } from "../../../memory/sleep/runs.js";
 import { tryLock } from "../../../notes/lock.js";
+import { readRun, saveRun } from "../../../schedules/queue.js";
 import { JOBS_LOCK } from "../../../schedules/runner.js";
 import { makeMemory, pluck, token } from "./support.js";
 

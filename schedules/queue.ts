@@ -1,21 +1,23 @@
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { concurrently } from "../../archive/concurrently.js";
-import { DAY_MS } from "../../notes/dates.js";
-import { unlessMissing } from "../../notes/errors.js";
-import { parseJson } from "../../notes/json.js";
-import type { Paths } from "../../notes/paths.js";
-import { scopeSchema } from "../../notes/scope.js";
-import { writeDurably } from "../../notes/write.js";
-import { runReportSchema } from "../../schedules/history.js";
-import { JOB_NAMES } from "../../schedules/jobs.js";
+import { concurrently } from "../archive/concurrently.js";
+import { DAY_MS } from "../notes/dates.js";
+import { unlessMissing } from "../notes/errors.js";
+import { parseJson } from "../notes/json.js";
+import type { Paths } from "../notes/paths.js";
+import { scopeSchema } from "../notes/scope.js";
+import { writeDurably } from "../notes/write.js";
+import { runReportSchema } from "./history.js";
+import { JOB_NAMES } from "./jobs.js";
 
-export const SLEEP_STATUSES = ["pending", "running", "completed", "failed", "canceled"] as const;
+// Runs that were asked for rather than scheduled. Each waits here, as a file, for the worker to give it to `runJobs`.
 
-export const sleepRunSchema = z.object({
+export const RUN_STATUSES = ["pending", "running", "completed", "failed", "canceled"] as const;
+
+export const queuedRunSchema = z.object({
   id: z.string(),
-  status: z.enum(SLEEP_STATUSES),
+  status: z.enum(RUN_STATUSES),
   scope: scopeSchema,
   jobs: z.array(z.enum(JOB_NAMES)),
   dryRun: z.boolean(),
@@ -31,10 +33,15 @@ export const sleepRunSchema = z.object({
   error: z.string().optional(),
 });
 
-export type SleepRun = z.output<typeof sleepRunSchema>;
+/** `dialect` has work of its own to do after the jobs, as the caller who asked for the run. */
+const storedRunSchema = queuedRunSchema.extend({
+  followUp: z.object({ dialect: z.string(), caller: z.unknown() }).optional(),
+});
+
+export type QueuedRun = z.output<typeof storedRunSchema>;
 
 /** Held by the one process that works through the pending runs. */
-export const SLEEP_LOCK = "sleep";
+export const WORKER_LOCK = "sleep";
 export const INTERRUPTED = "Its process ended before it did. What it had done stands; start another run for the rest.";
 
 const KEPT = { runs: 200, days: 30 };
@@ -44,9 +51,9 @@ const runPath = (paths: Paths, id: string): string => join(folderOf(paths), `${i
 /** Apart from the run's file, so that each file has one writer. */
 const cancelPath = (paths: Paths, id: string): string => join(folderOf(paths), `${id}.cancel`);
 
-export const isOver = ({ status }: SleepRun): boolean => status !== "pending" && status !== "running";
+export const isOver = ({ status }: QueuedRun): boolean => status !== "pending" && status !== "running";
 
-export async function saveRun(paths: Paths, run: SleepRun): Promise<void> {
+export async function saveRun(paths: Paths, run: QueuedRun): Promise<void> {
   await writeDurably(runPath(paths, run.id), JSON.stringify(run));
 }
 
@@ -59,9 +66,9 @@ export function cancelRequested(paths: Paths, id: string): Promise<string | unde
 }
 
 /** Undefined for an id that names no run, or a file that holds none. */
-export async function readRun(paths: Paths, id: string): Promise<SleepRun | undefined> {
+export async function readRun(paths: Paths, id: string): Promise<QueuedRun | undefined> {
   const text = z.uuid().safeParse(id).success ? await unlessMissing(readFile(runPath(paths, id), "utf8")) : undefined;
-  const run = sleepRunSchema.safeParse(parseJson(text ?? "")).data;
+  const run = storedRunSchema.safeParse(parseJson(text ?? "")).data;
   const canceled = run && !isOver(run) && (await cancelRequested(paths, id));
   if (!run || !canceled) return run;
   return {
@@ -72,7 +79,7 @@ export async function readRun(paths: Paths, id: string): Promise<SleepRun | unde
 }
 
 /** Newest first. */
-export async function readRuns(paths: Paths): Promise<SleepRun[]> {
+export async function readRuns(paths: Paths): Promise<QueuedRun[]> {
   const names = (await unlessMissing(readdir(folderOf(paths)))) ?? [];
   const runs = await concurrently(names, (name) => readRun(paths, name.replace(/\.json$/, "")));
   return runs.filter((run) => run !== undefined).sort((a, b) => b.created.localeCompare(a.created));

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
-import { isLocked } from "../../notes/lock.js";
-import type { Settings } from "../../notes/settings/load.js";
-import { readRuns, SLEEP_LOCK } from "./runs.js";
+import { isLocked } from "../notes/lock.js";
+import type { Settings } from "../notes/settings/load.js";
+import { readRuns, WORKER_LOCK } from "./queue.js";
 
 /** The state folders for which this process has a child alive. */
 const working = new Set<string>();
@@ -11,9 +11,9 @@ const working = new Set<string>();
 /** Sees to it that some process is working through the pending runs. That process outlives this one. */
 export async function wakeWorker(settings: Settings): Promise<void> {
   const { state } = settings.paths;
-  if (working.has(state) || isLocked(settings.paths, SLEEP_LOCK)) return;
+  if (working.has(state) || isLocked(settings.paths, WORKER_LOCK)) return;
   working.add(state);
-  const script = createRequire(import.meta.url).resolve("#dist/memory/sleep/work-main.js");
+  const script = createRequire(import.meta.url).resolve("#dist/services/worker-main.js");
   const child = spawn(process.execPath, [script], {
     env: settings.env,
     stdio: ["pipe", "ignore", "ignore"],
