@@ -9,7 +9,7 @@ import { loadRedactor, type Redactor } from "../notes/redact/redact.js";
 import { quietRun } from "../notes/run.js";
 import { ownerKey } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
-import { type Digest, digestId } from "../promoters/digest/format.js";
+import { type Digest, digestId, SECTIONS, SPEAKERS } from "../promoters/digest/format.js";
 import { openLedger } from "../promoters/digest/ledger.js";
 import { type Stored, storeInFolder } from "../promoters/digest/store.js";
 import { defineOperation, type Session } from "./operation.js";
@@ -38,8 +38,8 @@ const digestSchema = z.object({
   transcript: path,
   statements: z.array(
     z.object({
-      section: z.enum(["asked", "decided", "changed", "failed", "outcome", "open"]),
-      speaker: z.enum(["user", "agent", "tool"]),
+      section: z.enum(SECTIONS),
+      speaker: z.enum(SPEAKERS),
       text: z.string(),
       mark: z.enum(["correction", "decision"]).optional(),
       about: z.string().optional(),
@@ -78,9 +78,8 @@ export const receiveDigest = defineOperation({
       const id = digestId(digest);
       const project = known ?? (digest.project && nameFor(session, digest.project, digest.projectKey));
       checkScope(session, id, project);
-      const { outcome, path } = await store(settings, { ...redacted(digest, machine, redactor), project });
-      if (path) await indexes.refresh([path]);
-      return { id, outcome, project };
+      const [stored] = await store(settings, { ...redacted(digest, machine, redactor), project });
+      return { id, outcome: stored?.outcome ?? "unchanged", project };
     });
   },
 });
@@ -126,8 +125,8 @@ function redacted(digest: Digest, machine: string, redactor: Redactor): Digest {
   };
 }
 
-async function store(settings: Settings, digest: Digest): Promise<Stored> {
+async function store(settings: Settings, digest: Digest): Promise<Stored[]> {
   const ledger = await openLedger(settings.paths, false);
   const run = quietRun("digest");
-  return storeInFolder(settings, ledger, run)(digest).finally(ledger.close);
+  return storeInFolder(settings, ledger, run)([digest]).finally(ledger.close);
 }

@@ -6,6 +6,7 @@ import { chooseTarget } from "../indexers/metadata/references.js";
 import { unlessMissing } from "../notes/errors.js";
 import { linksOf, readNoteBytes } from "../notes/note.js";
 import { decodeText, fingerprint, oneLine } from "../notes/text.js";
+import { linesRepeating } from "../promoters/digest/repeats.js";
 import { gistOf, isRepeat } from "../promoters/language/gist.js";
 import { isPromoted } from "../promoters/promote/note.js";
 import { occurrencesIn } from "../promoters/promote/occurrences.js";
@@ -46,9 +47,18 @@ export async function echoesAbove(indexes: Indexes, memory: NoteRecord): Promise
     .replace(/^#+ .*$/gm, "")
     .trim();
   const statement = oneLine(isPromoted(memory) ? (body.split(/\n\s*\n/)[0] ?? "") : body);
-  if (statement.length < STATEMENT.leastChars || statement.length > STATEMENT.mostChars) return echoes;
+  if (statement.length >= STATEMENT.leastChars && statement.length <= STATEMENT.mostChars) {
+    echoes.push(...(await sessionsSaying(indexes, memory, statement)));
+  }
+  for (const echo of echoes) {
+    echo.lines = [...new Set([...echo.lines, ...linesRepeating(await readText(echo.note), echo.lines, statement)])];
+  }
+  return echoes;
+}
 
-  // An agent that is told to remember something does so itself, and the same words end up in its session's digest.
+/** An agent that is told to remember something does so itself, and the same words end up in its session's digest. */
+async function sessionsSaying(indexes: Indexes, memory: NoteRecord, statement: string): Promise<Echo[]> {
+  const echoes: Echo[] = [];
   const parts = memory.scope.project === undefined ? OWNER_PARTS : [...OWNER_PARTS, "project" as const];
   const filter = { where: { all: [facet("tier", "session"), exactly(memory.scope, parts)] } };
   const options = { filter, mode: "keyword", plain: true, rerank: false, limit: SESSIONS_SEARCHED } as const;

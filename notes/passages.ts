@@ -27,7 +27,7 @@ const LINE_COMMENT = /^<!--(?:(?!-->).){0,2000}-->[ \t]*$/gm;
 let markdown: InstanceType<typeof MarkdownIt> | undefined;
 
 /** Block tokens only. The parser is loaded at first use, since most commands read no note. */
-function tokensOf(text: string): Token[] {
+export function tokensOf(text: string): Token[] {
   if (!markdown) {
     const Parser: typeof MarkdownIt = createRequire(import.meta.url)("markdown-it");
     markdown = new Parser({ html: true });

@@ -5,7 +5,7 @@ import { statusOf } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { textOf } from "../../notes/note.js";
 import { oneLine, shorten } from "../../notes/text.js";
-import { type ParsedDigest, parseDigest, type Statement } from "../../promoters/digest/format.js";
+import { type ParsedDigest, parseDigest, type Section, type Statement } from "../../promoters/digest/format.js";
 import { parseScribeDay } from "../../promoters/promote/scribe.js";
 import { scoreOf } from "../../promoters/promote/signals.js";
 import { readSpeech } from "../../promoters/promote/speech.js";
@@ -23,6 +23,7 @@ export const workSchema = z.object({
   source: z.string().optional().describe("The agent that ran the session."),
   project: z.string().optional(),
   ended: z.string(),
+  goal: z.string().optional().describe("What the session was about."),
   asked: lines.describe("The user's last words."),
   corrections: lines.describe("With the rules and preferences that the user stated."),
   decisions: lines,
@@ -32,9 +33,9 @@ export const workSchema = z.object({
 
 export type Work = z.output<typeof workSchema>;
 
-type Told = Pick<Work, "asked" | "corrections" | "decisions" | "outcome" | "open">;
+type Told = Pick<Work, "goal" | "asked" | "corrections" | "decisions" | "outcome" | "open">;
 
-const LINE_CHARS = 300;
+const LINE_CHARS = 320;
 const STATEMENTS_READ = 50;
 const RULE_KINDS = ["instruction", "preference", "correction"];
 /** What review takes by default: less is an order for the moment. */
@@ -76,38 +77,24 @@ export async function workIn(session: Session, note: NoteRecord): Promise<Work> 
   return { id, file, title, source, project: scope.project, ended: endOf(note), ...told };
 }
 
+/** A digest of format 1 has no hand-over, and its own sections stand in. */
 function toldInDigest({ statements }: ParsedDigest): Told {
   const own = statements.filter(({ subagent }) => subagent === undefined).sort((a, b) => a.turn - b.turn);
-  const spoken = own
-    .filter(({ section, speaker }) => section === "asked" && speaker === "user")
-    .slice(-STATEMENTS_READ);
+  const spoken = own.filter(({ speaker, mark }) => speaker === "user" && mark !== "decision");
   const corrections = new Set<Statement>([
     ...own.filter(({ mark }) => mark === "correction"),
-    ...spoken.filter(isRule),
+    ...spoken.slice(-STATEMENTS_READ).filter(isRule),
   ]);
-  const those = (test: (statement: Statement) => boolean): string[] =>
-    own.filter(test).map(({ text, about }) => (about ? `${text} (on: ${shorten(about, 80)})` : text));
+  const textsOf = (some: readonly Statement[]): string[] =>
+    some.map(({ text, about }) => (about ? `${text} (on: ${shorten(about, 80)})` : text));
+  const under = (...sections: Section[]): string[] => textsOf(own.filter(({ section }) => sections.includes(section)));
   return {
-    asked: last(
-      those((statement) => statement.section === "asked" && !corrections.has(statement)),
-      3,
-    ),
-    corrections: last(
-      those((statement) => corrections.has(statement)),
-      5,
-    ),
-    decisions: last(
-      those(({ section }) => section === "decided"),
-      3,
-    ),
-    outcome: last(
-      those(({ section }) => section === "outcome"),
-      1,
-    ),
-    open: last(
-      those(({ section }) => section === "open"),
-      5,
-    ),
+    goal: last([under("goal")[0] ?? under("asked")[0] ?? []].flat(), 1)[0],
+    asked: last(textsOf(spoken.filter((statement) => !corrections.has(statement))), 3),
+    corrections: last(textsOf(own.filter((statement) => corrections.has(statement))), 5),
+    decisions: last(textsOf(own.filter(({ section, mark }) => section === "decided" || mark === "decision")), 3),
+    outcome: last(under("result", "outcome"), 1),
+    open: last(under("next", "open"), 5),
   };
 }
 

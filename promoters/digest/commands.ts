@@ -1,6 +1,12 @@
 const LOOKS_ONLY =
   /^(?:ls|ll|cat|head|tail|less|grep|rg|find|fd|which|type|command|pwd|echo|printf|wc|stat|file|tree|test|\[|diff|sed -n|awk|sort|uniq|nl|jq|cd|sleep|true|ps|pgrep|lsof|du|df|date|git (?:status|diff|log|show|branch|ls-files|rev-parse|remote|blame))(?: |$)/;
 
+const NOT_KNOWN = /unknown|unrecogni[sz]ed|unexpected argument|invalid (?:option|choice)|no such option/i;
+
+/** Switches off a check, and so gets past a failure without curing it. */
+export const SKIPS_CHECK =
+  /--no-verify|--no-gpg-sign|\bHUSKY=0|\bSKIP=\w|-DskipTests|--skip-tests?\b|--passWithNoTests|\b(?:it|test|describe)\.skip\b|\bt\.Skip\b|@ts-(?:ignore|nocheck)|(?:eslint-disable|biome-ignore|nolint|noqa)\b|\|\| true\b/;
+
 const MOVES_FILES = /^(?:rm|mv|cp|chmod|touch|git|open|code)$/;
 
 /** The simple commands of a shell line, without the quoted text that could hide a separator. */
@@ -58,6 +64,7 @@ export function isRetry(failed: string, error: string, later: string): boolean {
   const [program = "", ...rest] = was;
   const operands = (words: string[]): string => words.filter((word) => !word.startsWith("-")).join(" ");
   if (now.some((word) => /^--(?:help|version)$/.test(word) && !was.includes(word))) return false;
+  if (SKIPS_CHECK.test(later) && !SKIPS_CHECK.test(failed)) return false;
   if (operands(was) === operands(now) || isAmong(failed, later)) return true;
   if (was.every((word) => now.includes(word))) {
     // More operands alone make it a narrower run. A program that is only an operand is being installed, not run.
@@ -65,12 +72,15 @@ export function isRetry(failed: string, error: string, later: string): boolean {
     if (before.length === 0) return now.some((word) => word.startsWith("-") && !was.includes(word));
     return !/^(?:install|add|i|chmod|rm|mv|cp|\+x)$/.test(before.findLast((word) => !word.startsWith("-")) ?? "");
   }
+  // The same command without the wrapper that refused it.
+  if (rest.length > 1 && rest.join(" ") === now.join(" ")) return true;
   const other = now[0] ?? "";
   const keepsArguments = now.slice(now.length - rest.length).join(" ") === rest.join(" ");
   const isKin = other.includes(program) || program.includes(other);
   if (other !== program)
     return keepsArguments && (isKin || (rest.length > 0 && error.includes(program) && !MOVES_FILES.test(other)));
-  // The same program, with only the word that the error names changed.
+  // The same program, with only the word that it did not know changed. Any other error may name a word by chance.
   const dropped = was.filter((word) => !now.includes(word));
-  return dropped.length === 1 && was.length > 2 && dropped.every((word) => error.includes(word.replace(/^-+/, "")));
+  const isRefused = (word: string): boolean => NOT_KNOWN.test(error) && error.includes(word.replace(/^-+/, ""));
+  return dropped.length === 1 && was.length > 2 && dropped.every(isRefused);
 }

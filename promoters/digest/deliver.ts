@@ -16,9 +16,11 @@ const SEND_MS = 15_000;
 
 /** Keeps digests for `deliver`, so that none depends on the server being there. */
 export function storeInOutbox(paths: Paths, { dryRun }: Run): Store {
-  return async (digest) => {
-    if (!dryRun) await writeDurably(join(outboxOf(paths), `${digestId(digest)}.json`), JSON.stringify(digest));
-    return { outcome: "queued" };
+  return async (digests) => {
+    for (const digest of dryRun ? [] : digests) {
+      await writeDurably(join(outboxOf(paths), `${digestId(digest)}.json`), JSON.stringify(digest));
+    }
+    return digests.map(() => ({ outcome: "queued" }));
   };
 }
 

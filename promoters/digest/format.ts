@@ -5,22 +5,32 @@ import { listOf, textOf } from "../../notes/note.js";
 import { oneLine } from "../../notes/text.js";
 import { CODE_SPAN, codeSpan, type Failure, parseFailure, spanText } from "./wording.js";
 
+/** The hand-over stands under the title, each line under its own label. */
+const HAND_OVER_LABELS = { goal: "Goal", result: "Result", next: "Next" } as const;
+
+/** All but the first two are format 1's, which kept no dialogue. Older machines still send them. */
 const HEADINGS = {
+  dialogue: "Dialogue",
+  changed: "Changed",
   asked: "Asked",
   decided: "Decided",
-  changed: "Changed",
   failed: "Failed and fixed",
   outcome: "Outcome",
   open: "Left open",
 } as const;
 
-export type Section = keyof typeof HEADINGS;
+const SPEAKER_LABELS = { user: "User", agent: "Agent", pasted: "Pasted" } as const;
+
+export type Section = keyof typeof HAND_OVER_LABELS | keyof typeof HEADINGS;
+
+export const SECTIONS = Object.keys({ ...HAND_OVER_LABELS, ...HEADINGS }) as Section[];
+export const SPEAKERS = ["user", "agent", "pasted", "tool"] as const;
 
 /** One line of a digest. A turn of several paragraphs is several statements with one `turn`. */
 export interface Statement {
   section: Section;
-  /** `tool` is a fact that code took from tool calls. All that the person said is in `asked` or `decided`. */
-  speaker: "user" | "agent" | "tool";
+  /** Only `user` is the person's own word. `pasted` came in their turn. `tool` is what code wrote or picked out. */
+  speaker: (typeof SPEAKERS)[number];
   text: string;
   /** A correction follows an interruption or a refused tool call. A decision is an answered question or an approved plan. */
   mark?: "correction" | "decision";
@@ -35,6 +45,7 @@ export interface Statement {
 }
 
 export interface Digest {
+  /** Empty until the hand-over is added, unless the agent gave one. */
   title: string;
   /** The agent that wrote the transcript, such as `claude-code`. */
   source: string;
@@ -59,7 +70,7 @@ export interface Digest {
 export interface ParsedStatement extends Statement {
   /** Counted from 1, in the digest's file. */
   line: number;
-  /** In `failed` and `open`: what failed, and what fixed it if anything did. */
+  /** What failed, and what fixed it if anything did. */
   failure?: Failure;
 }
 
@@ -68,7 +79,11 @@ export interface ParsedDigest extends Digest {
 }
 
 const MARKER = /^<!-- turn (\d+)(?: of subagent (\d+))?(?: on (\d{4}-\d\d-\d\d))? -->$/;
-const LABEL = new RegExp(`^(User|Agent)(?: \\((correction|decision)(?: on ${CODE_SPAN})?\\))?: `);
+const LABEL = new RegExp(`^(User|Agent|Pasted)(?: \\((correction|decision)(?: on ${CODE_SPAN})?\\))?: `);
+
+export function isHandOver({ section }: Pick<Statement, "section">): boolean {
+  return section in HAND_OVER_LABELS;
+}
 
 /** The digest's identity as a note. It stays the same wherever the file is moved. */
 export function digestId({ source, sessionId, part }: Pick<Digest, "source" | "sessionId" | "part">): string {
@@ -80,15 +95,16 @@ export function renderDigest(digest: Digest): string {
   const subagents = [...new Set(digest.statements.flatMap(({ subagent }) => subagent ?? []))];
   const lines = [`# ${inline(digest.title)}`];
   let day: Day | undefined;
-  for (const [section, heading] of Object.entries(HEADINGS)) {
+  for (const section of SECTIONS) {
     let place: string | undefined;
     for (const statement of digest.statements.filter((one) => one.section === section)) {
       const of = statement.subagent ? ` of subagent ${subagents.indexOf(statement.subagent) + 1}` : "";
       const turn = `turn ${statement.turn}${of}`;
-      if (place === undefined) lines.push("", `## ${heading}`);
+      if (place === undefined && section in HEADINGS)
+        lines.push("", `## ${HEADINGS[section as keyof typeof HEADINGS]}`);
       if (statement.day !== day) lines.push(`<!-- ${turn} on ${statement.day} -->`);
       else if (turn !== place) lines.push(`<!-- ${turn} -->`);
-      lines.push(`- ${labelOf(statement)}${inline(statement.text)}`);
+      lines.push(lineOf(statement));
       [place, day] = [turn, statement.day];
     }
   }
@@ -105,10 +121,16 @@ export function renderDigest(digest: Digest): string {
   return renderNote({ ...fields, created, ended, expires, ...origin }, lines.join("\n"));
 }
 
-function labelOf({ speaker, mark, about }: Statement): string {
+/** The statement as its line in the file. */
+export function lineOf(statement: Statement): string {
+  return `- ${labelOf(statement)}${inline(statement.text)}`;
+}
+
+function labelOf({ section, speaker, mark, about }: Statement): string {
+  if (section in HAND_OVER_LABELS) return `${HAND_OVER_LABELS[section as keyof typeof HAND_OVER_LABELS]}: `;
   if (speaker === "tool") return "";
   const detail = mark ? ` (${mark}${about ? ` on ${codeSpan(inline(about))}` : ""})` : "";
-  return `${speaker === "user" ? "User" : "Agent"}${detail}: `;
+  return `${SPEAKER_LABELS[speaker]}${detail}: `;
 }
 
 /** An open comment would hide the lines after it in a markdown viewer. */
@@ -130,7 +152,8 @@ export function parseDigest(text: string): ParsedDigest | undefined {
   const firstLine = text.slice(0, bodyStart).split("\n").length;
   const statements: ParsedStatement[] = [];
   let title: string | undefined;
-  let section: Section | undefined;
+  /** Unset under a heading that a person added. */
+  let section: Section | "hand-over" | undefined = "hand-over";
   let place: Pick<Statement, "turn" | "subagent" | "day"> = { turn: 0, day: created.slice(0, 10) };
 
   for (const [offset, raw] of text.slice(bodyStart).split("\n").entries()) {
@@ -138,9 +161,10 @@ export function parseDigest(text: string): ParsedDigest | undefined {
     const [, turn, subagent, day = place.day] = MARKER.exec(line) ?? [];
     if (turn) place = { turn: Number(turn), subagent: subagents[Number(subagent) - 1], day };
     else if (line.startsWith("# ")) title ??= restored(line.slice(2));
-    else if (line.startsWith("## ")) section = sectionOf(line.slice(3));
+    else if (line.startsWith("## ")) section = keyOf(HEADINGS, line.slice(3));
     else if (section && line.startsWith("- ")) {
-      statements.push({ section, ...parseItem(line.slice(2), section), ...place, line: firstLine + offset });
+      const item = section === "hand-over" ? parseHandOver(line) : { section, ...parseItem(line) };
+      if (item) statements.push({ ...item, ...place, line: firstLine + offset });
     }
   }
   return {
@@ -160,23 +184,24 @@ export function parseDigest(text: string): ParsedDigest | undefined {
   };
 }
 
-function sectionOf(heading: string): Section | undefined {
-  return (Object.keys(HEADINGS) as Section[]).find((key) => HEADINGS[key].toLowerCase() === heading.toLowerCase());
+function keyOf<Key extends string>(labels: Record<Key, string>, label: string): Key | undefined {
+  return (Object.keys(labels) as Key[]).find((key) => labels[key].toLowerCase() === label.toLowerCase());
 }
 
-function parseItem(
-  item: string,
-  section: Section,
-): Pick<ParsedStatement, "speaker" | "text" | "mark" | "about" | "failure"> {
+function parseHandOver(line: string): Pick<Statement, "section" | "speaker" | "text"> | undefined {
+  const [, label = "", text = ""] = /^- (\w+): (.*)/.exec(line) ?? [];
+  const section = keyOf(HAND_OVER_LABELS, label);
+  return section && { section, speaker: "tool", text: restored(text) };
+}
+
+/** Reads one list item of a digest, below its hand-over. */
+export function parseItem(line: string): Pick<ParsedStatement, "speaker" | "text" | "mark" | "about" | "failure"> {
+  const item = line.slice("- ".length);
   const label = LABEL.exec(item);
   const text = restored(item.slice(label?.[0].length));
-  if (!label)
-    return {
-      speaker: "tool",
-      text,
-      failure: section === "failed" || section === "open" ? parseFailure(text) : undefined,
-    };
+  const speaker = keyOf(SPEAKER_LABELS, label?.[1] ?? "");
+  if (!label || !speaker)
+    return { speaker: "tool", text, failure: text.startsWith("`") ? parseFailure(text) : undefined };
   const about = spanText(label);
-  const mark = label[2] as Statement["mark"];
-  return { speaker: label[1] === "User" ? "user" : "agent", text, mark, about: about && restored(about) };
+  return { speaker, text, mark: label[2] as Statement["mark"], about: about && restored(about) };
 }

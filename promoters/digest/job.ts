@@ -9,15 +9,21 @@ import { sha256 } from "../../notes/text.js";
 import type { Search, Transcript } from "../transcripts/events.js";
 import { findTranscripts, transcriptsAt } from "../transcripts/find.js";
 import { deliver, storeInOutbox } from "./deliver.js";
+import type { Digest } from "./format.js";
 import { type Ledger, openLedger } from "./ledger.js";
-import { makeDigest } from "./make.js";
-import type { Session } from "./session.js";
+import { type Made, makeDigest } from "./make.js";
+import type { Condensed } from "./session.js";
 import { type Store, type Stored, storeInFolder } from "./store.js";
 
 export interface DigestTally extends Tally {
-  /** The digests that were written or updated, for whoever refreshes the indexes. */
+  /** The digests that were written or updated. */
   paths: string[];
 }
+
+/** Raise it when a transcript would give another digest, so that every one is read again. */
+const DIGEST_VERSION = 2;
+/** Digests are stored this many at a time, since each write waits for the disk several times. */
+const BATCH = { sessions: 50, statements: 10_000 };
 
 /** Brings every session's digest up to date, on the server if STILLROOM_URL names one. A transcript that has not changed is not read. */
 export function digest(settings: Settings, run: Run, store?: Store): Promise<DigestTally> {
@@ -46,25 +52,25 @@ async function digestAll(
   const ledger = await openLedger(settings.paths, run.dryRun);
   const usual = server ? storeInOutbox(settings.paths, run) : storeInFolder(settings, ledger, run);
   const job: Job = { settings, run, ledger, tally, store: store ?? usual };
-  const problem = (path: string, error: unknown): void => {
-    count(tally, "failed");
-    tally.problems.push(`${path}: ${messageOf(error)}`);
-  };
   // Other settings may give another digest, and another server has none yet, so both are part of what has to be unchanged.
-  const recipe = JSON.stringify([settings.digest, settings.redact, server?.url]);
+  const recipe = JSON.stringify([DIGEST_VERSION, settings.digest, settings.redact, server?.url]);
+  const search: Search = {
+    problem: (path, error) => fail(tally, path, error),
+    remember: (path, workOut) => remember(ledger, path, workOut),
+  };
   try {
-    for (const transcript of await find({ problem, remember: (path, workOut) => remember(ledger, path, workOut) })) {
+    let batch: Read[] = [];
+    for (const transcript of await find(search)) {
       run.signal?.throwIfAborted();
       const stamp = sha256(`${recipe} ${transcript.path} ${transcript.stamp}`).slice(0, 20);
-      const action = (): Promise<void> => digestOne(job, transcript, stamp);
-      try {
-        if (ledger.get("stamp", keyOf(transcript)) === stamp) count(tally, "unchanged");
-        else await (run.dryRun ? action() : withLock(settings.paths, "digest-session", action));
-      } catch (error) {
-        run.signal?.throwIfAborted();
-        problem(transcript.path, error);
+      if (ledger.get("stamp", keyOf(transcript)) === stamp) count(tally, "unchanged");
+      else batch.push(...(await read(job, transcript, stamp, batch)));
+      if (isFull(batch)) {
+        await finish(job, batch);
+        batch = [];
       }
     }
+    await finish(job, batch);
   } finally {
     ledger.close();
   }
@@ -81,35 +87,79 @@ interface Job {
   tally: DigestTally;
 }
 
-async function digestOne(
-  { settings, run, ledger, store, tally }: Job,
-  transcript: Transcript,
-  stamp: string,
-): Promise<void> {
-  const key = keyOf(transcript);
-  const { result, sessions } = await makeDigest(
-    settings,
-    transcript,
-    run,
-    (id) => (ledger.get("prompt", id) ?? key) !== key,
-  );
-  if (result === "out of scope") return;
-  const { outcome, path }: Stored | { outcome: string; path?: never } =
-    typeof result === "string" ? { outcome: result } : await store(result);
-  // The digest is stored first: a crash before this reads the transcript again, and finds the digest unchanged.
-  ledger.together(() => {
-    ledger.set("stamp", key, stamp);
-    if (typeof result !== "string") for (const id of sessions[0].promptIds) ledger.set("prompt", id, key);
-  });
-  count(tally, outcome);
-  if (outcome === "unreadable")
-    tally.problems.push(`${transcript.path}: it is not JSONL in UTF-8, one object to a line`);
-  if (path && outcome !== "unchanged") tally.paths.push(path);
-  run.explain(`${outcome}: ${transcript.path}${path ? ` -> ${path}` : ""}`);
-  for (const session of sessions) reportLosses(session, run, tally);
+/** A transcript that has been read, and whose digest is not yet stored. */
+interface Read extends Made {
+  transcript: Transcript;
+  stamp: string;
+  promptIds: Set<string>;
 }
 
-function reportLosses({ path, secrets, brokenLines, longLines, leftOut }: Session, run: Run, tally: Tally): void {
+async function read(job: Job, transcript: Transcript, stamp: string, waiting: readonly Read[]): Promise<Read[]> {
+  const { settings, run, ledger, tally } = job;
+  const key = keyOf(transcript);
+  const isCopy = (id: string): boolean =>
+    (ledger.get("prompt", id) ?? key) !== key || waiting.some(({ promptIds }) => promptIds.has(id));
+  try {
+    const made = await makeDigest(settings, transcript, run, isCopy);
+    const promptIds = new Set(typeof made.result === "string" ? [] : made.sessions[0].promptIds);
+    return made.result === "out of scope" ? [] : [{ ...made, transcript, stamp, promptIds }];
+  } catch (error) {
+    run.signal?.throwIfAborted();
+    fail(tally, transcript.path, error);
+    return [];
+  }
+}
+
+const digestsIn = (batch: readonly Read[]): Digest[] =>
+  batch.flatMap(({ result }) => (typeof result === "string" ? [] : result));
+
+function isFull(batch: readonly Read[]): boolean {
+  const statements = digestsIn(batch).reduce((sum, one) => sum + one.statements.length, 0);
+  return batch.length >= BATCH.sessions || statements >= BATCH.statements;
+}
+
+/** Stores the batch's digests, and records each transcript as done. */
+async function finish(job: Job, batch: readonly Read[]): Promise<void> {
+  const { settings, run, ledger, store, tally } = job;
+  const digests = digestsIn(batch);
+  const storeAll = async (): Promise<Stored[]> => (digests.length > 0 ? store(digests) : []);
+  let stored: Stored[];
+  try {
+    stored = await (run.dryRun ? storeAll() : withLock(settings.paths, "digest-session", storeAll));
+  } catch (error) {
+    run.signal?.throwIfAborted();
+    // One digest that cannot be written must not hold back the others.
+    for (const one of batch) {
+      if (batch.length > 1) await finish(job, [one]);
+      else fail(tally, one.transcript.path, error);
+    }
+    return;
+  }
+  // The digests are stored first: a crash before this reads the transcripts again, and finds the digests unchanged.
+  ledger.together(() => {
+    for (const { transcript, stamp, promptIds } of batch) {
+      ledger.set("stamp", keyOf(transcript), stamp);
+      for (const id of promptIds) ledger.set("prompt", id, keyOf(transcript));
+    }
+  });
+  for (const { result, transcript, sessions } of batch) {
+    const { outcome, path } =
+      typeof result === "string" ? { outcome: result } : (stored[digests.indexOf(result)] ?? {});
+    count(tally, outcome ?? "failed");
+    if (outcome === "unreadable")
+      tally.problems.push(`${transcript.path}: it is not JSONL in UTF-8, one object to a line`);
+    if (path && outcome !== "unchanged") tally.paths.push(path);
+    run.explain(`${outcome}: ${transcript.path}${path ? ` -> ${path}` : ""}`);
+    for (const session of sessions) reportLosses(session, run, tally);
+  }
+}
+
+function fail(tally: Tally, path: string, error: unknown): void {
+  count(tally, "failed");
+  tally.problems.push(`${path}: ${messageOf(error)}`);
+}
+
+function reportLosses({ path, secrets, brokenLines, longLines, leftOut }: Condensed, run: Run, tally: Tally): void {
   count(tally, "secrets masked", secrets);
   count(tally, "broken lines", brokenLines);
   if (brokenLines > 0) run.explain(`${path}: passed over ${brokenLines} lines that are not JSON objects`);

@@ -20,7 +20,7 @@ export interface Filing {
   through: Turns;
 }
 
-interface Shelves {
+interface Records {
   /** By session: the transcript as it was when last read. */
   stamp: string;
   /** By prompt id: the session whose digest has it. */
@@ -30,13 +30,15 @@ interface Shelves {
   filing: Filing;
   /** By note: why it must not be written again. */
   tombstone: "forget" | "purge" | null;
+  /** By note: the fingerprints of its lines that have left recall. */
+  muted: string[];
   cursor: Record<string, number>;
 }
 
 /** What the digest job remembers between runs. It holds no text from any transcript. */
 export interface Ledger {
-  get<Shelf extends keyof Shelves>(shelf: Shelf, key: string): Shelves[Shelf] | undefined;
-  set<Shelf extends keyof Shelves>(shelf: Shelf, key: string, value: Shelves[Shelf]): void;
+  get<Kind extends keyof Records>(kind: Kind, key: string): Records[Kind] | undefined;
+  set<Kind extends keyof Records>(kind: Kind, key: string, value: Records[Kind]): void;
   /** Makes several changes as one. */
   together(changes: () => void): void;
   close(): void;
@@ -65,8 +67,8 @@ export async function openLedger(paths: Paths, dryRun: boolean): Promise<Ledger>
     .pluck();
   const insert = database.prepare("INSERT OR REPLACE INTO ledger VALUES (?, ?, ?)");
   return {
-    get: (shelf, key) => JSON.parse(select.get(shelf, key) ?? "null") ?? undefined,
-    set: (shelf, key, value) => void insert.run(shelf, key, JSON.stringify(value)),
+    get: (kind, key) => JSON.parse(select.get(kind, key) ?? "null") ?? undefined,
+    set: (kind, key, value) => void insert.run(kind, key, JSON.stringify(value)),
     together: (changes) => database.transaction(changes).immediate(),
     close: () => void database.close(),
   };

@@ -8,23 +8,16 @@ import type { Run } from "../../notes/run.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { sha256, slugify } from "../../notes/text.js";
 import type { Transcript } from "../transcripts/events.js";
+import { isEmpty, statementsOf } from "./dialogue.js";
 import type { Digest } from "./format.js";
-import { handOver, isEmpty } from "./handover.js";
-import { readSession, type Session } from "./session.js";
+import { type Condensed, readSession } from "./session.js";
 
 export interface Made {
-  /** The redacted digest, or why there is none. */
+  /** The redacted digest, still without its hand-over, or why there is none. */
   result: Digest | "nothing to digest" | "unreadable" | "excluded" | "out of scope";
   /** The session as it was read, and then its subagents. */
-  sessions: [Session, ...Session[]];
+  sessions: [Condensed, ...Condensed[]];
 }
-
-const AGENT_NAMES: Record<string, string> = {
-  "claude-code": "Claude Code",
-  codex: "Codex",
-  openclaw: "OpenClaw",
-  hermes: "Hermes",
-};
 
 /** Reads one session and makes its digest. Stores no digest, and nothing in it depends on when it is made. */
 export async function makeDigest(
@@ -47,16 +40,14 @@ export async function makeDigest(
   if (cwd && project && isExcluded(settings, project.name, [cwd, project.root])) return none("excluded");
   if (run.scope?.project && run.scope.project !== project?.name) return none("out of scope");
 
-  const subagents: Session[] = [];
+  const subagents: Condensed[] = [];
   for (const subagent of transcript.subagents) subagents.push(await readSession(subagent, reading));
   const times = session.steps.flatMap(({ time }) => time ?? []);
   const created = times[0] ?? new Date(transcript.modifiedMs);
   const ended = times.at(-1) ?? created;
   const { keepDays } = settings.digest;
-  const where = project ? ` in ${project.name}` : "";
   const digest: Digest = {
-    // Never the first prompt: forgetting mutes lines, and the title would go on repeating one.
-    title: title || `${AGENT_NAMES[transcript.source] ?? "Agent"} session${where}, ${dayOf(created)}`,
+    title: title ?? "",
     source: transcript.source,
     sessionId: safeId(transcript.sessionId),
     project: project?.name,
@@ -67,7 +58,7 @@ export async function makeDigest(
     ended: ended.toISOString(),
     expires: keepDays ? addDays(dayOf(ended), keepDays) : "never",
     transcript: transcript.path,
-    statements: handOver(session, subagents, dayOf(created)),
+    statements: statementsOf(session, subagents, dayOf(created)),
   };
   return { result: digest, sessions: [session, ...subagents] };
 }

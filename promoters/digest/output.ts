@@ -9,6 +9,10 @@ const ERROR_SHAPES = [
   /\b(?:errors?|fail(?:ed|ure)|denied|refused|cannot|can't|could not|unable|invalid|not found|no such|missing|unknown|timed out)\b/i,
 ];
 
+export const SHELL_PROMPT = /^(?:\S{0,60}[$] |[❯➜] )\S/;
+
+const MAX_TELLING_LINES = 4;
+
 function linesOf(output: string): string[] {
   return output
     .split("\n")
@@ -25,6 +29,22 @@ export function errorLine(output: string): string {
     if (found) return shorten(found.replace(/^E |^\S*sh: (?:line )?\d+: /, ""), 200);
   }
   return shorten(lines.at(-1) ?? all[0] ?? "no output", 200);
+}
+
+/** What a pasted log comes to: the command that was run, and each distinct error. With neither, how it starts. */
+export function tellingLines(log: string): string[] {
+  const lines = linesOf(log);
+  const commands = lines.filter((line) => SHELL_PROMPT.test(line)).slice(-2);
+  const errors = ERROR_SHAPES.flatMap((shape) => lines.filter((line) => shape.test(withoutStamp(line))));
+  // Lines that differ only in their numbers are one error, repeated.
+  const distinct = new Map(errors.map((line) => [line.replace(/\d+/g, ""), line]));
+  const telling = new Set([...commands, ...[...distinct.values()].slice(0, MAX_TELLING_LINES)]);
+  const kept = telling.size > 0 ? [...new Set(lines.filter((line) => telling.has(line)))] : lines.slice(0, 2);
+  return kept.map((line) => shorten(withoutStamp(line), 240));
+}
+
+function withoutStamp(line: string): string {
+  return line.replace(/^(?:time=)?\[?\d{4}-\d\d-\d\d[T ][\d:.,]+(?:Z|[+-][\d:]+)?\]? /, "");
 }
 
 /** For a command with no exit status, or one whose status a pipe has hidden. */

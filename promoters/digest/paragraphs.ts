@@ -1,17 +1,23 @@
 import { oneLine } from "../../notes/text.js";
+import { inLines } from "./lines.js";
 import { codeSpan } from "./wording.js";
 
-export interface Paragraph {
+interface Paragraph {
   text: string;
   /** How markdown marked it. Text pasted from a web page or a terminal has no marks. */
   mark?: "item" | "heading";
 }
 
-const ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
+export const ITEM = /^\s*(?:[-*+•]|\d{1,3}[.)])\s+/;
 const HEADING = /^#{1,6} /;
 
+/** What a person typed, a paragraph or list item to a line. */
+export function typedLines(text: string): string[] {
+  return withListsJoined(paragraphsOf(text)).flatMap(inLines);
+}
+
 /** The prose in a message, without code, logs and quotations, whether or not they are fenced. */
-export function paragraphsOf(message: string): Paragraph[] {
+function paragraphsOf(message: string): Paragraph[] {
   const lines = withoutFences(withoutIndent(message)).split("\n");
   const code = lines.map(isCode);
   // An odd line or two among prose are more likely a command or an error that the person means.
@@ -31,6 +37,19 @@ export function paragraphsOf(message: string): Paragraph[] {
     }
   }
   return paragraphs;
+}
+
+/** Items that only finish the sentence before them stay with it: alone, "force-push" has lost its "never". */
+function withListsJoined(paragraphs: Paragraph[]): string[] {
+  const joined: string[] = [];
+  let separator = "";
+  for (const { text, mark } of paragraphs) {
+    const isFragment = mark === "item" && /^\p{Ll}|^\S+(?: \S+)?$/u.test(text);
+    if (separator && isFragment) joined.push(`${joined.pop()}${separator}${text}`);
+    else joined.push(text);
+    separator = text.endsWith(":") ? " " : separator && isFragment ? "; " : "";
+  }
+  return joined;
 }
 
 /** A terminal or a script may indent every line after the first, which does not make code of whole sentences. */
@@ -63,14 +82,14 @@ function withoutFences(text: string): string {
   return [...kept, ...(block?.lines.filter(isSentence) ?? [])].join("\n");
 }
 
-function isSentence(line: string): boolean {
+export function isSentence(line: string): boolean {
   const words = line.trim().split(/\s+/);
   const plain = words.filter((word) => /^["'“(]?[\p{L}\p{M}'’-]+["'”)]?[.,;:!?]?$/u.test(word)).length;
   return !/^\s/.test(line) && words.length >= 4 && plain >= words.length * 0.7;
 }
 
 /** By its shape alone: indentation, a prefix as in diffs and logs, a line end as in code, or many symbols. */
-function isCode(line: string): boolean {
+export function isCode(line: string): boolean {
   if (line.trim() === "") return false;
   if (/^\s*>/.test(line)) return true;
   if (ITEM.test(line) && !/^[-+]\s{2}/.test(line)) return /[{};]\s*$/.test(line) && !isSentence(line.replace(ITEM, ""));

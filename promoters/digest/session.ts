@@ -4,7 +4,7 @@ import type { Action, Readable, SessionFacts, TranscriptEvent } from "../transcr
 import { Condenser, type Deed, type Step } from "./steps.js";
 
 /** One transcript, boiled down. Only `facts.cwd` is not redacted. */
-export interface Session {
+export interface Condensed {
   path: string;
   facts: SessionFacts;
   steps: Step[];
@@ -28,9 +28,9 @@ export interface Reading {
 const MAX_KEPT_CHARS = 4_000_000;
 
 /** Streams a transcript. Memory grows with what is kept, not with what is read. */
-export async function readSession(transcript: Readable, { redactor, isCopy, signal }: Reading): Promise<Session> {
+export async function readSession(transcript: Readable, { redactor, isCopy, signal }: Reading): Promise<Condensed> {
   const { path } = transcript;
-  const session: Session = {
+  const session: Condensed = {
     path,
     facts: {},
     steps: [],
@@ -42,32 +42,36 @@ export async function readSession(transcript: Readable, { redactor, isCopy, sign
   };
   const condense = new Condenser(redactor);
   const calls = new Map<string, Action>();
-  /** Only the reply that closes an exchange is kept, and which that is shows only later. */
+  /** Whether a reply closes its exchange shows only in what follows it. */
   let reply: Extract<TranscriptEvent, { kind: "reply" }> | undefined;
+  let lastReply = "";
   let inCopy = false;
   let keptChars = 0;
 
   function keep({ turn, time }: TranscriptEvent, ...deeds: Deed[]): void {
     for (const deed of deeds) {
       if (deed.kind === "tool" && session.steps.at(-1)?.kind === "tool") continue;
+      if (deed.kind === "reply" && !deed.isClosing && deed.said.length === 0) continue;
       session.steps.push({ ...deed, turn, time });
       keptChars += sizeOf(deed);
     }
     if (keptChars > MAX_KEPT_CHARS) keptChars = thin(session);
   }
-  function closeExchange(): void {
-    if (reply) keep(reply, condense.reply(reply.text));
+  function keepReply(isClosing: boolean): void {
+    if (reply) keep(reply, condense.reply(reply.text, isClosing));
     reply = undefined;
   }
   function take(event: TranscriptEvent): void {
     switch (event.kind) {
       case "reply":
-        if (event.text.trim()) reply = event;
+        // Codex writes each reply twice, in records of two kinds.
+        if (!event.text.trim() || isSameReply(event.text, lastReply)) break;
+        // Of two replies in a row, the longer is the answer. The other leads up to it, or adds a word.
+        keepReply(event.text.length < (reply?.text.length ?? 0));
+        [reply, lastReply] = [event, event.text];
         break;
       case "call":
-        // What the agent says before a call only announces it.
-        if (event.byUser) closeExchange();
-        reply = undefined;
+        keepReply(event.byUser === true);
         calls.set(event.callId, condense.action(event.action));
         break;
       case "result": {
@@ -80,7 +84,7 @@ export async function readSession(transcript: Readable, { redactor, isCopy, sign
         keep(event, condense.refusal(calls.get(event.callId), event.words));
         break;
       case "interruption":
-        reply = undefined;
+        keepReply(false);
         keep(event, { kind: "stop", lines: [] });
         break;
       case "answer":
@@ -94,7 +98,7 @@ export async function readSession(transcript: Readable, { redactor, isCopy, sign
         keep(event, { kind: "landmark", text: `Opened ${condense.line(event.url)}` });
         break;
       case "rewind":
-        closeExchange();
+        keepReply(true);
         while ((session.steps.at(-1)?.turn ?? 0) >= event.toTurn) session.steps.pop();
     }
   }
@@ -112,23 +116,28 @@ export async function readSession(transcript: Readable, { redactor, isCopy, sign
       if (event.reason === "broken") session.brokenLines += 1;
       else session.longLines.push(event.turn);
     } else if (event.kind === "prompt") {
-      closeExchange();
+      keepReply(true);
+      lastReply = "";
       const id = event.id && sha256(event.id + event.text).slice(0, 20);
       inCopy = id ? isCopy(id) : false;
       if (id && !inCopy) session.promptIds.push(id);
-      if (!inCopy) keep(event, condense.prompt(event.text));
+      if (!inCopy) keep(event, condense.prompt(event));
     } else if (!inCopy) take(event);
   }
-  closeExchange();
+  keepReply(true);
   return { ...session, secrets: condense.secrets };
+}
+
+function isSameReply(one: string, other: string): boolean {
+  return one.trim() === other.trim();
 }
 
 function sizeOf(deed: Deed): number {
   return JSON.stringify(deed).length + 60;
 }
 
-/** Halves what is kept: the oldest work goes first, and the person's words only if that is not enough. */
-function thin(session: Session): number {
+/** Halves what is kept: the oldest work and replies go first, and the person's words only if that is not enough. */
+function thin(session: Condensed): number {
   let size = session.steps.reduce((sum, step) => sum + sizeOf(step), 0);
   for (const dropsWords of [false, true]) {
     session.steps = session.steps.filter((step, place) => {

@@ -3,17 +3,21 @@ import type { Redactor } from "../../notes/redact/redact.js";
 import { oneLine, shorten } from "../../notes/text.js";
 import type { Action, Happening } from "../transcripts/events.js";
 import { withoutWrapped } from "../transcripts/injected.js";
+import { linesWithin } from "./lines.js";
 import { errorLine, landmarksOf, showsFailure } from "./output.js";
-import { closingQuestion, gist, ownProse, quotedDialogueAt } from "./prose.js";
+import { quotedDialogueAt } from "./pasted.js";
+import { type PromptLine, promptLines } from "./prompt.js";
+import { findingLines, proseLines } from "./reply.js";
 
 /** What is kept of something that happened. All its text is redacted and short. */
 export type Deed =
-  | { kind: "prompt"; lines: string[]; quotesDialogue: boolean }
-  | { kind: "reply"; gist: string; question?: string; isSilent: boolean }
+  | { kind: "prompt"; lines: PromptLine[]; quotesDialogue: boolean }
+  /** A reply that is not closing was followed by a tool call. */
+  | { kind: "reply"; said: string[]; isClosing: boolean; isSilent: boolean }
   /** The person stopped the agent. With `lines`, they said why at once. */
-  | { kind: "stop"; about?: string; wasCommand?: boolean; lines: string[] }
+  | { kind: "stop"; about?: string; wasCommand?: boolean; lines: PromptLine[] }
   | { kind: "answer"; question: string; answer: string }
-  | { kind: "plan"; gist: string }
+  | { kind: "plan"; said: string[] }
   | { kind: "todos"; open: string[] }
   | { kind: "command"; command: string; error?: string }
   | { kind: "edit"; files: string[] }
@@ -25,6 +29,7 @@ export type Step = Deed & { turn: number; time?: Date };
 
 /** No more of one text is read than this. It is cut between words, so that no secret is left too short to recognise. */
 const MAX_READ_CHARS = 200_000;
+const MAX_REPLY = { readChars: 30_000, keptChars: 8000 };
 
 /** The only way from a transcript's text to a digest's: each field is redacted first, and shortened after. */
 export class Condenser {
@@ -46,23 +51,19 @@ export class Condenser {
     return detached(shorten(oneLine(this.#clean(text, maxChars + 4000)), maxChars));
   }
 
-  #prose(text: string): string[] {
-    return ownProse(this.#clean(text)).map(detached);
+  #promptLines(text: string, isPasted = false): PromptLine[] {
+    return promptLines(this.#clean(text), isPasted).map((line) => ({ ...line, text: detached(line.text) }));
   }
 
-  prompt(text: string): Deed {
+  prompt({ text, isPasted }: Extract<Happening, { kind: "prompt" }>): Deed {
     const quotesDialogue = quotedDialogueAt(text.slice(0, MAX_READ_CHARS)) !== undefined;
-    return { kind: "prompt", lines: this.#prose(text), quotesDialogue };
+    return { kind: "prompt", lines: this.#promptLines(text, isPasted), quotesDialogue };
   }
 
-  reply(text: string): Deed {
-    // The gist comes from the start and the question from the last lines, so the middle is never looked at.
-    const whole = withoutWrapped(text).trim();
-    const clean = this.#clean(whole, 3000);
-    const ending = whole.length > 3000 ? this.#clean(whole.slice(-600).replace(/^.*/, "")) : clean;
-    const question = ending.includes("?") || ending.includes("？") ? closingQuestion(ending) : undefined;
-    const isSilent = /^(?:HEARTBEAT_OK|NO_REPLY|\[SILENT\])$/.test(clean.trim());
-    return { kind: "reply", gist: detached(gist(clean, 360)), question: question && detached(question), isSilent };
+  reply(text: string, isClosing: boolean): Deed {
+    const clean = this.#clean(withoutWrapped(text).trim(), MAX_REPLY.readChars);
+    const isSilent = /^(?:HEARTBEAT_OK|NO_REPLY|\[SILENT\])$/.test(clean);
+    return { kind: "reply", said: keptOf(isClosing ? proseLines(clean) : findingLines(clean)), isClosing, isSilent };
   }
 
   /** A call is held until its result comes, so it is made small now. */
@@ -78,7 +79,7 @@ export class Condenser {
       case "edit":
         return { ...action, files: action.files.slice(0, 100).map((file) => this.line(file, 400)) };
       case "plan":
-        return { ...action, text: detached(gist(this.#clean(action.text, 20_000), 500)) };
+        return { ...action, text: detached(this.#clean(action.text, MAX_REPLY.readChars)) };
       case "todos":
         return { ...action, open: action.open.slice(0, 20).map((todo) => this.line(todo)) };
       default:
@@ -88,7 +89,7 @@ export class Condenser {
 
   refusal(action: Action | undefined, words: string): Deed {
     const about = action?.type === "command" ? action.command : action?.type === "edit" ? action.files[0] : undefined;
-    return { kind: "stop", about, wasCommand: action?.type === "command", lines: this.#prose(words) };
+    return { kind: "stop", about, wasCommand: action?.type === "command", lines: this.#promptLines(words) };
   }
 
   result(action: Action, { output, failed }: Extract<Happening, { kind: "result" }>): Deed[] {
@@ -106,8 +107,14 @@ export class Condenser {
     }
     if (failed || action.type === "other") return [{ kind: "tool" }];
     if (action.type === "edit") return [{ kind: "edit", files: action.files }];
-    return [action.type === "plan" ? { kind: "plan", gist: action.text } : { kind: "todos", open: action.open }];
+    if (action.type === "plan") return [{ kind: "plan", said: keptOf(proseLines(action.text)) }];
+    return [{ kind: "todos", open: action.open }];
   }
+}
+
+/** The last line stays however long the reply is, since it may be a question. */
+function keptOf(lines: readonly string[]): string[] {
+  return linesWithin(lines, MAX_REPLY.keptChars, 1).map(detached);
 }
 
 /** A copy, since V8 keeps all of a long text alive for the sake of a slice. Lone surrogates become U+FFFD. */

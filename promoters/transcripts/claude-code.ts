@@ -57,8 +57,7 @@ export function claudeCode(isSubagentFile = false): Interpreter {
     const results = blocksOf(content).flatMap((block) =>
       block.type === "tool_result" ? fromResult(block, record) : [],
     );
-    const origin = objectOf(record.origin).kind ?? "human";
-    const isInjected = record.isMeta || record.isCompactSummary || record.sourceToolUseID || origin !== "human";
+    const isInjected = record.isCompactSummary || record.sourceToolUseID || !isFromPerson(record);
     return isInjected ? results : [...results, ...typed(content, record)];
   }
 
@@ -84,8 +83,17 @@ function fromOther(record: Json): Happening[] {
   const title = stringOf(record.customTitle ?? record.aiTitle);
   if (title) return [{ kind: "session", title }];
   if (record.type === "pr-link") return [{ kind: "link", url: stringOf(record.prUrl) }];
-  const isTyped = (attachment.commandMode ?? "prompt") === "prompt" && !attachment.isMeta && !record.isSidechain;
+  const isTyped =
+    (attachment.commandMode ?? "prompt") === "prompt" &&
+    isFromPerson(attachment) &&
+    isFromPerson(record) &&
+    !record.isSidechain;
   return attachment.type === "queued_command" && isTyped ? typed(attachment.prompt, record) : [];
+}
+
+/** Older versions state no origin. */
+function isFromPerson({ origin, promptSource, isMeta }: Json): boolean {
+  return (objectOf(origin).kind ?? origin ?? "human") === "human" && promptSource !== "system" && !isMeta;
 }
 
 /** Each block is tested alone, since the real prompt often follows an injected one. */
@@ -105,6 +113,9 @@ function typed(content: unknown, record: Json): Happening[] {
   }
   const text = words.filter(Boolean).join("\n\n");
   const id = stringOf(record.uuid) && stringOf(record.uuid) + stringOf(record.timestamp);
+  // Claude Code opens a session with the plan that was approved in the last one, between words of its own.
+  const plan = stringOf(record.planContent);
+  if (text && plan) return [...happened, { kind: "prompt", text: plan, id, isPasted: true }];
   return text ? [...happened, { kind: "prompt", text, id }] : happened;
 }
 

@@ -4,7 +4,7 @@ import { sha256 } from "../../notes/text.js";
 import { actionOf, commandOf } from "./actions.js";
 import type { Action, Happening, Search, Transcript } from "./events.js";
 import { filesBelow, transcriptIn } from "./files.js";
-import { inside, ownWords } from "./injected.js";
+import { inside, isOneElement, ownWords } from "./injected.js";
 import { type Json, objectOf, objectsOf, stringOf, textsOf, unpacked } from "./json.js";
 import type { Interpreter } from "./records.js";
 
@@ -55,7 +55,9 @@ export function codex(): Interpreter {
         if (item.role !== "user") return [];
         const context = texts.find((text) => text.startsWith("<environment_context>")) ?? "";
         const cwd = inside(context, "cwd") ?? /^Current working directory: (.+)/m.exec(context)?.[1];
-        return [{ kind: "session", cwd }, ...prompt(texts, "item", turn)];
+        // Codex adds context to the user's turn as items of one element. What the person sent is also in an event.
+        const spoken = texts.filter((text) => !isOneElement(text));
+        return [{ kind: "session", cwd }, ...prompt(spoken, "item", turn)];
       }
       case "user_message":
         return prompt([stringOf(item.message)], "event", turn);
@@ -85,6 +87,8 @@ export function codex(): Interpreter {
       }
       case "McpToolCall":
         return done({ type: "other", name: stringOf(item.tool) }, false);
+      case "thread_name_updated":
+        return [{ kind: "session", title: stringOf(item.thread_name) }];
       case "turn_aborted":
         return (item.reason ?? "interrupted") === "interrupted" ? [{ kind: "interruption" }] : [];
       case "thread_rolled_back": {

@@ -19,8 +19,11 @@ export interface SessionFacts {
 
 export type Happening =
   | ({ kind: "session" } & SessionFacts)
-  /** Free of injected text. `id` is the same in every copy of the prompt, in whichever file. */
-  | { kind: "prompt"; text: string; id?: string }
+  /**
+   * Free of injected text. `id` is the same in every copy of the prompt, in whichever file. `isPasted`: the transcript
+   * shows that the person did not type it, as with a plan that they approved.
+   */
+  | { kind: "prompt"; text: string; id?: string; isPasted?: boolean }
   | { kind: "reply"; text: string }
   | { kind: "call"; callId: string; action: Action; byUser?: boolean }
   /** `failed` is unset where the transcript does not say. */

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { parseJson } from "../../notes/json.js";
 import type { Paths } from "../../notes/paths.js";
 import { sha256 } from "../../notes/text.js";
 import { rowsOf, sessionRows, withinLimit } from "./database.js";
@@ -8,6 +9,8 @@ import { type Json, stringOf, timeOf } from "./json.js";
 import { chatMessage } from "./plain.js";
 
 const STATE = /^state\.db$/;
+/** Content that is a list of blocks, as with an image, is stored as this and then JSON. */
+const LIST_MARK = "\0json:";
 // Columns differ between versions, hence the stars.
 const SESSIONS = `SELECT s.*, count(*) AS rows_now, max(m.id) AS last_row, max(m.timestamp) AS last_time
   FROM sessions s JOIN messages m ON m.session_id = s.id GROUP BY s.id`;
@@ -50,6 +53,12 @@ async function* readSession(path: string, session: Json): AsyncGenerator<Transcr
     if (wasRewound || compacted.has(identity)) continue;
     if (row.compacted) compacted.add(identity);
     const time = timeOf(row.timestamp);
-    yield* withinLimit(content, turn, () => chatMessage(row).map((happening) => ({ ...happening, turn, time })));
+    yield* withinLimit(content, turn, () => {
+      const message = {
+        ...row,
+        content: content.startsWith(LIST_MARK) ? parseJson(content.slice(LIST_MARK.length)) : content,
+      };
+      return chatMessage(message).map((happening) => ({ ...happening, turn, time }));
+    });
   }
 }

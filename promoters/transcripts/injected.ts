@@ -16,17 +16,26 @@ const UNWRAPPED = [
   "Another language model started to solve this problem",
   "[CONTEXT COMPACTION",
   "[CONTEXT SUMMARY",
-  "[SYSTEM:",
-  "[System:",
   "Read HEARTBEAT.md",
   "Pre-compaction memory flush",
   "A new session was started via",
 ];
 
+/** A program's whole message: what follows the banner or the closing tag is the program's too. */
+const PROGRAM_MESSAGE =
+  /^\s*(?:<(?:task-notification|teammate-message|subagent_notification)\b|\[(?:SYSTEM\b|System:))/;
+
+/** Whether the text is one element and nothing else, as in `<skill>…</skill>`. */
+export function isOneElement(text: string): boolean {
+  const [, name] = /^\s*<([\w-]{1,60})[\s>]/.exec(text) ?? [];
+  return name !== undefined && !SPOKEN.test(name) && text.trimEnd().endsWith(`</${name}>`);
+}
+
 /** What is left of a user message without reminders, editor state, recalled memories, skill bodies and recaps. */
 export function ownWords(message: string): string {
   const text = withoutWrapped(message).trim();
-  return UNWRAPPED.some((start) => text.startsWith(start)) ? "" : text;
+  const isProgram = PROGRAM_MESSAGE.test(message) || PROGRAM_MESSAGE.test(text);
+  return isProgram || UNWRAPPED.some((start) => text.startsWith(start)) ? "" : text;
 }
 
 /** Drops each wrapper that opens a line, with what it holds. One that is mentioned inside a sentence stays. */

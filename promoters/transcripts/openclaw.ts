@@ -37,13 +37,27 @@ function sessionsIn(path: string, search: Search): Transcript[] {
     isPreferred: true,
     async *read(): AsyncGenerator<TranscriptEvent> {
       const interpret = openClaw();
-      const sql = "SELECT CAST(event_json AS TEXT) AS json FROM transcript_events WHERE session_id = ? ORDER BY seq";
+      // Only newer versions have the column `event_zstd`, hence the star.
+      const sql = "SELECT *, CAST(event_json AS TEXT) AS json FROM transcript_events WHERE session_id = ? ORDER BY seq";
       let turn = 0;
-      for (const { json } of rowsOf(path, sql, session_id)) {
-        yield* withinLimit(stringOf(json), ++turn, () => eventsOf(stringOf(json), turn, interpret));
+      for (const row of rowsOf(path, sql, session_id)) {
+        const json = row.event_zstd instanceof Uint8Array ? await unzipped(row.event_zstd) : stringOf(row.json);
+        turn += 1;
+        if (json === undefined) yield { kind: "skipped", reason: "broken", turn };
+        else yield* withinLimit(json, turn, () => eventsOf(json, turn, interpret));
       }
     },
   }));
+}
+
+/** OpenClaw compresses events of 1 KiB or more. Undefined for one that is damaged. */
+async function unzipped(bytes: Uint8Array): Promise<string | undefined> {
+  const { decompress } = await import("fzstd");
+  try {
+    return Buffer.from(decompress(bytes)).toString();
+  } catch {
+    return undefined;
+  }
 }
 
 export function openClaw(): Interpreter {

@@ -56,7 +56,7 @@ export function makePipeline(config: object = {}) {
       const created = new Date(`${day}T09:00`).toISOString();
       const statements = said.map(
         (one, place): Statement => ({
-          ...{ section: "asked", speaker: "user", text: "", turn: place * 2 + 1, day },
+          ...{ section: "dialogue", speaker: "user", text: "", turn: place * 2 + 1, day },
           ...(typeof one === "string" ? { text: one } : one),
         }),
       );

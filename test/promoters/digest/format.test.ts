@@ -15,7 +15,7 @@ const digestOf = (statements: Statement[]): Digest => ({
   transcript: "/made-up/0123.jsonl",
   statements,
 });
-const asked: Statement = { section: "asked", speaker: "user", text: "Fire at cone 6.", turn: 3, day: "2026-03-04" };
+const asked: Statement = { section: "dialogue", speaker: "user", text: "Fire at cone 6.", turn: 3, day: "2026-03-04" };
 const pieces = [
   "\n## Decided\n",
   "\n---\n",
@@ -34,7 +34,7 @@ const hostile = fc.array(fc.constantFrom(...pieces)).map((parts) => `a${parts.jo
 test("each statement comes back with its line, turn, day and transcript", () => {
   const later: Statement = {
     ...asked,
-    section: "outcome",
+    section: "dialogue",
     speaker: "agent",
     turn: 8,
     day: "2026-03-09",

@@ -2,9 +2,12 @@ import { appendFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync,
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test, vi } from "vitest";
+import { withoutLines } from "../../../indexers/metadata/record.js";
 import { appendJournal } from "../../../notes/journal.js";
 import { LIMITS } from "../../../notes/limits.js";
+import { fingerprint } from "../../../notes/text.js";
 import { digest, digestFile } from "../../../promoters/digest/job.js";
+import { linesRepeating } from "../../../promoters/digest/repeats.js";
 import { type Home, makeHome, makeRun, snapshot } from "../../support/home.js";
 import { SECRETS } from "../../support/secrets.js";
 import { claudeSession, jsonl, readDigests } from "../../support/transcripts.js";
@@ -95,6 +98,23 @@ test.each([
   ).toEqual([["Ship on Fridays."]]);
 });
 
+test("what was forgotten in a digest stays so when the digest is written again", async () => {
+  const home = makeHome();
+  const session = claudeSession({ id: "one" }).user("Always fire the kiln on Tuesdays.");
+  session.agent("Understood: I will fire the kiln on Tuesdays.").save(home);
+  await run(home);
+  const rule = "- User: Always fire the kiln on Tuesdays.";
+  const lines = [fingerprint(rule), ...linesRepeating(readDigests(home)[0].text, [fingerprint(rule)], "")];
+  expect(withoutLines(readDigests(home)[0].text, lines)).not.toContain("Tuesdays");
+  await appendJournal(home.settings.paths, [{ event: "mute", actor: "owner", note: "claude-code-one", lines }]);
+
+  session.user("Now order more clay, please.").save(home);
+  await run(home);
+  const [{ text, title }] = readDigests(home);
+  expect([title, text.includes(rule)]).toEqual(["Now order more clay, please", true]);
+  expect(withoutLines(text, lines)).not.toContain("Tuesdays");
+});
+
 test("a purged digest does not come back when the ledger is lost", async () => {
   const home = makeHome();
   chat({ id: "one" }).save(home);
@@ -151,11 +171,14 @@ test("one file can be digested now, into another store, which is tried again aft
   const home = makeHome();
   const path = chat({ id: "one" }).save(home);
   chat().save(home);
-  const store = vi.fn().mockRejectedValueOnce(new Error("away")).mockResolvedValue({ outcome: "queued" });
+  const store = vi
+    .fn()
+    .mockRejectedValueOnce(new Error("away"))
+    .mockResolvedValue([{ outcome: "queued" }]);
   const now = () => digestFile(home.settings, path, makeRun(), store);
   expect((await now()).problems).toEqual([`${path}: away`]);
   expect((await now()).counts.queued).toBe(1);
-  expect(store.mock.calls.map(([made]) => made.sessionId)).toEqual(["one", "one"]);
+  expect(store.mock.calls.map(([[made]]) => made.sessionId)).toEqual(["one", "one"]);
   expect(readDigests(home)).toEqual([]);
   await expect(digestFile(home.settings, `${path}.gone`, makeRun())).rejects.toMatchObject({ code: "not_found" });
 });

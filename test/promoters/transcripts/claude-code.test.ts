@@ -12,7 +12,7 @@ async function digestOf(session: ReturnType<typeof claudeSession>, home = makeHo
 }
 const blocks = (...texts: string[]) => texts.map((text) => ({ type: "text", text }));
 
-test("a digest hands over what was asked, decided, changed, fixed and left open", async () => {
+test("a digest is a hand-over, then the dialogue, then what was changed", async () => {
   const session = claudeSession()
     .user("The cart total is wrong.")
     .agent("Shall I round each line, or only the total?")
@@ -20,7 +20,9 @@ test("a digest hands over what was asked, decided, changed, fixed and left open"
     .refuse("npm install", "we use yarn here")
     .bash("yarn install")
     .fail("yarn test", "TypeError: total is undefined")
+    .agent("Let me look at the cart.")
     .bash("ls src")
+    .agent("An empty cart has no total, since the sum starts from undefined. I'll start it from zero.")
     .edit("src/cart.ts")
     .bash("yarn test")
     .bash("git commit -am round", "[main 1a2b3c4] Round the total")
@@ -32,31 +34,14 @@ test("a digest hands over what was asked, decided, changed, fixed and left open"
     })
     .agent("Great! The total is now rounded once. Should I deploy?");
   const { text } = await digestOf(session);
-  expect(text.slice(text.indexOf("## Asked")).replace(/^<!--.*\n/gm, "")).toMatchInlineSnapshot(`
-    "## Asked
-    - User: The cart total is wrong.
-    - User (correction on \`npm install\`): we use yarn here
+  expect(text.slice(text.indexOf("\n# ") + 1).replace(/^<!--.*\n/gm, "")).toMatchInlineSnapshot();
+});
 
-    ## Decided
-    - User (decision on \`Shall I round each line, or only the total?\`): only the total
-    - The user stopped \`npm install\`. Next, this worked: \`yarn install\`.
-
-    ## Changed
-    - Edited \`src/cart.ts\`.
-    - Ran \`yarn install\`, \`yarn test\`.
-    - Committed 1a2b3c4: Round the total
-
-    ## Failed and fixed
-    - \`yarn test\` failed with \`TypeError: total is undefined\`. After editing \`src/cart.ts\`, it worked.
-
-    ## Outcome
-    - Agent: The total is now rounded once. Should I deploy?
-
-    ## Left open
-    - Agent: To do: Tell support
-    - Agent: Should I deploy?
-    "
-  `);
+test("a plan that opens a session is marked as pasted, and names the session", async () => {
+  const plan = "# Plan: Round the total\n\nNever round a line.";
+  const session = claudeSession().user(`Implement the following plan:\n\n${plan}`, { planContent: plan });
+  const { title, of } = await digestOf(session.agent("Done."));
+  expect([title, of("user"), of("pasted").at(-1)]).toEqual(["Round the total", [], "Never round a line."]);
 });
 
 test("injected text, recalled memories and recaps are never the user's words", async () => {
@@ -65,6 +50,10 @@ test("injected text, recalled memories and recaps are never the user's words", a
     .user("Uses tabs", { isCompactSummary: true })
     .user("Uses tabs", { origin: { kind: "task-notification" } })
     .user("Uses tabs", { isSidechain: true })
+    .user("Uses tabs", { promptSource: "system" })
+    .user("<task-notification>\ndone\n</task-notification>\nUses tabs")
+    .user("[SYSTEM NOTIFICATION - NOT USER INPUT]\nUses tabs")
+    .add({ type: "attachment", attachment: { type: "queued_command", prompt: "Uses tabs", origin: { kind: "peer" } } })
     .user("Base directory for this skill: /x\nUses tabs")
     .user("<command-name>/model</command-name><command-args>tabs</command-args>")
     .user("<local-command-stdout>Uses tabs</local-command-stdout>")

@@ -3,7 +3,7 @@ import Database from "better-sqlite3";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { loadRedactor } from "../../../notes/redact/redact.js";
-import { handOver } from "../../../promoters/digest/handover.js";
+import { statementsOf } from "../../../promoters/digest/dialogue.js";
 import { digest } from "../../../promoters/digest/job.js";
 import { readSession } from "../../../promoters/digest/session.js";
 import { claudeCode } from "../../../promoters/transcripts/claude-code.js";
@@ -64,6 +64,12 @@ const chat: any[] = [
   { role: "assistant", content: DONE },
 ];
 
+const withImage = (text: string) =>
+  `\0json:${JSON.stringify([
+    { type: "text", text },
+    { type: "image_url", image_url: { url: `data:image/png;base64,${"QUJD".repeat(50)}` } },
+  ])}`;
+
 function hermes(home: Home, file: string) {
   const database = new Database(home.write(file, ""));
   database.exec(`PRAGMA journal_mode = WAL; CREATE TABLE sessions (id, source, cwd); INSERT INTO sessions VALUES ('s', 'cli', '${cwd}');
@@ -72,7 +78,7 @@ function hermes(home: Home, file: string) {
   const add = ({ role, content, tool_calls, tool_call_id }: any, active: number, compacted: number) =>
     insert.run(
       role,
-      content,
+      content === ASK ? withImage(content) : content,
       JSON.stringify(tool_calls),
       tool_call_id,
       Date.parse(timestamp) / 1000,
@@ -89,11 +95,12 @@ function hermes(home: Home, file: string) {
 function clawDatabase(home: Home) {
   home.write(".openclaw/agents/main/sessions/s.jsonl", jsonl(claw.slice(0, 4)));
   const database = new Database(home.write(".openclaw/agents/main/agent/openclaw-agent.sqlite", ""));
-  database.exec("CREATE TABLE transcript_events (session_id, seq, event_json, created_at)");
+  database.exec("CREATE TABLE transcript_events (session_id, seq, event_json, created_at, event_zstd)");
   for (const [seq, record] of claw.entries()) {
+    const [json, isCompressed] = [JSON.stringify(record), seq % 2 === 1];
     database
-      .prepare("INSERT INTO transcript_events VALUES ('s', ?, ?, ?)")
-      .run(seq, JSON.stringify(record), Date.parse(timestamp));
+      .prepare("INSERT INTO transcript_events VALUES ('s', ?, ?, ?, ?)")
+      .run(seq, isCompressed ? null : json, Date.parse(timestamp), isCompressed ? zstd(Buffer.from(json)) : null);
   }
   database.close();
 }
@@ -134,10 +141,12 @@ test.each<[string, (home: Home) => unknown]>([
   expect(file).toMatch(/^shop\/2026-03-04-/);
   expect(statements.map(({ text }) => text)).toEqual([
     ASK,
-    "Edited `Makefile`.",
-    "Ran `make`.",
+    DONE,
+    ASK,
     "`make` failed with `error: no rule`. After editing `Makefile`, it worked.",
     DONE,
+    "Edited `Makefile`.",
+    "Ran `make`.",
   ]);
   expect((await digest(home.settings, makeRun())).counts.unchanged).toBe(1);
 });
@@ -154,6 +163,14 @@ test("Codex: a fork adds only what is new, a rollback takes turns back, and an a
   await digest(home.settings, makeRun());
   const said = readDigests(home)[1].statements.filter(({ speaker }) => speaker === "user");
   expect(said).toMatchObject([{ text: "Again." }, { text: "Again." }, { text: "Not that one.", mark: "correction" }]);
+});
+
+test("Codex: a skill that it loads is not the person's words", async () => {
+  const home = makeHome();
+  const content = [{ type: "input_text", text: "<skill>\n<name>kiln</name>\nNever open the door.\n</skill>" }];
+  codexSession().user(ASK).add("response_item", { type: "message", role: "user", content }).agent(DONE).save(home);
+  await digest(home.settings, makeRun());
+  expect(readDigests(home)[0].text).not.toContain("door");
 });
 
 /** Real records with one value swapped for any other reach further into a reader than random bytes do. */
@@ -179,7 +196,7 @@ test.each([
     fc.asyncProperty(bytes, fc.boolean(), async (content, isFramed) => {
       const path = home.write(name, isFramed && name.endsWith(".zst") ? zstd(content) : content);
       const session = await readSession({ path, read: () => readJsonLines(path, interpreter()) }, reading);
-      for (const { text } of handOver(session, [], "2026-03-04")) expect(text).toMatch(/\S/);
+      for (const { text } of statementsOf(session, [], "2026-03-04")) expect(text).toMatch(/\S/);
     }),
   );
 });
