@@ -72,7 +72,7 @@ function picked(section: "goal" | "result", statements: readonly Statement[], ma
 function titleOf(goal: string): string {
   const request = goal.replace(/^(?:(?:ok(?:ay)?|so|hey|hi|please|plan|(?:can|could) you)[,:]? )+/i, "");
   const [first = ""] = request.split(SENTENCE_END).flatMap((sentence) => sentence.split("; "));
-  const title = shorten((first.length < TITLE_CHARS / 4 ? request : first).replaceAll("`", ""), TITLE_CHARS);
+  const title = shorten((first.length < TITLE_CHARS / 6 ? request : first).replaceAll("`", ""), TITLE_CHARS);
   return title.replace(/[.:?]$/, "").replace(/^\p{Ll}(?=\p{Ll}*\s)/u, (letter) => letter.toUpperCase());
 }
 

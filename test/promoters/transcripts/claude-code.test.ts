@@ -34,7 +34,29 @@ test("a digest is a hand-over, then the dialogue, then what was changed", async 
     })
     .agent("Great! The total is now rounded once. Should I deploy?");
   const { text } = await digestOf(session);
-  expect(text.slice(text.indexOf("\n# ") + 1).replace(/^<!--.*\n/gm, "")).toMatchInlineSnapshot();
+  expect(text.slice(text.indexOf("\n# ") + 1).replace(/^<!--.*\n/gm, "")).toMatchInlineSnapshot(`
+    "# The cart total is wrong
+    - Goal: The cart total is wrong.
+    - Result: The total is now rounded once. Should I deploy?
+    - Next: To do: Tell support
+    - Next: Should I deploy?
+
+    ## Dialogue
+    - User: The cart total is wrong.
+    - Agent: Shall I round each line, or only the total?
+    - User: only the total
+    - User (correction on \`npm install\`): we use yarn here
+    - The user stopped \`npm install\`. Next, this worked: \`yarn install\`.
+    - \`yarn test\` failed with \`TypeError: total is undefined\`. After editing \`src/cart.ts\`, it worked.
+    - Agent: An empty cart has no total, since the sum starts from undefined.
+    - Agent: Great! The total is now rounded once. Should I deploy?
+
+    ## Changed
+    - Edited \`src/cart.ts\`.
+    - Ran \`yarn install\`, \`yarn test\`.
+    - Committed 1a2b3c4: Round the total
+    "
+  `);
 });
 
 test("a plan that opens a session is marked as pasted, and names the session", async () => {
