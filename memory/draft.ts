@@ -50,7 +50,7 @@ export async function draftOf(outer: Session, input: RememberInput, place = ""):
     const screen = await openScreen(session.indexes.settings);
     screen.check(input);
     const said = {
-      text: screen.text(input.text).trim(),
+      text: screen.statement(input.text).trim(),
       externalId: input.externalId && screen.key(input.externalId),
       subject: input.subject && screen.key(input.subject),
       supersedes: await supersededBy(session, [input.supersedes ?? []].flat()),

@@ -1,8 +1,9 @@
 import type { Settings } from "../settings/load.js";
+import { scanByLook } from "./guesses.js";
 import { scanByPrefix } from "./prefixes.js";
 import { type Secret, scanByRules } from "./rules.js";
 import { loadSecretlint } from "./secretlint.js";
-import { looksMadeUp } from "./values.js";
+import { looksMadeUp, MASK } from "./values.js";
 
 export interface Redacted {
   text: string;
@@ -13,7 +14,8 @@ export interface Redacted {
 /** The owner's own patterns and exceptions: `settings.redact`. */
 type Options = Settings["redact"];
 
-export type Redactor = (text: string) => Redacted;
+/** With `isId`, the text is a caller's own id or name, which may well be random: its look alone does not mask it. */
+export type Redactor = (text: string, about?: { isId?: boolean }) => Redacted;
 
 /** Replaces each secret with `[redacted:KIND]`. Redact before shortening: a cut secret may no longer be recognised. */
 export async function redact(text: string, options?: Options): Promise<Redacted> {
@@ -26,20 +28,40 @@ export async function redact(text: string, options?: Options): Promise<Redacted>
  */
 export async function loadRedactor(options?: Options): Promise<Redactor> {
   const scan = await loadScanner(options);
-  const known = new Map<string, string>();
-  return (text) => {
-    const found = scan(text);
-    for (const { kind, start, end } of found) {
-      const value = text.slice(start, Math.min(end, start + 200));
-      if (known.size < MAX_KNOWN && value.length >= 8 && looksMadeUp(value)) known.set(value, kind);
+  const known = new Map<string, Find>();
+
+  function maskOnce(text: string, isId: boolean): Redacted {
+    const found = scan(text, isId);
+    for (const find of found) {
+      const value = text.slice(find.start, Math.min(find.end, find.start + 200));
+      if (known.size < MAX_KNOWN && value.length >= 8 && looksMadeUp(value)) known.set(value, find);
     }
-    const secrets = merged([...found, ...[...known].flatMap(([value, kind]) => occurrences(text, value, kind))]);
+    const again = [...known].flatMap(([value, { kind, isGuess }]) =>
+      isId && isGuess ? [] : occurrences(text, value, kind),
+    );
+    const secrets = merged([...found, ...again]);
     const masked = secrets.map(
       ({ kind, start }, n) => `${text.slice(secrets[n - 1]?.end ?? 0, start)}[redacted:${kind}]`,
     );
     return { text: masked.join("") + text.slice(secrets.at(-1)?.end), kinds: secrets.map(({ kind }) => kind) };
+  }
+
+  // A mask changes what stands next to what. Going on until nothing is found makes a second redaction change nothing.
+  return (text, { isId = false } = {}) => {
+    let result: Redacted = { text, kinds: [] };
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const next = maskOnce(result.text, isId);
+      if (next.kinds.length === 0) break;
+      result = { text: next.text, kinds: [...result.kinds, ...next.kinds] };
+    }
+    return result;
   };
 }
+
+/** A guess rests on how the value looks, and not on a rule that names it. */
+type Find = Secret & { isGuess?: boolean };
+
+const MAX_PASSES = 5;
 
 /** Each costs one more search of every text. */
 const MAX_KNOWN = 100;
@@ -65,20 +87,29 @@ export async function findSecrets(text: string, options?: Options): Promise<{ li
 
 async function loadScanner(
   { patterns, allow }: Options = { patterns: [], allow: [] },
-): Promise<(text: string) => Secret[]> {
+): Promise<(text: string, isId?: boolean) => Find[]> {
   const secretlint = await loadSecretlint();
   const custom = patterns.map((source) => new RegExp(source, "g"));
-  return (text) => {
+  return (text, isId) => {
     const matches = custom.flatMap((pattern) => [...text.matchAll(pattern)]).filter(([value]) => value !== "");
     const owners = matches.map(({ 0: value, index }) => ({ kind: "custom", start: index, end: index + value.length }));
-    const found = [...scanByPrefix(text), ...scanByRules(text), ...secretlint(text), ...owners];
-    return merged(found.filter(({ start, end }) => !allow.includes(text.slice(start, end))));
+    const guesses = isId ? [] : scanByLook(text).map((secret) => ({ ...secret, isGuess: true }));
+    const found = [...scanByPrefix(text), ...scanByRules(text), ...secretlint(text), ...owners, ...guesses];
+    return merged(
+      found.filter((secret) => !allow.includes(text.slice(secret.start, secret.end)) && !isInMask(text, secret)),
+    );
   };
 }
 
+function isInMask(text: string, { start, end }: Secret): boolean {
+  const from = Math.max(0, start - 40);
+  const masks = [...text.slice(from, start + 40).matchAll(MASK)];
+  return masks.some(({ 0: mask, index }) => from + index <= start && end <= from + index + mask.length);
+}
+
 /** In order, with overlapping finds joined under the first one's kind. */
-function merged(secrets: Secret[]): Secret[] {
-  const joined: Secret[] = [];
+function merged(secrets: Find[]): Find[] {
+  const joined: Find[] = [];
   for (const secret of secrets.sort((one, other) => one.start - other.start)) {
     const last = joined.at(-1);
     if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);

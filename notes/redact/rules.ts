@@ -1,4 +1,13 @@
-import { isAssignedSecret, isRandom, isReal, isSpokenSecret, looksMadeUp } from "./values.js";
+import { KEY, PASSWORD, QUALIFIER, SHORT_PASSWORD } from "./labels.js";
+import {
+  isAddressPassword,
+  isAssignedSecret,
+  isPlainPassword,
+  isRandom,
+  isReal,
+  isSpokenSecret,
+  looksMadeUp,
+} from "./values.js";
 
 /** Where a secret lies in a text. */
 export interface Secret {
@@ -17,11 +26,12 @@ interface Rule {
 // Every pattern begins with a literal or at the start of a word, and whatever may fail after a repetition has that
 // repetition bounded. So a scan takes time in proportion to the text.
 
-const SECRET_NAME =
-  "(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|credentials?|psk|auth|" +
-  "(?:api|access|secret|private|account|auth|signing|encryption|master|license|app|preshared|client|subscription)[ _-]?key(?:[_-](?:base|data))?|(?<=[A-Z]_)key)";
+const SECRET_NAME = `(?:${PASSWORD}|${SHORT_PASSWORD}|secret|${KEY}|(?<=[A-Z]_)(?<!project_)key|(?<![a-z])pin)`;
 /** A quoted value, whose quotes may be escaped, or a bare one. */
 const VALUE = String.raw`(?:\\?"([^"\n]{1,2000}?)\\?"|'([^'\n]{1,2000})'|\x60([^\x60\s]{1,2000})\x60|["']?((?:(?!\\[nrt"])[^\s"'\x60])+))`;
+
+/** Between a variable's name and its `=`, as in `password: string = …`. */
+const TYPE = String.raw`(?::? ?&?(?:string|str|\[\d{0,3}\])\??(?= ?=))?`;
 
 const rule = (kind: string, source: string, accepts?: Rule["accepts"], flags = "i"): Rule => ({
   kind,
@@ -57,7 +67,7 @@ const RULES: readonly Rule[] = [
   rule("password", String.raw`\bcurl\b[^\n]{0,300}?\s(?:-u|--user)[ =]?["']?[^\s:"']{0,100}:([^\s"']+)`, isReal),
   rule(
     "password",
-    String.raw`\b(?:(?:mysql\w{0,10}|mariadb)\b[^\n|;]{0,200}? -p|(?:sshpass|docker login|mongosh)\b[^\n|;]{0,200}? -p ?|redis-cli\b[^\n|;]{0,200}? -a )${VALUE}`,
+    String.raw`\b(?:(?:mysql\w{0,10}|mariadb)\b[^\n|;]{0,200}? -p|(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongosh)\b[^\n|;]{0,200}? -p ?|(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|unzip)\b[^\n|;]{0,200}? -P ?|redis-cli\b[^\n|;]{0,200}? -a )${VALUE}`,
     isReal,
     "",
   ),
@@ -66,16 +76,20 @@ const RULES: readonly Rule[] = [
     `--(?:[a-z]{1,20}-){0,2}${SECRET_NAME} (?!-)${VALUE}`,
     (value) => isReal(value) && looksMadeUp(value),
   ),
-  rule("password", String.raw`(?:\bidentified by|\b(?:with|encrypted|login) password) '([^'\n]{1,200})'`, isReal),
+  rule(
+    "password",
+    String.raw`(?:\bidentified (?:with \w{1,30} )?by|\b(?:with|encrypted|login|(?:role|user) \S{1,60}) password) '([^'\n]{1,200})'`,
+    isReal,
+  ),
   rule("password", String.raw`<(?:\w{0,20}(?:password|secret|token)|apikey)>([^<\n]{4,500})</`, isReal),
   rule(
     "credential",
-    String.raw`(${SECRET_NAME})(?:\\?["']\]?|\*\*)?([ \t]{0,10}(?::=|=>|=(?!=)|:(?!:))(?:\*\*)?[ \t]{0,10})${VALUE}`,
+    String.raw`(${SECRET_NAME})${QUALIFIER}(?:\\?["']\]?|\*\*)?${TYPE}([ \t]{0,10}(?::=|=>|<-|=(?!=)|:(?!:)|：)(?:\*\*)?[ \t]{0,10})${VALUE}`,
     isAssignedSecret,
   ),
   rule(
     "password",
-    String.raw`\b(pass(?:word|phrase|code)|pw|secret|token|(?:api|access|license|secret) key)(?: (?:for|of|on|to)(?: \S{1,40}){1,5}?(?: (?:is|was|to)\b|(?=:)))?(?: (?:is|was|to|now|set)){0,3}:? ${VALUE}`,
+    String.raw`\b(pass(?:word|phrase|code)|pw|pin|secret|token|(?:api|access|license|secret) key)(?: (?:for|of|on|to)(?: \S{1,40}){1,5}?(?: (?:is|was|to)\b|(?=:)))?(?: (?:is|was|to|now|set)){0,3}:? ${VALUE}`,
     isSpokenSecret,
   ),
   // A name and its value as two arguments, or as two fields in the manner of Kubernetes.
@@ -83,6 +97,33 @@ const RULES: readonly Rule[] = [
     "credential",
     String.raw`(${SECRET_NAME})(["'], ?(?=["'])|["']?,?\s{1,40}"?value"?: )${VALUE}`,
     (value) => isReal(value) && value.length >= 8 && looksMadeUp(value),
+  ),
+  // Formats that put only a space between a setting and its value: Dockerfiles, .netrc, and many servers' own.
+  rule(
+    "password",
+    String.raw`(?:\b(?:ENV|ARG|setx|setenv|set -\w{1,3}|define) \w{0,40}(?:PASSWORD|PASSWD|PASS|PWD?|SECRET)|\blogin \S{1,80}\s{1,10}password|^[ \t]{0,20}(?:requirepass|masterauth|[a-z]{4,8}pw|[a-z]{1,20}(?:[._-]p|P)assword))[ \t]{1,10}${VALUE}(?=[ \t]{0,10}$)`,
+    (value) => isReal(value) && /^[^=:{]{4}/.test(value),
+    "m",
+  ),
+  rule(
+    "password",
+    String.raw`\b(?:echo|printf)(?: -n| ["']%s(?:\\n)?["'])? (?:["']?\w{1,32}:)?${VALUE}["']? ?\| ?(?:sudo -\w{0,3}S|(?:sudo )?chpasswd|[^\n|]{0,100}?(?:--password-stdin|passwd --stdin))`,
+    isReal,
+    "",
+  ),
+  rule("password", String.raw`\s--(?:[a-z]{1,20}-){0,2}pass(?:word|wd|phrase) ${VALUE}`, isPlainPassword),
+  rule(
+    "password",
+    String.raw`\b(?:password|passphrase)(?: (?:for|of|on|to)(?: \S{1,40}){1,5}?)? (?:is|was) (?:now |still |just )?([a-z]{6,40})(?=[.!,]?(?:$|\s(?:btw|by the way)))`,
+    isPlainPassword,
+    "im",
+  ),
+  rule("password", String.raw`(?:${PASSWORD}) ?\p{L}{0,6} ?(\d{6,20})(?![\w-]|[.,]\d)`, undefined, "iu"),
+  // An address with no scheme, as Go's, Oracle's and rsync's are.
+  rule(
+    "url-password",
+    String.raw`(?<![\w/.@-])[A-Za-z]\w{0,31}[:/]([^\s"'\x60/]{4,100}?)@(?=(?:tcp|unix)\(|[a-z][\w.-]{1,255}(?![\w.@-]))`,
+    isAddressPassword,
   ),
   // A line of .pgpass.
   rule("password", String.raw`(?<!\S)[\w.*-]{1,100}:\d{4,5}:[a-z_*][\w-]{0,63}:[a-z_][\w-]{0,63}:(\S{4,})`, isReal),

@@ -1,16 +1,23 @@
 // Whether a value that stands where a secret might is one.
+import { PASSWORD } from "./labels.js";
+
+export const MASK = /\[redacted:[\w-]+\]/g;
 
 /** A variable, a template, a mask or a stand-in: it names a secret without being one. */
 const STAND_IN =
-  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_0-9]+\b|\{\{|%\w+%|%[s(]|<[^>]*>|\[redacted|\{\w*\}|[*x•._…-]+$|(?:your|my|example|some)[_ -]\D*$|(?:process\.env|os\.environ|env)\b)/i;
+  /^(?:\$[{(]|\$[A-Za-z_]+$|\$[A-Z_0-9]+(?![\w!@#%^&*])|\{\{|%\w+%|%[s(]|<[^>]*>|\[redacted|\{\w*\}|[*x•._…-]+$|(?:your|my|example|some)[_ -]\D*$|(?:process\.env|os\.environ|env)\b)/i;
 const CODE =
-  /^[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*[([<]|^[a-z_]+(?:\.[A-Za-z_]+)+\W*$|^(?:~|\.{0,2})\/[a-z._/-]+$/;
+  /^&?[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*[([<]|^&?[a-z]+\.[A-Z][A-Za-z]+\{|^[a-z_]+(?:\.[A-Za-z_]+)+\W*$|^(?:~|\.{0,2})\/[a-z._/-]+$/;
+
+/** Reads like a call, but is a word and then random characters in brackets. */
+const BRACKETED = /^[A-Z][a-z]+[([<](?=[a-z\d]*[a-z]\d)[a-z\d]{5,}[)\]>][^\s;,.]*$/;
+const PASSWORD_LABEL = new RegExp(`^(?:${PASSWORD}|secret)`, "i");
 
 export const isReal = (value: string): boolean => !STAND_IN.test(value);
 
 /** Unlike a word, a number or a name in code: letters with digits or symbols, or many changes of case. */
 export function looksMadeUp(value: string): boolean {
-  const core = value.replace(/[.,;:!?)\]}]{1,5}$/, "");
+  const core = value.replace(/(?:[.,;:!?)\]}]|\*\*){1,5}$/, "");
   const changesOfCase = core.match(/[a-z][A-Z]/g)?.length ?? 0;
   const isMixed = /\p{L}/u.test(core) && /[\d!@#$%^&*+=]/.test(core);
   return core.length >= 6 && (isMixed || changesOfCase > Math.max(2, core.length / 6));
@@ -20,14 +27,25 @@ export function looksMadeUp(value: string): boolean {
 export function isAssignedSecret(value: string, match: RegExpMatchArray): boolean {
   const [, name = "", separator = ""] = match;
   const isBare = match.at(-1) !== undefined;
-  if (!isReal(value) || (isBare && CODE.test(value)) || /^(?:true|false|null|none|undefined)\b/i.test(value)) {
+  // An environment variable's value is no call, whatever brackets it holds.
+  const isVariable = separator === "=" && name === name.toUpperCase() && /\d/.test(value);
+  const isCode = isBare && !isVariable && CODE.test(value) && !BRACKETED.test(value);
+  if (!isReal(value) || isCode || /^(?:true|false|null|none|undefined)\b/i.test(value)) {
     return false;
   }
-  const isPassword = /^(?:pass(?:w|phrase|code)|secret|psk)/i.test(name) || name === "PASS";
-  if (!isPassword) return !/\s/.test(value) && (looksMadeUp(value) || /^[A-Za-z]{20,}$/.test(value));
   const { input = "", index = 0 } = match;
   const [before, after] = [input.slice(Math.max(0, index - 40), index), input.slice(index + match[0].length)[0]];
-  const fillsLine = /(?:^|\n) *$/.test(before) && /^\s*$/.test(after ?? "") && after !== " " && !/[,;.?]$/.test(value);
+  if (/^pin$/i.test(name)) return /^\d{4,8}\W?$/.test(value);
+  // `DB_PW` and `smtpPass` are passwords, where `PWD`, `bypass` and a test's `PASS:` are not.
+  const isShort = /^p(?:ass|wd?|swd?)$/i.test(name);
+  const endsName = /[_.]$/.test(before) || (/^P[a-z]/.test(name) && /[a-z]$/.test(before));
+  const startsLine = /(?:^|\n) *$/.test(before);
+  const isPassword = isShort
+    ? endsName || (startsLine && /^(?:[Pp]ass|pw|PW)$/.test(name)) || (name === "PASS" && separator === "=")
+    : PASSWORD_LABEL.test(name);
+  if (name === "PASS" && !isPassword) return false;
+  if (!isPassword) return !/\s/.test(value) && (looksMadeUp(value) || /^[A-Za-z]{20,}$/.test(value));
+  const fillsLine = startsLine && /^\s*$/.test(after ?? "") && after !== " " && !/[,;.?]$/.test(value);
   const isSetting = separator === "=" || /[_-]$/.test(before) || fillsLine;
   if (!isBare) return value.length >= 4;
   if (/^(?:str|string|pass(?:word)?|secret)\W*$/i.test(value)) return false;
@@ -48,5 +66,28 @@ export function isSpokenSecret(value: string, match: RegExpMatchArray): boolean 
   const isTerm = /^[A-Za-z]+-\d{1,4}\W?$|^\d+-[a-z]+\W?$|^[a-z]+:\/\/|^[A-Z]+\d{1,4}\W?$/.test(value);
   const isQuoted = match.at(-1) === undefined;
   const isStated = /^pass.* (?:is|was):? /i.test(match[0]) && (isQuoted || /^\w+(?:-\w+){3}/.test(value));
-  return isReal(value) && (isStated || (value.length >= 7 && looksMadeUp(value) && !CODE.test(value) && !isTerm));
+  if (/^pin/i.test(match[0])) return / is /.test(match[0]) && /^\d{4,8}\W?$/.test(value);
+  const isNumber = /^pass.* is /i.test(match[0]) && /^\d{4,}\W?$/.test(value);
+  return (
+    isReal(value) && (isStated || isNumber || (value.length >= 7 && looksMadeUp(value) && !CODE.test(value) && !isTerm))
+  );
+}
+
+/** `app:pw7x9k@db` has a password in it, and `mailto:ada@host`, `image:v1.2@sha256` and `actions/cache@main` have none. */
+export function isAddressPassword(value: string, match: RegExpMatchArray): boolean {
+  const { input = "", index = 0 } = match;
+  const host = input.slice(index + match[0].length, index + match[0].length + 10);
+  if (/^(?:tcp|unix)\(/.test(host)) return isReal(value);
+  const isOther =
+    /^(?:mailto|e?mail|to|from|npm|user|author)\b/i.test(match[0]) || /^(?:sha\d|v\d|latest|main|master)/.test(host);
+  return !isOther && isReal(value) && looksMadeUp(value) && !/^v?\d+\.\d/.test(value);
+}
+
+/** What is said of a password, rather than the password. */
+const DESCRIBES =
+  /(?:ed|ing|ly|[ai]ble|ive|ent|al|ory|ect|less|en|own)\W*$|^(?:invalid|secure|strong|unique|secret|public|private|random|string|simple|longer|shorter|option|parameter|instead|password|value|unset|nowhere|elsewhere|plaintext)s?\W*$/i;
+
+/** An ordinary word where only a password or a remark about one can stand. */
+export function isPlainPassword(value: string): boolean {
+  return value.length >= 6 && !value.startsWith("-") && isReal(value) && !DESCRIBES.test(value);
 }

@@ -1,0 +1,62 @@
+import { KEY_HINT, PASSWORD_HINT } from "./labels.js";
+import { type Look, lookOf } from "./looks.js";
+import type { Secret } from "./rules.js";
+import { scanTables } from "./tables.js";
+import { type Token, tokensOf } from "./tokens.js";
+import { MASK } from "./values.js";
+
+/** How far a hint reaches, in characters. */
+const REACH = { before: 100, after: 40, hash: 40 };
+
+/** A note's own frontmatter is full of ids, and what callers put there was screened field by field. */
+const FRONTMATTER = /^---\r?\n(?=(?:.+\r?\n){0,40}?(?:id|tier): )(?:.*\r?\n){1,400}?---\r?\n/;
+/** The name just before a value, or the start of what it is part of, says that it is public. */
+const SAID_TO_BE_PUBLIC =
+  /(?:(?:\b|_)(?:[iI][dD]s?|uu?id|sha\d*|SHA\d*|hash|checksum|digest|etag|commit|nonce|fingerprint|integrity|slug|project_key|public[ _]?key)|[a-z](?:Id|ID|Hash|Sum))[\\"'`*]{0,3}(?: is|[:=])? ?[\\"'`*]{0,3}$|(?:base64,|ssh-\w{3,7} |nistp\d+ |h1:)$/;
+const ABOUT_HASHES = /commit|hash|sha\b|sha\d|checksum|digest|session|revision|\bid\b/i;
+/** The letters with which programs take a password, and a user's name in front of one. */
+const PASSWORD_PLACE = /(?:\s[-/](?:[pPwa]|pw)[ =:]?["']?|(?:-u|-U) ?["']?)$/;
+
+/** Secrets that no rule names, known by how they look and by the words near them. */
+export function scanByLook(given: string): Secret[] {
+  // A mask's own words are no hint, or each pass would find more.
+  const blank = (part: string): string => " ".repeat(part.length);
+  const text = given.replace(FRONTMATTER, blank).replace(MASK, blank);
+  const found = scanTables(given);
+  for (const token of tokensOf(text)) {
+    const look = lookOf(token.text);
+    if (!look || !isSecret(text, token, look)) continue;
+    const kind = look === "random" ? "random-string" : look === "hash" ? "credential" : "password";
+    found.push({ kind, ...withinQuotes(text, token) });
+  }
+  return found;
+}
+
+function isSecret(text: string, { text: value, start, end, isInAddress }: Token, look: Look): boolean {
+  const before = lastLines(text.slice(Math.max(0, start - REACH.before), start));
+  const after = text.slice(end, end + REACH.after).split("\n", 1)[0] ?? "";
+  if (SAID_TO_BE_PUBLIC.test(before.slice(-30))) return false;
+  if (look === "hash") {
+    const near = before.slice(-REACH.hash);
+    return (KEY_HINT.test(near) || /(?<!by)pass(?!e[ds])|secret|pw/i.test(near)) && !ABOUT_HASHES.test(near);
+  }
+  if (isInAddress) return look !== "chosen" && [KEY_HINT, PASSWORD_HINT].some((hint) => hint.test(before.slice(-20)));
+  if (look === "random" || look === "password") return true;
+  // A message of one odd word is usually the answer to "what is the password?".
+  const isAlone = end - start >= text.length - 2 && /^[^/_]*\d[^/_]*$/.test(text);
+  const around = `${before}\n${after}`;
+  if (isAlone || PASSWORD_PLACE.test(before) || value.startsWith("-p") || PASSWORD_HINT.test(around)) return true;
+  return (look === "generated" || /["']$/.test(before)) && KEY_HINT.test(around);
+}
+
+/** A hint holds for its own line and the next two. */
+function lastLines(text: string): string {
+  return text.split("\n").slice(-3).join("\n");
+}
+
+/** A quoted password may hold characters that end a token, and all of it must go. */
+function withinQuotes(text: string, { start, end }: Token): { start: number; end: number } {
+  const [, quote, head = ""] = /(["'`])([^\s"'`=:]{0,20})$/.exec(text.slice(Math.max(0, start - 21), start)) ?? [];
+  const [, tail = "", closing] = /^([^\s"'`]{0,40}?)\\?(["'`])/.exec(text.slice(end, end + 42)) ?? [];
+  return quote && quote === closing ? { start: start - head.length, end: end + tail.length } : { start, end };
+}
