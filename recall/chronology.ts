@@ -42,7 +42,7 @@ export class Chronology {
 
   /** A lesson dates from the turn that it quotes, however long afterwards it was written. */
   #ofNote(note: NoteRecord): Moment {
-    const stated = dateIn(note, "last_seen") ?? dateIn(note, "updated");
+    const stated = lastStated(note);
     const quoted = this.#quotedTurn(note);
     if (quoted && (!stated || quoted.day >= stated.day)) return quoted;
     const { day, time } = stated ?? note;
@@ -74,6 +74,11 @@ export class Chronology {
     this.#files.set(path, lines);
     return lines;
   }
+}
+
+/** When a note was last repeated or brought up to date, if it says. */
+export function lastStated(note: NoteRecord): Pick<Moment, "day" | "time"> | undefined {
+  return dateIn(note, "last_seen") ?? dateIn(note, "updated");
 }
 
 function dateIn({ fields }: NoteRecord, key: string): Pick<Moment, "day" | "time"> | undefined {

@@ -1,5 +1,6 @@
 import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import { passageOf, sourcesOf } from "./candidate.js";
+import { newerVersions } from "./newer.js";
 import { bestOfEachNote, type Ranked, type Ranking } from "./rank.js";
 import { keywordWeight } from "./snippet.js";
 
@@ -44,9 +45,10 @@ function withoutRepeats(metadata: MetadataIndex, { passages, keywords }: Ranking
 /** A note that seems to replace another takes that one's place and score, and the older follows it. */
 export function currentFirst(hits: readonly Ranked[]): Ranked[] {
   const ordered = new Map<Ranked, Ranked>();
+  const unmarked = newerVersions(hits);
   const place = (hit: Ranked, score: number, trail: Ranked[]): void => {
     const { outdatedBy } = hit.candidate.note.standing;
-    const newer = outdatedBy && hits.find(({ candidate }) => candidate.note.key === outdatedBy);
+    const newer = outdatedBy ? hits.find(({ candidate }) => candidate.note.key === outdatedBy) : unmarked.get(hit);
     if (newer && !ordered.has(newer) && !trail.includes(newer)) place(newer, score, [...trail, newer]);
     if (!ordered.has(hit)) ordered.set(hit, score === hit.score ? hit : { ...hit, score });
   };

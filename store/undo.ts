@@ -126,6 +126,9 @@ function writesOf({ settings }: Indexes, events: readonly JournalEntry[]): Write
   return [...writes.values()];
 }
 
+/** Stands for the conflict in a mark that an undo put back, which no job then lifts. */
+export const RESTORED_MARK = "restored";
+
 /** What reverses a change of standing, unless a later one has replaced it. */
 function liftMark(
   metadata: MetadataIndex,
@@ -136,6 +139,15 @@ function liftMark(
   const standing = metadata.standing(note);
   if (event === "outdate")
     return standing.outdatedBy === by ? [{ ...about, event: "settle", conflict, keep: "both" }] : [];
+  // A job lifted a mark. What a person settled names its conflict.
+  if (event === "settle" && conflict === undefined) {
+    const [mark, last] = metadata
+      .events({ note })
+      .filter((other) => ["outdate", "settle"].includes(other.event))
+      .slice(-2);
+    const newer = last?.id === id && metadata.byKey(mark?.by ?? "");
+    return newer ? [{ ...about, event: "outdate", by: newer.key, conflict: RESTORED_MARK }] : [];
+  }
   // `revive` lifts everything at once, so it would also undo what a person has forgotten.
   const hidings = metadata.events({ note }).filter((other) => ["mute", "forget", "revive"].includes(other.event));
   return event === "mute" && hidings.every((other) => other.id === id) ? [{ ...about, event: "revive" }] : [];
@@ -152,6 +164,6 @@ export interface RunSummary {
 /** The latest runs that changed something, newest first. */
 export function recentRuns({ metadata }: Indexes, limit = 10): RunSummary[] {
   const sql = `SELECT run, entry ->> 'actor' AS actor, entry ->> 'time' AS time, count(DISTINCT note) AS notes, max(seq) AS last
-    FROM events WHERE run IS NOT NULL AND event IN ('write', 'outdate') GROUP BY run ORDER BY last DESC LIMIT ?`;
+    FROM events WHERE run IS NOT NULL AND event IN ('write', 'outdate', 'settle') GROUP BY run ORDER BY last DESC LIMIT ?`;
   return metadata.db.all<RunSummary>(sql, limit).map(({ run, actor, time, notes }) => ({ run, actor, time, notes }));
 }

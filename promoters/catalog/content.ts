@@ -1,10 +1,7 @@
 import { MONTHS } from "../../notes/dates.js";
 import { type Note, textOf } from "../../notes/note.js";
 import { shorten } from "../../notes/text.js";
-import { CHANGE, claimOf, claimOfRule } from "../facts/claims.js";
-import type { Assertion } from "../facts/clash.js";
-import { sentencesOf } from "../language/clauses.js";
-import { gistOf } from "../language/gist.js";
+import { type Assertion, assertionsOf } from "../facts/assertions.js";
 import { lacking, stemsOf } from "../language/words.js";
 import { isPromoted } from "../promote/note.js";
 import { blocksOf, withoutEmphasis } from "./blocks.js";
@@ -32,7 +29,6 @@ const MAX_ASSERTIONS = 40;
 const MAX_READ_CHARS = 20_000;
 /** Headings under which a document says what it comes to. */
 const UPSHOT = /^(?:decision|summary|conclusion|outcome|result|resolution|fix|solution|tl;? ?dr)s?\b/i;
-const RULE = /^(?:always|never|use|keep|from now on|(?:i|we) (?:now )?(?:prefer|use|always))\b/i;
 /** Titles use these of any subject. */
 const TITLE_WORDS = stemsOf(
   `note notes update updated change meeting log journal daily weekly new old ${MONTHS.join(" ")}`,
@@ -58,26 +54,16 @@ export function contentOf(note: Note, muted: readonly string[] = []): Content {
   });
   // An undated document is reference material, such as a how-to, and its numbers are examples.
   const isComparable = (isBrief || note.created !== undefined) && note.kind !== "fix";
-  const assertions = isComparable ? paragraphs.flatMap((paragraph) => assertionsOf(paragraph.text, isBrief)) : [];
+  const assertions = isComparable
+    ? paragraphs.flatMap((paragraph) => assertionsOf(withoutEmphasis(paragraph.text), isBrief))
+    : [];
   return { isBrief, points, topic: titleTerms, assertions: withoutLists(assertions).slice(0, MAX_ASSERTIONS) };
 }
 
 /** A subject that one note gives several values is a list, a log or a speaker's name, and no value replaces another. */
 function withoutLists(assertions: readonly Assertion[]): Assertion[] {
-  const about = ({ claim }: Assertion): string => JSON.stringify([claim?.subject, claim?.detail]);
+  const about = ({ claim }: Assertion): string => JSON.stringify([claim?.subject, claim?.verb, claim?.detail]);
   const counts = new Map<string, number>();
   for (const assertion of assertions) counts.set(about(assertion), (counts.get(about(assertion)) ?? 0) + 1);
   return assertions.filter((assertion) => !assertion.claim || counts.get(about(assertion)) === 1);
-}
-
-/** The sentences of a paragraph that another might disagree with. */
-export function assertionsOf(text: string, isBrief: boolean): Assertion[] {
-  return sentencesOf(withoutEmphasis(text)).flatMap((sentence) => {
-    if (sentence.length > MAX_POINT_CHARS || sentence.endsWith("?")) return [];
-    const claim = RULE.test(sentence) ? claimOfRule(sentence) : claimOf(sentence);
-    const gist = isBrief ? gistOf(sentence) : undefined;
-    // Within a document, one word seldom says which thing is meant.
-    if (!isBrief && (RULE.test(sentence) || (claim?.subject.length ?? 0) + (claim?.detail.length ?? 0) < 2)) return [];
-    return claim || gist ? [{ text: sentence, claim, gist, isChange: CHANGE.test(sentence) }] : [];
-  });
 }

@@ -1,15 +1,6 @@
-import { allTerms, areOpposed, type Gist } from "../language/gist.js";
 import { lacking } from "../language/words.js";
-import { type Claim, disagree, keysOf } from "./claims.js";
-
-/** A sentence of a working note that another note might disagree with. */
-export interface Assertion {
-  text: string;
-  claim?: Claim;
-  /** Only for the sentences of a brief note: a denial in the middle of a long one rests on what surrounds it. */
-  gist?: Gist;
-  isChange: boolean;
-}
+import type { Assertion } from "./assertions.js";
+import { disagree, keysOf } from "./claims.js";
 
 /** As much of a working note as a comparison needs. */
 export interface Side {
@@ -31,23 +22,19 @@ export interface Clash {
 
 /** Notes that share none of these cannot clash, so nothing else is compared. */
 export function lookupKeys({ assertions }: Side): string[] {
-  const keys = assertions.flatMap(({ claim, gist }) => [
+  const keys = assertions.flatMap(({ claim, stance, gist }) => [
     ...(claim ? keysOf(claim) : []),
-    ...(gist ? gistKeys(gist) : []),
+    stance?.wording ?? "",
+    ...(gist && gist.for.length > 0 && gist.for.length <= 2 ? [gist.for.join(" "), ...gist.against.slice(0, 3)] : []),
   ]);
   return [...new Set(keys)].filter(Boolean);
-}
-
-function gistKeys(gist: Gist): string[] {
-  const choices = gist.for.length > 0 && gist.for.length <= 2 ? [gist.for.join(" "), ...gist.against.slice(0, 3)] : [];
-  return [allTerms(gist).sort().join(" "), ...choices];
 }
 
 /** The first disagreement between two notes of one owner and project, and which of them is the older. */
 export function clashOf<T extends Side>(one: T, other: T): (Clash & { sides: [older: T, newer: T] }) | undefined {
   for (const mine of one.assertions) {
     for (const theirs of other.assertions) {
-      const isDenial = Boolean(mine.gist && theirs.gist && contradict(mine.gist, theirs.gist));
+      const isDenial = contradict(mine, theirs);
       const differs = Boolean(mine.claim && theirs.claim && disagree(mine.claim, theirs.claim));
       if (!(isDenial || differs) || areAboutDifferentThings([one, mine], [other, theirs])) continue;
       const order = compareTimes(one.when, other.when) || Number(mine.isChange) - Number(theirs.isChange);
@@ -59,21 +46,22 @@ export function clashOf<T extends Side>(one: T, other: T): (Clash & { sides: [ol
   return undefined;
 }
 
-/** The same words with one side denied, or one turns down the very thing that the other chooses. */
-function contradict(one: Gist, other: Gist): boolean {
-  const turnsDown = (a: Gist, b: Gist): boolean =>
-    a.for.length > 0 && b.for.length > 0 && a.for.length <= b.for.length && lacking(b.for, a.against).length === 0;
-  const hasSameTerms = allTerms(one).sort().join() === allTerms(other).sort().join();
-  const bothDeny = one.against.length > 0 && other.against.length > 0;
-  const isReversed = !bothDeny || (areOpposed({ ...one, for: [] }, other) && areOpposed(one, { ...other, for: [] }));
-  return areOpposed(one, other) && ((hasSameTerms && isReversed) || turnsDown(one, other) || turnsDown(other, one));
+/** The same words with one side denied, or one rule turns down the very thing that the other chooses. */
+function contradict(one: Assertion, other: Assertion): boolean {
+  const isDenied = one.stance?.wording === other.stance?.wording && one.stance?.isDenied !== other.stance?.isDenied;
+  return isDenied || turnsDown(one, other) || turnsDown(other, one);
+}
+
+function turnsDown({ gist: rule }: Assertion, { gist: other }: Assertion): boolean {
+  if (!rule || !other || rule.for.length === 0 || rule.for.length > other.for.length) return false;
+  return lacking(other.for, rule.against).length === 0;
 }
 
 /** "Timeout: 30" under "Billing service" and "Timeout: 60" under "Search service". */
 function areAboutDifferentThings(...[mine, theirs]: [[Side, Assertion], [Side, Assertion]]): boolean {
-  const said = [mine[1], theirs[1]].flatMap(({ claim, gist }) => [
+  const said = [mine[1], theirs[1]].flatMap(({ claim, stance }) => [
     ...(claim ? [...claim.subject, ...claim.detail] : []),
-    ...(gist ? allTerms(gist) : []),
+    ...(stance?.wording.split(" ") ?? []),
   ]);
   const [myTopic, theirTopic] = [lacking(mine[0].topic, said), lacking(theirs[0].topic, said)];
   const [onlyMine, onlyTheirs] = [lacking(myTopic, theirTopic), lacking(theirTopic, myTopic)];

@@ -1,9 +1,12 @@
 import { isRetired } from "../../indexers/liveness.js";
+import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
+import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { dayOf } from "../../notes/dates.js";
 import type { NewEntry } from "../../notes/events.js";
 import { appendJournal } from "../../notes/journal.js";
 import type { Run } from "../../notes/run.js";
 import { isWithin } from "../../notes/scope.js";
+import { RESTORED_MARK } from "../../store/undo.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { openClashes } from "./conflicts.js";
 
@@ -28,6 +31,7 @@ export async function markOutdated(catalog: Catalog, run: Run, actor: string): P
     }
     const latest = clashes.find(({ clash }) => clash.isOrdered);
     if (latest?.newer.key === note.standing.outdatedBy) continue;
+    if (!latest && isRestored(indexes.metadata, note)) continue;
     const about = { actor, run: run.id, note: note.key, scope: note.scope };
     entries.push(
       latest
@@ -46,4 +50,36 @@ export async function markOutdated(catalog: Catalog, run: Run, actor: string): P
     catalog.db.write(() => finished.forEach(pending.finish));
   }
   return { outdated: entries.filter(({ event }) => event === "outdate").length, contradictions };
+}
+
+/**
+ * Lifts every mark that the notes, as they are compared now, do not bear out, and returns how many. Run it on upgrading,
+ * before `markOutdated`, so that the marks which a looser comparison made go in one run that can be undone.
+ */
+export async function withdrawUnsureMarks(catalog: Catalog, run: Run): Promise<number> {
+  const { indexes } = catalog;
+  const { metadata } = indexes;
+  const everMarked = new Set(metadata.events({ event: "outdate" }).flatMap(({ note }) => note ?? []));
+  const unsure = [...everMarked]
+    .flatMap((key) => metadata.byKey(key) ?? [])
+    .filter((note) => note.standing.outdatedBy && isWithin(note.scope, run.scope) && !isRetired(note))
+    .filter(
+      (note) => !openClashes(catalog, note.row).some(({ clash }) => clash.isOrdered) && !isRestored(metadata, note),
+    );
+  for (const { file, standing } of unsure)
+    run.explain(`current again ${file}: ${standing.outdatedBy} does not surely replace it`);
+  if (run.dryRun || unsure.length === 0) return unsure.length;
+  const entries = unsure.map(
+    ({ key, scope }): NewEntry => ({ event: "settle", actor: "promote", run: run.id, note: key, scope }),
+  );
+  await appendJournal(indexes.settings.paths, entries, run.now);
+  await indexes.refresh([]);
+  return unsure.length;
+}
+
+/** A person undid the lifting of its mark, so the mark stays for as long as the newer note does. */
+function isRestored(metadata: MetadataIndex, { key, standing }: NoteRecord): boolean {
+  const newer = metadata.byKey(standing.outdatedBy ?? "");
+  const mark = metadata.events({ note: key, event: "outdate" }).at(-1);
+  return newer !== undefined && !isRetired(newer) && mark?.conflict === RESTORED_MARK;
 }

@@ -4,7 +4,7 @@ import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { listOf } from "../../notes/note.js";
 import type { ScopeKey } from "../../notes/scope.js";
 import type { Catalog } from "../catalog/catalog.js";
-import { assertionsOf } from "../catalog/content.js";
+import { assertionsOf } from "../facts/assertions.js";
 import { Beliefs } from "../facts/beliefs.js";
 import { heldOn } from "../facts/compare.js";
 import { gistOf, Repeats } from "../language/gist.js";

@@ -1,9 +1,15 @@
 import { rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { makePairs } from "../../../bench/minds/memories.js";
 import { parseNote } from "../../../notes/note.js";
 import { contentOf } from "../../../promoters/catalog/content.js";
+import { withCatalog } from "../../../promoters/catalog/follow.js";
 import { clashOf, lookupKeys } from "../../../promoters/facts/clash.js";
 import { listConflicts, settleConflict } from "../../../promoters/facts/conflicts.js";
+import { withdrawUnsureMarks } from "../../../promoters/facts/marks.js";
+import { undoRun } from "../../../store/undo.js";
+import { makeRun } from "../../support/home.js";
+import { found } from "../../support/indexes.js";
 import { makePipeline, OWNER } from "../../support/pipeline.js";
 
 function relation(older: string, newer: string) {
@@ -23,7 +29,8 @@ describe("two statements", () => {
     ["The launch deadline is March 5, 2026.", "We moved the launch deadline from March 5 to April 2."],
     ["My monthly budget is $400.", "My monthly budget is $550."],
     ["The API rate limit is 100 requests per minute.", "The API rate limit was raised to 250 requests per minute."],
-    ["I live in Leeds.", "I moved to Porto."],
+    ["I live in Leeds.", "I now live in Porto."],
+    ["The API rate limit is 100 requests.", "The API rate limit is now 250."],
     ["Ana works at Initech.", "Ana works at Globex."],
     ["The default branch is master.", "The default branch is main."],
     ["The on-call lead is Ana.", "The on-call lead is Bo."],
@@ -52,6 +59,7 @@ describe("two statements", () => {
     ["Server 1 has 16 GB of memory.", "Server 2 has 32 GB of memory."],
     ["Ana's birthday is May 3.", "Bo's birthday is May 4."],
     ["Ana has 2 cats.", "Ana has 3 dogs."],
+    ["I live in Leeds.", "I moved to Linux."],
     ["Ana likes Python.", "Ana likes Rust."],
     ["Ana lives in Leeds.", "Ana works at Initech."],
     ["The request timeout is 30 seconds.", "The request timeout is 90 seconds for uploads."],
@@ -72,6 +80,13 @@ describe("two statements", () => {
   ])("%s stands beside %s", (older, newer) => expect(relation(older, newer)).toBeUndefined());
 });
 
+it("among 520 short memories, sees each change and takes no look-alike for one", () => {
+  const misjudged = makePairs().filter(
+    ({ older, newer, isChange }) => relation(older, newer) !== (isChange ? "outdated" : undefined),
+  );
+  expect([...new Set(misjudged.map(({ kind }) => kind))]).toEqual([]);
+});
+
 describe("facts that change", () => {
   const port = (number: number) => `The staging database listens on port ${number}.`;
 
@@ -86,6 +101,32 @@ describe("facts that change", () => {
     rmSync(newer);
     await p.promote();
     expect(p.indexes.metadata.standing("memory/b.md").outdatedBy).toBeUndefined();
+  });
+
+  it("ranks the newer of two on one subject first, unmarked, unless the query asks for the older", async () => {
+    const p = makePipeline();
+    p.note("old", { created: "2026-01-01" }, "Ana works on Billing.");
+    p.note("new", { created: "2026-01-02" }, "Ana works on the Search rewrite with Bo.");
+    expect((await p.promote()).counts.outdated).toBe(0);
+    expect(await found(p.indexes, "what does Ana work on")).toEqual(["new.md", "old.md"]);
+    expect(await found(p.indexes, "Ana billing")).toEqual(["old.md", "new.md"]);
+  });
+
+  it("withdraws the marks that are not sure, in a run that can be undone for good", async () => {
+    const p = makePipeline();
+    const texts = { a: "Ana lives in Leeds.", b: "Ana was moved to the quality board.", c: port(1), d: port(2) };
+    for (const [n, [name, text]] of Object.entries(texts).entries())
+      p.note(name, { id: name, created: `2026-01-0${n + 1}` }, text);
+    await p.journal("outdate", "a", { by: "b", conflict: "c-1" });
+    await p.journal("outdate", "c", { by: "d", conflict: "c-2" });
+    await p.indexes.refresh();
+    const marks = () => ["a", "c"].map((key) => p.indexes.metadata.standing(key).outdatedBy);
+    const withdraw = (options) => withCatalog(p.indexes, (catalog) => withdrawUnsureMarks(catalog, makeRun(options)));
+    expect([await withdraw({ dryRun: true }), marks()]).toEqual([1, ["b", "d"]]);
+    expect([await withdraw({ id: "upgrade" }), marks()]).toEqual([1, [undefined, "d"]]);
+    await undoRun(p.indexes, "upgrade", OWNER);
+    await p.promote();
+    expect([await withdraw({ id: "again" }), marks()]).toEqual([0, ["b", "d"]]);
   });
 
   it("compares nothing across owners or projects", async () => {
