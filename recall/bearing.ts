@@ -9,8 +9,10 @@ export interface Bearing {
 /** One uncommon word is enough to join a short rule and a short remark. A long one of either needs more. */
 const LEAST_STRENGTH = 0.26;
 const EVERYDAY_WEIGHT = 0.4;
-/** What a remark gains by a word of change or a rival number, and what is left of a question. */
-const FACTORS = { change: 1.7, rival: 1.7, question: 0.5 };
+/** What a remark gains by a word of change or a rival number, and what is left of a question, a long message or a mere mention. */
+const FACTORS = { change: 1.7, rival: 1.7, question: 0.5, long: 0.75, mention: 0.4 };
+/** People change their minds in a few words. With no sign of a change, a longer message only mentions the subject. */
+const TERSE_CHARS = 100;
 /** Past this many words, a sentence is ever more likely to share some with a claim by chance. */
 const SHORT_REMARK = 6;
 /** With this many remarks that share any word with a claim, the best is more likely to be chance too. */
@@ -33,20 +35,28 @@ export function bearingOn(claim: ReadonlySet<string>, notes: readonly RemarksByR
     claimWeight += most;
   }
   const chance = Math.sqrt(Math.max(2, claimWeight) * (1 + shared.size / CROWD));
-  const hasNumber = [...claim].some(isNumber);
-  const bearings: Bearing[] = [];
-  for (const [remark, weight] of shared) {
+  return [...shared].flatMap(([remark, weight]) => {
     const { size } = remark.roots;
-    let strength = weight / chance / size ** 0.25 / Math.sqrt(Math.max(1, size / SHORT_REMARK));
-    if (strength * FACTORS.change * FACTORS.rival < LEAST_STRENGTH) continue;
-    const added = [...remark.roots].filter((root) => !claim.has(root));
-    const isChange = hasChangeWord(remark.sentence);
-    if (isChange) strength *= FACTORS.change;
-    if (hasNumber && added.some(isNumber)) strength *= FACTORS.rival;
-    if (/[?？]\s*$/.test(remark.sentence)) strength *= FACTORS.question;
-    if (strength >= LEAST_STRENGTH && (added.length > 0 || isChange)) bearings.push({ remark, strength });
-  }
-  return bearings;
+    const overlap = weight / chance / size ** 0.25 / Math.sqrt(Math.max(1, size / SHORT_REMARK));
+    // Most remarks fall short whatever their wording, and are not read again.
+    if (overlap * FACTORS.change * FACTORS.rival < LEAST_STRENGTH) return [];
+    const strength = overlap * factorOf(remark, claim);
+    return strength >= LEAST_STRENGTH ? { remark, strength } : [];
+  });
+}
+
+/** How much the remark sounds like a change. 0 if it only repeats the claim. */
+function factorOf({ roots, sentence, messageChars }: Remark, claim: ReadonlySet<string>): number {
+  const added = [...roots].filter((root) => !claim.has(root));
+  const isChange = hasChangeWord(sentence);
+  if (added.length === 0 && !isChange) return 0;
+  const isRival = added.some(isNumber) && [...claim].some((root) => isNumber(root) && !roots.has(root));
+  let factor = 1;
+  if (isChange) factor *= FACTORS.change;
+  if (isRival) factor *= FACTORS.rival;
+  if (messageChars > TERSE_CHARS) factor *= isChange || isRival ? FACTORS.long : FACTORS.mention;
+  if (/[?？]\s*$/.test(sentence)) factor *= FACTORS.question;
+  return factor;
 }
 
 function isNumber(root: string): boolean {

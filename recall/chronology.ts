@@ -22,7 +22,7 @@ const TURN_MARKER = /^<!-- turn (\d+)( of subagent \d+)?(?: on (\d{4}-\d\d-\d\d)
 const QUOTATION_START = /^> \\?(.{8,40}?)(?= \(\[|$|(?<=.{42}))/;
 
 export function isAfter(one: Moment, other: Moment): boolean {
-  if (one.row === other.row) return (one.turn - other.turn || one.line - other.line) > 0;
+  if (one.row === other.row) return one.turn === 0 && other.turn === 0 ? one.line > other.line : one.turn > other.turn;
   return one.day === other.day ? one.time > other.time : one.day > other.day;
 }
 

@@ -76,7 +76,7 @@ export async function context(indexes: Indexes, query = "", options: ContextOpti
     ).entries()) {
       const source = quote(ranked.candidate.note, false);
       if (packing.used > NEARLY_FULL) break;
-      if (packing.used + gauge(excerpt.text) <= 1 && packing.add(source, excerpt)) continue;
+      if (packing.hasRoomFor(excerpt.text) && packing.add(source, excerpt)) continue;
       // The best passage is shown in part sooner than not at all.
       if (nth === 0) shrinkToFit(excerpt, ranking, (part) => packing.add(source, part));
     }
@@ -111,7 +111,7 @@ function packRules(
   const scores = new Map(ranking?.passages.toReversed().map(({ candidate, score }) => [candidate.note.row, score]));
   const scoreOf = ({ note }: { note: NoteRecord }): number => scores.get(note.row) ?? 0;
   for (const rule of rules.sort((a, b) => scoreOf(b) - scoreOf(a))) {
-    if (packing.used + packing.gauge(rule.text) <= share) packing.add(quote(rule.note, true), rule, share);
+    if (packing.hasRoomFor(rule.text, share)) packing.add(quote(rule.note, true), rule, share);
   }
 }
 

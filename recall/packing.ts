@@ -29,6 +29,8 @@ export class Packing {
   readonly #said: string[] = [];
   #lead = "";
   #used = 0;
+  /** The part of `#used` that later words take. It counts against the budget, but crowds nothing out of a share. */
+  #usedLater = 0;
 
   /** With `laterWords`, an excerpt comes with what was later said of it, or not at all. */
   constructor(
@@ -53,6 +55,11 @@ export class Packing {
     return [rules?.join("\n"), this.#lead, ...(recalled ?? [])].filter(Boolean).join("\n\n");
   }
 
+  /** A quick test before `add`, which also has a citation and later words to fit. */
+  hasRoomFor(text: string, share = 1): boolean {
+    return this.#used + this.gauge(text) <= Math.min(1, share + this.#usedLater);
+  }
+
   /** A line between the rules and what was recalled, if there is room. */
   lead(line: string): void {
     this.#lead = line;
@@ -72,12 +79,14 @@ export class Packing {
     const excerpts = [...(former?.excerpts ?? []), { ...added, later }];
     this.#quotations.set(key, { ...source, excerpts: excerpts.sort((a, b) => a.line - b.line) });
     const used = this.gauge(this.text);
-    if (used > share) {
+    const usedLater = this.#usedLater + (later?.length ? this.gauge(later.map(quoteLaterWord).join("\n  ")) : 0);
+    if (used > Math.min(1, share + usedLater)) {
       if (former) this.#quotations.set(key, former);
       else this.#quotations.delete(key);
       return false;
     }
     this.#used = used;
+    this.#usedLater = usedLater;
     this.#said.push(
       ...text
         .replace(/^#.*/gm, "")
@@ -94,7 +103,7 @@ export class Packing {
     const sentences = sentencesOf(text);
     for (let count = sentences.length - 1; count > 0; count--) {
       const start = `${sentences.slice(0, count).join("").trimEnd()} …`;
-      if (this.#used + this.gauge(start) <= share && this.add(source, { line, text: start }, share)) return true;
+      if (this.hasRoomFor(start, share) && this.add(source, { line, text: start }, share)) return true;
     }
     return false;
   }

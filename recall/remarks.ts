@@ -14,6 +14,8 @@ export interface Remark {
   /** The sentence with its neighbours, as it is quoted. */
   quotation: string;
   roots: Set<string>;
+  /** The length of the paragraph that it is in. */
+  messageChars: number;
 }
 
 /** A note's remarks, under each of their words' roots. */
@@ -48,9 +50,9 @@ export function linesOf(metadata: MetadataIndex, note: NoteRecord): Excerpt[] {
     .filter(({ text }) => text.trim() !== "");
 }
 
-/** Leaves out a note's headings, and a lesson's `When:` and quotations. */
+/** Leaves out headings, pasted text, and a lesson's `When:` and quotations. */
 export function isStating({ text }: Excerpt): boolean {
-  return !/^(?:#|>|When: )/.test(text);
+  return !/^(?:#|>|When: |- Pasted: )/.test(text);
 }
 
 function spokenLines(metadata: MetadataIndex, note: NoteRecord): Excerpt[] {
@@ -72,13 +74,15 @@ function spokenLines(metadata: MetadataIndex, note: NoteRecord): Excerpt[] {
 function remarksIn(metadata: MetadataIndex, note: NoteRecord): Remark[] {
   return spokenLines(metadata, note).flatMap(({ line, text }) =>
     sentencesOf(text).map((sentence, nth, all) => {
-      const around = text.length <= QUOTATION_CHARS ? text : sentence + (all[nth + 1] ?? "");
+      const around =
+        [text, sentence + (all[nth + 1] ?? "")].find(({ length }) => length <= QUOTATION_CHARS) ?? sentence;
       return {
         note,
         line,
         sentence,
         quotation: shorten(around.trim(), QUOTATION_CHARS),
         roots: rootsOf(sentence),
+        messageChars: text.length,
       };
     }),
   );
