@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { withIndexes } from "../indexers/indexes.js";
 import { loadSettings } from "../notes/settings/load.js";
 import { writeDurably } from "../notes/write.js";
-import { untilDigested } from "../services/hooks/background.js";
+import { untilDigested } from "../services/hooks/digests.js";
 import { BIN } from "../services/install.js";
 import { percentile, table } from "./support/figures.js";
 

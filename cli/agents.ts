@@ -1,4 +1,5 @@
-import { Argument, type Command } from "commander";
+import { Argument, type Command, Option } from "commander";
+import { HOOK_AGENTS } from "../services/hooks/agents/table.js";
 import { HOOK_EVENTS } from "../services/hooks/events.js";
 import { addCollectionCommands } from "./collection.js";
 import { addConnectCommands } from "./connect.js";
@@ -15,6 +16,11 @@ export function addAgentCommands(program: Command, terminal: Terminal): void {
     .summary("what an agent runs at each event; `connect` sets it up")
     .description("Reads the agent's JSON from stdin, and always exits 0. STILLROOM_DISABLE=1 turns it off.")
     .addArgument(new Argument("[event]", "which one").choices(Object.keys(HOOK_EVENTS)))
+    .addOption(
+      new Option("--agent <name>", "whose input and output it is; by default Claude Code's").choices(
+        Object.keys(HOOK_AGENTS),
+      ),
+    )
     .action((_event, _flags, command: Command) => command.outputHelp());
 
   program

@@ -11,6 +11,7 @@ interface ConnectFlags {
   yes?: boolean;
   remove?: boolean;
   dryRun?: boolean;
+  http: boolean;
 }
 
 export function addConnectCommands(program: Command, terminal: Terminal): void {
@@ -25,10 +26,12 @@ export function addConnectCommands(program: Command, terminal: Terminal): void {
     .option("-y, --yes", "change the settings without asking, and start nothing")
     .option("--remove", "take out what connect put in")
     .option("--dry-run", "show the change, and stop")
+    .option("--no-http", "run every hook as a command, even where the running service could take it")
     .addHelpText("after", "\nExamples:\n  stillroom connect claude-code\n  stillroom connect codex --remove --yes")
     .action(async (name: AgentName, flags: ConnectFlags) => {
       const { planConnect, planRemove } = await import("./connect/connect.js");
-      const planned = (): Promise<Plan> => (flags.remove ? planRemove : planConnect)(terminal.env, name);
+      const planned = (): Promise<Plan> =>
+        flags.remove ? planRemove(terminal.env, name) : planConnect(terminal.env, name, flags);
       const plan = await planned();
       const { agent, files, isChange } = plan;
       print(...files.flatMap(({ path, steps }) => [colour.bold(path), ...steps.map((step) => `  ${step}`)]));
@@ -64,6 +67,9 @@ export function addConnectCommands(program: Command, terminal: Terminal): void {
       const { takeDown } = await import("./connect/supervise.js");
       const wasUp = await takeDown({ paths: resolvePaths(terminal.env), env: terminal.env });
       print(wasUp ? "Stillroom is stopped. Your notes are kept." : "`stillroom up` had started nothing.");
+      const { stopPosting } = await import("./connect/posting.js");
+      if (wasUp && (await stopPosting(terminal.env)))
+        print("Claude Code's hooks are commands again, which need no service.");
     });
 }
 

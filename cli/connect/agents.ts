@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Environment, Paths } from "../../notes/paths.js";
+import type { HookAgentName } from "../../services/hooks/agents/table.js";
 import type { Format } from "../edit/format.js";
 import { json } from "../edit/json.js";
 import { toml } from "../edit/toml.js";
@@ -11,7 +12,7 @@ export interface Agent {
   title: string;
   mcp: { path: string; format: Format; servers: string[] };
   /** A JSON file, in the shape that Claude Code and Codex share. */
-  hooks?: string;
+  hooks?: { path: string; agent: HookAgentName };
   /** What is left for the user to do. */
   next: string;
 }
@@ -21,13 +22,13 @@ export function agentsOf(paths: Paths, env: Environment): Record<AgentName, Agen
     "claude-code": {
       title: "Claude Code",
       mcp: { path: join(env.CLAUDE_CONFIG_DIR || paths.home, ".claude.json"), format: json, servers: ["mcpServers"] },
-      hooks: join(paths.claude, "settings.json"),
+      hooks: { path: join(paths.claude, "settings.json"), agent: "claude-code" },
       next: "Its next session starts with its memory.",
     },
     codex: {
       title: "Codex",
       mcp: { path: join(paths.codex, "config.toml"), format: toml, servers: ["mcp_servers"] },
-      hooks: join(paths.codex, "hooks.json"),
+      hooks: { path: join(paths.codex, "hooks.json"), agent: "codex" },
       next: "Start it anew, and trust the hooks when it asks.",
     },
     cursor: {

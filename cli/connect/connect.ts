@@ -4,12 +4,14 @@ import { StillroomError } from "../../notes/errors.js";
 import { type Environment, type Paths, resolvePaths } from "../../notes/paths.js";
 import { serverOf } from "../../notes/remote.js";
 import { writeDurably } from "../../notes/write.js";
+import { timeoutMsOf } from "../../services/hooks/events.js";
 import { BIN } from "../../services/install.js";
 import { readExactly, replaceText } from "../edit/text-file.js";
 import { type Agent, agentsOf } from "./agents.js";
 import { filesOf } from "./entries.js";
 import { missingPaths, removeMade } from "./made.js";
 import { AGENT_NAMES, type AgentName } from "./names.js";
+import { livePostAddress } from "./posting.js";
 import { containersIn, withEntries, withoutEntries } from "./rewrite.js";
 
 export interface Plan {
@@ -42,8 +44,8 @@ const CARRIED =
 const ownFile = (paths: Paths, name: AgentName, ending: string): string =>
   join(paths.state, "connections", `${name}.${ending}`);
 
-/** Works out what connecting would change. Nothing is written before `apply`. */
-export async function planConnect(env: Environment, name: AgentName): Promise<Plan> {
+/** Works out what connecting would change. Nothing is written before `apply`. Without `http`, every hook is a command. */
+export async function planConnect(env: Environment, name: AgentName, { http = true } = {}): Promise<Plan> {
   serverOf(env);
   const paths = resolvePaths(env);
   const agent = agentsOf(paths, env)[name];
@@ -51,7 +53,9 @@ export async function planConnect(env: Environment, name: AgentName): Promise<Pl
   const variables = await variablesFile(ownFile(paths, name, "env"), env);
   const launch = [process.execPath, ...(variables.after ? [`--env-file=${variables.path}`] : []), BIN];
   const changes = [variables];
-  for (const file of filesOf(agent, launch)) {
+  const timeoutMs = env.STILLROOM_HOOK_TIMEOUT_MS ? timeoutMsOf(env) : undefined;
+  const postTo = http && agent.hooks ? await livePostAddress(env) : undefined;
+  for (const file of filesOf(agent, launch, { timeoutMs, postTo })) {
     const before = await readExactly(file.path);
     const { text, steps } = withEntries(file, before ?? "");
     const bare = withoutEntries(file, before ?? "", receipt.containers[file.path]).text;

@@ -1,6 +1,6 @@
 import { messageOf, StillroomError } from "../../notes/errors.js";
 import { type Place, valueAt } from "../edit/format.js";
-import type { Entry, SettingsFile } from "./entries.js";
+import type { Entry, SettingsFile } from "./entry.js";
 
 /** The containers that a file had before Stillroom's entries went in, each with its spelling if it was empty. */
 export type Containers = Record<string, string>;
@@ -39,15 +39,15 @@ export function withEntries(file: SettingsFile, original: string): Rewrite {
     const steps: string[] = [];
     for (const entry of entries) {
       const found = entry.find(format.parse(text));
-      if (found?.command === entry.command) continue;
+      if (found?.isCurrent) continue;
       text = without(file, text, entry);
       const addition = entry.addition(format.parse(text));
       if (addition) text = format.add(text, addition.place, addition.value);
-      if (addition && entry.find(format.parse(text))?.command !== entry.command)
+      if (addition && !entry.find(format.parse(text))?.isCurrent)
         throw new Error(`the ${entry.label} would not be read`);
       steps.push(
         addition
-          ? `${found ? "~" : "+"} ${entry.label}: ${entry.command}`
+          ? `${found ? "~" : "+"} ${entry.label}: ${entry.target}`
           : `= ${entry.label}: your own "stillroom" entry stays`,
       );
     }

@@ -3,7 +3,7 @@ const [command, event = "-"] = process.argv.slice(2);
 
 // An agent waits for every hook, so a hook does not wait for the other commands to load.
 if (command === "hook" && !event.startsWith("-")) {
-  await import("../hooks/hook.js").then(({ runHook }) => runHook(event, process.env)).catch(() => {});
+  await import("../hooks/hook.js").then(({ runHook }) => runHook(process.argv.slice(3), process.env)).catch(() => {});
   process.exit(0);
 }
 

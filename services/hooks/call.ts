@@ -4,46 +4,52 @@ import { StillroomError } from "../../notes/errors.js";
 import type { Environment, Paths } from "../../notes/paths.js";
 import { projectOf } from "../../notes/project.js";
 import { callRemote, type Remote } from "../../notes/remote.js";
-import { nameOnServer } from "../../promoters/digest/outbox.js";
+import type { HookInput } from "./agents/agent.js";
+import { timeoutMsOf } from "./events.js";
 
-/** One firing of a hook: what the agent sent, and what it may use. */
-export interface Firing {
+/** One call of a command hook: what the agent sent, and what the hook may use. */
+export interface HookCall {
+  input: HookInput;
   env: Environment;
   paths: Paths;
   remote?: Remote;
-  sessionId?: string;
-  transcript?: string;
-  cwd: string;
-  prompt: string;
-  /** Why the session starts: `startup`, `resume`, `compact` and so on. */
-  source?: string;
   /** When to give up, on the clock of `performance.now()`, which starts with the process. */
   deadline: number;
 }
 
-export interface Reply {
-  /** For the model. */
-  context?: string;
-  /** For the person. */
-  warning?: string;
-}
-
-export const msLeft = ({ deadline }: Firing): number => Math.max(1, Math.round(deadline - performance.now()));
+export const msLeft = ({ deadline }: HookCall): number => Math.max(1, Math.round(deadline - performance.now()));
 
 /** Asks the service, for no longer than the hook has left. */
 export async function ask<Name extends keyof Operations>(
-  firing: Firing,
+  call: HookCall,
   name: Name,
   input: z.input<Operations[Name]["input"]>,
 ): Promise<z.output<Operations[Name]["output"]>> {
-  if (!firing.remote) throw new StillroomError("unavailable", "No service is running.");
-  return (await callRemote(firing.remote, name, input, msLeft(firing))) as z.output<Operations[Name]["output"]>;
+  const { remote, env } = call;
+  if (!remote) throw new StillroomError("unavailable", "No service is running.");
+  const [waitMs, allowedMs] = [msLeft(call), timeoutMsOf(env)];
+  try {
+    return (await callRemote(remote, name, input, waitMs)) as z.output<Operations[Name]["output"]>;
+  } catch (error) {
+    const isLate = error instanceof Error && error.cause instanceof Error && error.cause.name === "AbortError";
+    if (!isLate) throw error;
+    // The service is not to blame when the hook had used most of its time before it could ask.
+    const what =
+      waitMs < allowedMs / 2
+        ? "This machine was too busy to recall anything"
+        : `Stillroom at ${remote.url} did not answer`;
+    throw new StillroomError(
+      "unavailable",
+      `${what} in the hook's ${allowedMs / 1000} s. STILLROOM_HOOK_TIMEOUT_MS allows longer.`,
+    );
+  }
 }
 
-/** The working folder's project, by the name that the memory has for it. */
-export async function projectName(firing: Firing): Promise<string> {
-  const { paths, remote, cwd } = firing;
-  const { name, key } = await projectOf(paths, cwd);
+/** The session's project, by the name that the memory has for it. */
+export async function projectName(call: HookCall): Promise<string> {
+  const { paths, remote, input } = call;
+  const { name, key } = await projectOf(paths, input.startFolder);
   if (!remote?.isElsewhere) return name;
-  return (await nameOnServer(paths, remote, name)) ?? (await ask(firing, "nameProject", { name, key })).project;
+  const { nameOnServer } = await import("../../promoters/digest/outbox.js");
+  return (await nameOnServer(paths, remote, name)) ?? (await ask(call, "nameProject", { name, key })).project;
 }

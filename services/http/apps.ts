@@ -5,10 +5,16 @@ import { jsonBody } from "../../notes/request.js";
 import { mountApi } from "./api.js";
 import { type App, createApp, type Host, mountMcp } from "./app.js";
 import { mountDashboard } from "./dashboard.js";
+import { hookRoutes } from "./hooks.js";
 
 /** Everything that one service answers. */
 export function appOf(name: ServerName, host: Host): App {
-  const app = createApp(host, SERVERS[name], name === "memory" ? mountDashboard : undefined);
+  const app = createApp(host, SERVERS[name], (open) => {
+    if (name !== "memory") return;
+    // They let a caller in by themselves, so that a refusal too has the shape that the agent expects.
+    open.route("/hooks", hookRoutes(host));
+    mountDashboard(open);
+  });
   if (name === "semantic") {
     app.post("/query", async (context) =>
       context.json(await perform(query, context.var.session, await jsonBody(context))),

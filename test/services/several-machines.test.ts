@@ -8,7 +8,7 @@ import { createToken, revokeToken } from "../../access/tokens.js";
 import { projectOf } from "../../notes/project.js";
 import { digest } from "../../promoters/digest/job.js";
 import { queuedDigests } from "../../promoters/digest/outbox.js";
-import { untilDigested } from "../../services/hooks/background.js";
+import { untilDigested } from "../../services/hooks/digests.js";
 import { serve } from "../../services/serve.js";
 import { BIN, type Home, makeHome, makeRun, snapshot } from "../support/home.js";
 import { cloneIn, connected } from "../support/hooks.js";

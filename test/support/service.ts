@@ -14,12 +14,16 @@ export const ANY_PORTS = { ports: { metadata: 0, fulltext: 0, semantic: 0, memor
 
 export { freePort } from "../../bench/support/processes.js";
 
-/** Serves a home in this process, on free ports and with no scheduler, until the test file ends. */
-export async function served(home: Home, services: ServiceName[] = ["metadata", "fulltext", "semantic", "memory"]) {
+/** Serves a home in this process, on free ports or those given, and with no scheduler, until the test file ends. */
+export async function served(
+  home: Home,
+  services: ServiceName[] = ["metadata", "fulltext", "semantic", "memory"],
+  ports = {},
+) {
   const logged: string[] = [];
   const note = (line: unknown) => void logged.push(String(line));
   // Stated in the file, or the service would reload its settings at once.
-  home.configure({ ...home.config(), ...ANY_PORTS });
+  home.configure({ ...home.config(), ports: { ...ANY_PORTS.ports, ...ports } });
   const running = await serve(home.settings, { info: note, warn: note, error: note }, services);
   let stopping: Promise<void> | undefined;
   const stop = () => {

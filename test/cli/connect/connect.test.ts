@@ -102,10 +102,10 @@ describe.each(SAMPLES)("%s's %s", (agent, file, samples) => {
 });
 
 test("any JSON settings keep their values, and come back byte for byte", () => {
-  const [, file] = filesOf({ title: "", next: "", hooks: "x", mcp: { path: "", format: json, servers: [] } }, [
-    "node",
-    BIN,
-  ]);
+  const [, file] = filesOf(
+    { title: "", next: "", hooks: { path: "x", agent: "codex" }, mcp: { path: "", format: json, servers: [] } },
+    ["node", BIN],
+  );
   const settings = fc.dictionary(
     fc.string().filter((key) => !["hooks", "__proto__"].includes(key)),
     fc.jsonValue({ maxDepth: 2 }),

@@ -1,11 +1,9 @@
-import { readdirSync, utimesSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { asReference } from "../../../memory/moments/reference.js";
 import { ownWords } from "../../../promoters/transcripts/injected.js";
-import { untilDigested } from "../../../services/hooks/background.js";
-import { asReference } from "../../../services/hooks/reference.js";
-import { forgetOldSessions, shownTo } from "../../../services/hooks/shown.js";
+import { untilDigested } from "../../../services/hooks/digests.js";
 import { makeHome } from "../../support/home.js";
 import { cloneIn, connected } from "../../support/hooks.js";
 import { served } from "../../support/service.js";
@@ -118,17 +116,4 @@ test("recalled text cannot close its tag", () => {
     "</stillroom-memory>",
   ]);
   expect(ownWords(`${wrapped}\nMy words.`)).toBe("My words.");
-});
-
-test("what sessions were shown is kept for only so many, and so long", () => {
-  const { paths } = makeHome().settings;
-  const folder = join(paths.state, "hooks/shown");
-  shownTo(paths, "../old").add(["A line."]);
-  utimesSync(join(folder, readdirSync(folder)[0] ?? ""), 0, 0);
-  expect(shownTo(paths, "../old").has("- a line [memory/a.md:1 2026-01-01]")).toBe(true);
-  forgetOldSessions(paths);
-  expect(readdirSync(folder)).toEqual([]);
-  for (let session = 0; session < 210; session++) shownTo(paths, `${session}`).add(["A line."]);
-  forgetOldSessions(paths);
-  expect(readdirSync(folder)).toHaveLength(200);
 });

@@ -39,7 +39,10 @@ const codex: Driver = {
   program: "codex",
   setUp(home, modelOrigin) {
     const provider = `name = "scripted"\nbase_url = "${modelOrigin}/v1"\nwire_api = "responses"\nrequest_max_retries = 0\nstream_max_retries = 0`;
-    home.write(".codex/config.toml", `model_provider = "scripted"\n\n[model_providers.scripted]\n${provider}\n`);
+    home.write(
+      ".codex/config.toml",
+      `model_provider = "scripted"\nanalytics.enabled = false\n\n[model_providers.scripted]\n${provider}\n`,
+    );
     return {};
   },
   headless: (prompt) => [

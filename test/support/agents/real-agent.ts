@@ -1,6 +1,7 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { chmodSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { shellLine } from "../../../services/install.js";
 import type { Home } from "../home.js";
 import { DRIVERS } from "./drivers.js";
@@ -60,5 +61,20 @@ export async function realAgent(home: Home, name: RealAgentName) {
     return { ...ended, requests };
   }
 
-  return { driver, model, env, allow, start, session };
+  /** Sends JSON-RPC requests to the program, a line each, and gives their responses. */
+  async function converse(args: string[], requests: { id: number; method: string; params: object }[]) {
+    const child = spawn(launcher, args, { cwd: home.path, env, stdio: ["pipe", "pipe", "ignore"] });
+    const responses: any[] = [];
+    const sendNext = () => child.stdin.write(`${JSON.stringify(requests[responses.length])}\n`);
+    sendNext();
+    for await (const line of createInterface({ input: child.stdout })) {
+      const message = JSON.parse(line);
+      if (message.id === undefined) continue;
+      if (responses.push(message) < requests.length) sendNext();
+      else child.stdin.end();
+    }
+    return responses;
+  }
+
+  return { driver, model, env, allow, start, session, converse };
 }

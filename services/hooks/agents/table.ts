@@ -1,0 +1,13 @@
+import type { HookAgent } from "./agent.js";
+import { claudeCode } from "./claude-code.js";
+import { codex } from "./codex.js";
+
+/** The agents that have hooks, by the name that `stillroom hook EVENT --agent NAME` takes. */
+export const HOOK_AGENTS = { "claude-code": claudeCode, codex } satisfies Record<string, HookAgent>;
+
+export type HookAgentName = keyof typeof HOOK_AGENTS;
+
+export function hookAgentNamed(name = "claude-code"): HookAgent {
+  if (Object.hasOwn(HOOK_AGENTS, name)) return HOOK_AGENTS[name as HookAgentName];
+  throw new Error(`there is no such agent. Known: ${Object.keys(HOOK_AGENTS).join(", ")}.`);
+}

@@ -1,0 +1,38 @@
+import type { z } from "zod";
+import type { Operations } from "../../memory/operations.js";
+import type { Paths } from "../../notes/paths.js";
+import { isPaused } from "../../notes/pause.js";
+import type { HookInput } from "./agents/agent.js";
+import type { MomentEvent } from "./events.js";
+
+export type MomentRequest = z.input<Operations["moment"]["input"]>;
+export type Moment = z.output<Operations["moment"]["output"]>;
+
+/** What matters in a long prompt or log stands at its start or its end, so this much of each is sent. */
+const END_CHARS = 10_000;
+const MAX_FILES = 1000;
+
+export function isPausedFor(paths: Paths, { cwd, startFolder, sessionId }: HookInput): boolean {
+  return [...new Set([cwd, startFolder])].some((folder) => isPaused(paths, { cwd: folder, sessionId }));
+}
+
+/** What the memory is asked at this event, whether the hook came as a command or over HTTP. */
+export function momentRequest(event: MomentEvent, input: HookInput, project: string): MomentRequest {
+  const { sessionId, subagentId } = input;
+  return {
+    event,
+    // A subagent has a context of its own: it has not seen what its parent was shown, nor the other way round.
+    sessionId: sessionId && subagentId ? `${sessionId}:${subagentId}` : sessionId,
+    project,
+    cwd: input.cwd,
+    source: input.source,
+    prompt: bothEnds(input.prompt),
+    command: bothEnds(input.command),
+    files: input.files?.slice(0, MAX_FILES),
+    error: bothEnds(input.error),
+  };
+}
+
+function bothEnds(text: string | undefined): string | undefined {
+  return text && text.length > 2 * END_CHARS ? `${text.slice(0, END_CHARS)}\n${text.slice(-END_CHARS)}` : text;
+}
