@@ -5,6 +5,7 @@ import type { Settings } from "../notes/settings/load.js";
 import { within } from "./deadline.js";
 import { reasonOf } from "./errors.js";
 import { modelFile, type OpenOptions } from "./fetch/model-file.js";
+import { agentBackend } from "./write/agent.js";
 import type { Backend, Completion, Prompt } from "./write/backend.js";
 import { commandBackend } from "./write/command.js";
 import { type Usage, WriterError } from "./write/failure.js";
@@ -113,7 +114,8 @@ export async function openWriter(settings: Settings, options: OpenOptions = {}):
 type Connect = (signal?: AbortSignal) => Promise<Backend>;
 
 function chooseBackend(settings: Settings, options: OpenOptions): Connect | undefined {
-  const { command, url, model } = settings.writer;
+  const { agent, command, url, model } = settings.writer;
+  if (agent) return (signal) => agentBackend(agent, settings, signal);
   if (command) return async () => commandBackend(command, settings);
   if (url) return async () => remoteBackend(url, settings);
   if (model) return async (signal) => localBackend(await modelFile(settings, model, { signal, ...options }), settings);

@@ -2,6 +2,10 @@ import { z } from "zod";
 
 export const DEFAULT_EMBEDDING_MODEL = "hf:sentence-transformers/all-MiniLM-L6-v2";
 
+export const WRITER_AGENT_NAMES = ["claude-code", "codex"] as const;
+
+export type WriterAgentName = (typeof WRITER_AGENT_NAMES)[number];
+
 const name = z.string().trim().min(1);
 const gpu = z.boolean().default(true).describe("Use a GPU if there is one that works.");
 const timeout = (seconds: number): z.ZodDefault<z.ZodNumber> =>
@@ -45,9 +49,10 @@ export const modelSettings = {
     .prefault({}),
   writer: z
     .strictObject({
+      agent: z.enum(WRITER_AGENT_NAMES).optional().describe("Your coding agent, run with no tools on a cheap model."),
       model: name
         .optional()
-        .describe("A chat GGUF, as a file or `hf:owner/repo/file.gguf`; with `url`, its name there."),
+        .describe("A chat GGUF, as a file or `hf:owner/repo/file.gguf`; with `url` or `agent`, its name there."),
       gpu,
       contextTokens: z
         .int()
@@ -71,5 +76,6 @@ export const modelSettings = {
       timeoutSeconds: timeout(120),
     })
     .refine((writer) => !(writer.command && (writer.url || writer.model)), "set command, or model and url, not both")
+    .refine((writer) => !(writer.agent && (writer.url || writer.command)), "set one of agent, command and url")
     .prefault({}),
 };
