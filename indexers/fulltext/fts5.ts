@@ -9,13 +9,15 @@ import { documentOf, NAME_WEIGHT, type TermDocument } from "./document.js";
 import type { FulltextEngine, Phrase, TermQuery } from "./engine.js";
 
 /** Raise this with any change to the tables or to `terms.ts`. */
-export const FULLTEXT_VERSION = "2";
+export const FULLTEXT_VERSION = "3";
 
 const SCHEMA = String.raw`
   CREATE VIRTUAL TABLE sections USING fts5(name, about, body, tokenize = "ascii tokenchars '!#$%&*+-./:<=>?@\^|~'");
   INSERT INTO sections (sections, rank) VALUES ('automerge', 8);
   -- Every word ever indexed, for correcting spelling.
-  CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID`;
+  CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
+  -- The notes that OpenSearch may hold more than one section of.
+  CREATE TABLE cluster_sections (note INTEGER PRIMARY KEY, count INTEGER NOT NULL)`;
 
 const BATCH_NOTES = 500;
 const RANK = `bm25(sections, ${NAME_WEIGHT}, 1, 1)`;

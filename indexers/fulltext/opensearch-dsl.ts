@@ -10,13 +10,14 @@ type Query = NonNullable<NonNullable<API.Search_RequestBody>["query"]>;
 const TEXT_FIELDS = [`name^${NAME_WEIGHT}`, "about", "body"];
 
 /** Documents arrive as terms, so the cluster only splits on spaces. Dates are keywords, compared as SQLite does. */
-export function indexDefinition({ shards, replicas }: Settings["opensearch"]): API.Indices_Create_RequestBody {
+export function indexDefinition({ shards, replicas, aws }: Settings["opensearch"]): API.Indices_Create_RequestBody {
   const terms = { type: "text", analyzer: "whitespace" } as const;
   const keyword = { type: "keyword" } as const;
   const keywords = ["path", "facets", "created", "day", "time", "expires", "expires_at", "retired"];
   const copies = replicas === undefined ? { auto_expand_replicas: "0-1" } : { number_of_replicas: replicas };
   return {
-    settings: { number_of_shards: shards, ...copies },
+    // Serverless sizes an index itself.
+    settings: aws?.service === "aoss" ? undefined : { number_of_shards: shards, ...copies },
     mappings: {
       dynamic: "false",
       properties: {

@@ -1,4 +1,4 @@
-import type { Client } from "@opensearch-project/opensearch";
+import type { API, Client } from "@opensearch-project/opensearch";
 import { StillroomError } from "../../notes/errors.js";
 import { installationId } from "../../notes/installation.js";
 import { withLock } from "../../notes/lock.js";
@@ -18,11 +18,15 @@ interface Generation extends Cursor {
   isLive: boolean;
   /** Its shard and replica counts, so that changing them starts another. */
   shape: string;
+  /** When notes were last sent to it, in milliseconds. */
+  sentAt?: number;
 }
 
 const BATCH_NOTES = 300;
 /** After a failure, searches go straight to FTS5 for this long, so that a hung cluster slows only one of them. */
 const PAUSE_MS = 3000;
+/** Serverless cannot be told to refresh. It shows a write after some ten seconds, or a minute in a vector collection. */
+const SERVERLESS_DELAY_MS = 90_000;
 
 /** Full text on a cluster. Its cursor is kept in the FTS5 file, so that any process can tell how far behind it is. */
 export class OpenSearchIndex implements FulltextEngine {
@@ -38,6 +42,11 @@ export class OpenSearchIndex implements FulltextEngine {
   get #client(): Client {
     this.#connection ??= connectToCluster(this.settings);
     return this.#connection;
+  }
+
+  /** Amazon's serverless kind takes few of the API's calls. It is used without refreshes and without aliases. */
+  get #isServerless(): boolean {
+    return this.settings.opensearch.aws?.service === "aoss";
   }
 
   /** The installation's id keeps apart those that share a cluster. */
@@ -69,11 +78,14 @@ export class OpenSearchIndex implements FulltextEngine {
         _source: false,
         track_total_hits: false,
       };
-      const request = { index: await this.alias(), body, allow_partial_search_results: false };
+      const generation = this.#generation();
+      const index = this.#isServerless && generation ? generation.index : await this.alias();
+      const request = { index, body, allow_partial_search_results: false };
       const reply = await this.#client.search(request, {
         requestTimeout: this.settings.opensearch.timeoutSeconds * 1000,
       });
-      return reply.body.hits.hits.map((hit) => Number(hit._id));
+      const found = reply.body.hits.hits.map((hit) => Number(hit._id));
+      return this.#showsAll(generation) ? found : [...found, ...(await this.local.find(query, selection, limit))];
     } catch (cause) {
       this.#failure = { error: this.#unavailable(cause), at: Date.now() };
       throw this.#failure.error;
@@ -116,13 +128,21 @@ export class OpenSearchIndex implements FulltextEngine {
       : undefined;
   }
 
+  /** Whether its searches and counts take in all that it was sent. */
+  #showsAll(generation: Generation | undefined): boolean {
+    return !this.#isServerless || Date.now() - (generation?.sentAt ?? 0) > SERVERLESS_DELAY_MS;
+  }
+
   async #create(): Promise<Generation> {
     const index = `${await this.alias()}.${Date.now()}`;
     // Writes go through an alias, which the cluster never creates by itself as it would a missing index.
-    const body = { ...indexDefinition(this.settings.opensearch), aliases: { [`${index}.write`]: {} } };
-    await this.#client.indices.create({ index, body });
+    const aliases = this.#isServerless ? undefined : { [`${index}.write`]: {} };
+    await this.#client.indices.create({ index, body: { ...indexDefinition(this.settings.opensearch), aliases } });
     const generation = { index, epoch: this.local.metadata.head().epoch, seq: 0, isLive: false, shape: this.#shape() };
-    this.local.db.setState("opensearch", generation);
+    this.local.db.write(() => {
+      this.local.db.run("DELETE FROM cluster_sections");
+      this.local.db.setState("opensearch", generation);
+    });
     return generation;
   }
 
@@ -137,47 +157,61 @@ export class OpenSearchIndex implements FulltextEngine {
       isFull = changes.length === BATCH_NOTES;
       await this.#send(index, changes, generation.isLive || !isFull);
       generation.seq = changes.at(-1)?.seq ?? generation.seq;
+      if (changes.length > 0) generation.sentAt = Date.now();
       db.setState("opensearch", generation);
     }
     if (!generation.isLive) await this.#goLive(generation);
-    if (!wasIdle) return true;
+    if (!wasIdle || !this.#showsAll(generation)) return true;
     const { count, _shards } = (await this.#client.count({ index })).body;
-    const isComparable = _shards.successful === _shards.total && metadata.lag(generation) === 0;
+    const isComparable = _shards?.successful === _shards?.total && metadata.lag(generation) === 0;
     return !isComparable || count === metadata.db.value("SELECT count(*) FROM sections");
   }
 
   async #send(index: string, changes: readonly FeedItem[], refresh: boolean): Promise<void> {
-    if (changes.length === 0) return;
-    const { metadata } = this.local;
-    const ids = changes.map(({ note }) => String(sectionId(note)));
-    const before = await this.#client.mget({ index, body: { ids }, _source: ["sections"] });
-    const body = changes.flatMap(({ note: row }, place) => {
-      const former = before.body.docs[place];
-      if (!former || "error" in former) throw new Error("a shard did not answer");
-      const note = metadata.byRow(row);
-      const sections = note ? metadata.sections(row) : [];
-      const fields = note && { ...filterFields(note), facets: metadata.facetsOf(row), sections: sections.length };
-      const surplus = Array.from({ length: Number(former._source?.sections ?? 0) - sections.length }, (_, nth) => ({
-        delete: { _id: String(sectionId(row, (sections.length + nth) * PASSAGES_PER_SECTION)) },
-      }));
-      const writes = sections.flatMap(({ id, passages }) =>
-        note ? [{ index: { _id: String(id) } }, { ...fields, ...documentOf(note, passages) }] : [],
-      );
-      return [...surplus, ...writes];
-    });
+    const body = this.local.db.write(() => changes.flatMap(({ note }) => this.#actionsFor(note)));
     if (body.length === 0) return;
-    const reply = await this.#client.bulk({ index: `${index}.write`, require_alias: true, refresh, body });
-    const failed = reply.body.items.flatMap(Object.values).find((item) => item.error);
+    // `client.bulk` would send PUT, and Serverless lists only POST.
+    const request = this.#isServerless
+      ? { path: `/${index}/_bulk` }
+      : { path: `/${index}.write/_bulk`, querystring: { require_alias: true, refresh } };
+    const reply = await this.#client.transport.request({ method: "POST", ...request, bulkBody: body });
+    const { items } = reply.body as API.Bulk_ResponseBody;
+    const failed = items.flatMap(Object.values).find((item) => item.error);
     if (failed) throw new Error(`it refused a note (${failed.error.type})`);
+  }
+
+  /** Writes a note's sections, and deletes any further ones that it has ever had. Deleting an absent one is no error. */
+  #actionsFor(row: number): Record<string, unknown>[] {
+    const { metadata, db } = this.local;
+    const note = metadata.byRow(row);
+    const sections = note ? metadata.sections(row) : [];
+    const most = db.value<number>("SELECT count FROM cluster_sections WHERE note = ?", row) ?? 1;
+    if (sections.length > most) db.run("REPLACE INTO cluster_sections VALUES (?, ?)", row, sections.length);
+    const surplus = Array.from({ length: most - sections.length }, (_, nth) => ({
+      delete: { _id: String(sectionId(row, (sections.length + nth) * PASSAGES_PER_SECTION)) },
+    }));
+    if (!note) return surplus;
+    const fields = { ...filterFields(note), facets: metadata.facetsOf(row) };
+    const writes = sections.flatMap(({ id, passages }) => [
+      { index: { _id: String(id) } },
+      { ...fields, ...documentOf(note, passages) },
+    ]);
+    return [...surplus, ...writes];
   }
 
   async #goLive(generation: Generation): Promise<void> {
     const { index } = generation;
+    const { indices } = this.#client;
     const alias = await this.alias();
-    await this.#client.indices.refresh({ index });
-    const ours = Object.keys((await this.#client.indices.getAlias({ index: `${alias}.*` })).body);
-    const older = ours.filter((name) => name !== index).map((name) => ({ remove_index: { index: name } }));
-    await this.#client.indices.updateAliases({ body: { actions: [{ add: { index, alias } }, ...older] } });
+    const ours = { index: `${alias}.*` };
+    const listed = await (this.#isServerless ? indices.get(ours) : indices.getAlias(ours));
+    const older = Object.keys(listed.body).filter((name) => name !== index);
+    if (this.#isServerless) for (const name of older) await indices.delete({ index: name });
+    else {
+      await indices.refresh({ index });
+      const removals = older.map((name) => ({ remove_index: { index: name } }));
+      await indices.updateAliases({ body: { actions: [{ add: { index, alias } }, ...removals] } });
+    }
     this.local.db.setState("opensearch", { ...generation, isLive: true });
   }
 
