@@ -3,14 +3,18 @@ import {
   closeSync,
   existsSync,
   fstatSync,
+  fsyncSync,
   linkSync,
   openSync,
+  readFileSync,
   readSync,
   renameSync,
   rmSync,
   statSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
+import { dirname } from "node:path";
 import { codeOf } from "../notes/errors.js";
 
 /** Gives `staged` the name `path`, unless that name is taken. */
@@ -55,4 +59,28 @@ function readAll(descriptor: number): Buffer {
 
 function isSameFile(descriptor: number, path: string): boolean {
   return fstatSync(descriptor).ino === statSync(path, { throwIfNoEntry: false })?.ino;
+}
+
+/** Renames a file. Between two file systems it copies the file by way of `staged`, and removes it once the copy is on disk. */
+export function moveFile(from: string, to: string, staged: string): void {
+  try {
+    renameSync(from, to);
+    return;
+  } catch (error) {
+    if (codeOf(error) !== "EXDEV") throw error;
+  }
+  const { mode, atime, mtime } = statSync(from);
+  writeFileSync(staged, readFileSync(from), { mode, flush: true });
+  utimesSync(staged, atime, mtime);
+  renameSync(staged, to);
+  // Windows cannot open a folder, and orders its own renames.
+  if (process.platform !== "win32") {
+    const folder = openSync(dirname(to), "r");
+    try {
+      fsyncSync(folder);
+    } finally {
+      closeSync(folder);
+    }
+  }
+  rmSync(from);
 }

@@ -10,7 +10,7 @@ import type { Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
 import { makeFolder, syncFolder } from "../notes/write.js";
-import { commitNew, commitOver } from "./commit.js";
+import { commitNew, commitOver, moveFile } from "./commit.js";
 import { concurrently } from "./concurrently.js";
 import { closeIntents, declareIntents, finishInterrupted, type Intent, whileEditing } from "./pending.js";
 import { spoolOld } from "./spool.js";
@@ -127,7 +127,7 @@ async function planChange(settings: Settings, change: Change, cause: Cause): Pro
   }
   // A note that is a link is rewritten where it really lies, and stays a link.
   const target = old ? await realpath(path) : path;
-  const staged = join(dirname(target), `.stillroom-${randomBytes(8).toString("hex")}.tmp`);
+  const staged = stagedBeside(target);
   async function stageNew(): Promise<void> {
     await writeFile(staged, bytes ?? "", { flag: "wx", mode: 0o600, flush: true });
     if (old) await chmod(staged, (await stat(target)).mode);
@@ -142,11 +142,17 @@ async function planChange(settings: Settings, change: Change, cause: Cause): Pro
 async function planMove(settings: Settings, move: Move, cause: Cause): Promise<Step | Outcome> {
   const { from, to, before } = move;
   const bytes = await unlessMissing(readFile(from));
-  if (!bytes || sha256(bytes) !== before || existsSync(to)) return "changed-meanwhile";
+  if (!bytes || sha256(bytes) !== before) return "changed-meanwhile";
   const note = move.note ?? fileOf(settings.collections, from);
+  if (existsSync(to)) {
+    // A move between two file systems that was killed has left its copy, and only the removal is still to do.
+    const isCopied = (await realpath(from)) !== (await realpath(to)) && (await readFile(to)).equals(bytes);
+    return isCopied ? planChange(settings, { ...move, note, path: from, content: null }, cause) : "changed-meanwhile";
+  }
+  const staged = stagedBeside(to);
   return {
     effects: [
-      [intend(settings, { ...move, note, path: to, before: null, after: before }, cause), bytes],
+      [{ ...intend(settings, { ...move, note, path: to, before: null, after: before }, cause), staged }, bytes],
       [intend(settings, { ...move, note, path: from, after: null }, cause), null],
     ],
     stage: () => spoolOld(settings.paths, bytes),
@@ -154,13 +160,17 @@ async function planMove(settings: Settings, move: Move, cause: Cause): Promise<S
       if (existsSync(to)) return false;
       let moved = false;
       const held = commitOver(from, bytes, () => {
-        renameSync(from, to);
+        moveFile(from, to, staged);
         moved = true;
       });
       if (moved && !held) rmSync(to);
       return held;
     },
   };
+}
+
+function stagedBeside(path: string): string {
+  return join(dirname(path), `.stillroom-${randomBytes(8).toString("hex")}.tmp`);
 }
 
 function intend(

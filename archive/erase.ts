@@ -8,17 +8,14 @@ import { type Archive, commit, prepare } from "./open.js";
 import { whileEditing } from "./pending.js";
 import { listShelves } from "./share.js";
 import { spoolPath } from "./spool.js";
-import { readUnarchived } from "./unarchived.js";
+import { readUnarchived, versionsAmong } from "./unarchived.js";
 
 const EMPTY = sha256("");
 
 /** Every version that the archive or the spool holds of each file, as SHA-256 sums. The latest is last. */
 export function shasByFile({ settings, inventory }: Archive): Map<string, string[]> {
   const shas = new Map<string, string[]>();
-  for (const { file, sha } of [
-    ...inventory.contents(),
-    ...[...readUnarchived(settings, inventory).versions.values()].flat(),
-  ]) {
+  for (const { file, sha } of [...inventory.contents(), ...versionsAmong(readUnarchived(settings, inventory))]) {
     if (sha && sha !== EMPTY) shas.set(file, [...(shas.get(file) ?? []), sha]);
   }
   return shas;
@@ -31,7 +28,7 @@ export function shasByFile({ settings, inventory }: Archive): Map<string, string
 export async function eraseFromArchive(archive: Archive, files: ReadonlySet<string>, now: Date): Promise<number> {
   const { root, inventory } = archive;
   await prepare(archive);
-  const places = new Map(inventory.copies().map(({ at, file }) => [at, file]));
+  const places = new Map([...inventory.copies()].flat().map(({ at, file }) => [at, file]));
   for (const at of await listShelves(root, ["changes", "current", "set-aside"])) {
     if (!places.has(at)) places.set(at, nameOfPlace(at.replace(/^set-aside\/\w+\//, "")) ?? at);
   }
@@ -49,7 +46,7 @@ export function eraseFromSpool({ settings }: Archive, files: ReadonlySet<string>
   const { paths } = settings;
   return whileEditing(paths, async () => {
     // From the journal's start, since a run that was killed may have left drained copies behind.
-    const versions = [...readUnarchived(settings).versions.values()].flat();
+    const versions = versionsAmong(readUnarchived(settings));
     const shas = versions.flatMap(({ file, sha }) => (sha && files.has(unexpiredName(file)) ? sha : []));
     await concurrently(shas, (sha) => rm(spoolPath(paths, sha), { force: true }));
     await unlessMissing(syncFolder(paths.spool));

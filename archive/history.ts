@@ -10,7 +10,7 @@ import { scanExpired } from "./live.js";
 import type { Version } from "./manifest.js";
 import { isJournal, livePath, unexpiredName } from "./names.js";
 import { listSpool, spoolPath } from "./spool.js";
-import { readUnarchived, withoutRepeats } from "./unarchived.js";
+import { byFile, readUnarchived, versionsAmong, withoutRepeats } from "./unarchived.js";
 
 /** A note that has left its tier, as it last was. */
 export interface Departed {
@@ -24,7 +24,7 @@ export interface Departed {
 /** Each file's versions, oldest first, those in the spool included. */
 export async function versionsOf(settings: Settings, files: readonly string[]): Promise<Version[][]> {
   return withInventory(settings.paths, { keep: false }, (inventory) => {
-    const { versions } = readUnarchived(settings, inventory);
+    const versions = byFile(versionsAmong(readUnarchived(settings, inventory)));
     const isKept = ({ sha }: Version): boolean => !sha || existsSync(spoolPath(settings.paths, sha));
     return files.map((file) =>
       withoutRepeats([...inventory.versionsOf(file), ...(versions.get(file) ?? []).filter(isKept)]),
@@ -36,7 +36,7 @@ export async function versionsOf(settings: Settings, files: readonly string[]): 
 export async function listDeparted(settings: Settings): Promise<Departed[]> {
   const spooled = new Set(await listSpool(settings.paths));
   const versions = await withInventory(settings.paths, { keep: false }, (inventory) => {
-    const written = [...readUnarchived(settings, inventory).versions.values()].flat();
+    const written = versionsAmong(readUnarchived(settings, inventory));
     const inSpool = written.flatMap(({ file, sha }) => (sha && spooled.has(sha) ? { file, sha } : []));
     return [...inventory.contents(), ...inSpool].filter(({ file }) => !isJournal(file));
   });

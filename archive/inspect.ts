@@ -69,11 +69,14 @@ async function readChain(
   const damage: Damage[] = [];
   let last: Manifest | undefined;
   for (const [index, name] of names.entries()) {
-    const [bytes, kept] = [await unlessMissing(readFile(join(root, "manifests", name))), inventory.manifestBytes(name)];
-    const intact = bytes && parseManifest(name, bytes);
-    const isCutShort = bytes && !bytes.toString().endsWith("}\n");
-    if (!intact) damage.push(describe(`manifests/${name}`, bytes, kept?.length ?? (isCutShort ? Number.MAX_VALUE : 0)));
-    last = intact ?? (kept && parseManifest(name, kept));
+    const bytes = await unlessMissing(readFile(join(root, "manifests", name)));
+    last = bytes && parseManifest(name, bytes);
+    if (!last) {
+      const kept = inventory.manifestBytes(name);
+      const isCutShort = bytes && !bytes.toString().endsWith("}\n");
+      damage.push(describe(`manifests/${name}`, bytes, kept?.length ?? (isCutShort ? Number.MAX_VALUE : 0)));
+      last = kept && parseManifest(name, kept);
+    }
     if (last) contents.add(name, Buffer.alloc(0), last);
     if (!last || last.previous === (names[index - 1] ?? null)) continue;
     // Either the one before is gone, or two manifests claim one place in the chain.

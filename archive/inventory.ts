@@ -14,6 +14,7 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS copies (at TEXT PRIMARY KEY, file TEXT NOT NULL, sha TEXT NOT NULL, size INTEGER NOT NULL);
   CREATE INDEX IF NOT EXISTS copies_by_file ON copies (file);
   CREATE INDEX IF NOT EXISTS copies_by_sha ON copies (sha);
+  CREATE TABLE IF NOT EXISTS modified (file TEXT, sha TEXT, time TEXT NOT NULL, PRIMARY KEY (file, sha)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS seen (file TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, value TEXT NOT NULL);`;
 
@@ -37,8 +38,8 @@ export class Inventory {
   readonly #db: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
 
-  /** In memory, unless given a file. */
-  constructor(path = ":memory:") {
+  /** Unless given a file, it is in a temporary one, which SQLite uses once the tables outgrow its cache. */
+  constructor(path = "") {
     this.#db = new Database(path);
     this.#db.pragma("journal_mode = WAL");
     this.#db.exec(SCHEMA);
@@ -49,7 +50,7 @@ export class Inventory {
     this.#db.transaction(() => {
       this.#sql("INSERT INTO manifests VALUES (?, ?)").run(name, bytes);
       for (const { file } of manifest.purged) {
-        for (const table of ["versions", "latest", "copies", "seen"]) {
+        for (const table of ["versions", "latest", "copies", "modified", "seen"]) {
           this.#sql(`DELETE FROM ${table} WHERE file = ?`).run(file);
         }
       }
@@ -57,7 +58,8 @@ export class Inventory {
         if (displacedTo) this.#sql("UPDATE OR REPLACE copies SET at = ? WHERE at = ?").run(displacedTo, at);
         this.#sql("REPLACE INTO copies VALUES (?, ?, ?, ?)").run(at, file, sha, size);
       }
-      for (const { file, time, sha, actor } of manifest.versions) {
+      for (const { file, time, sha, actor, modified } of manifest.versions) {
+        if (sha && modified) this.#sql("REPLACE INTO modified VALUES (?, ?, ?)").run(file, sha, modified);
         this.#sql("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?)").run(file, time, sha, actor);
         this.#sql("REPLACE INTO latest VALUES (?, ?, ?)").run(file, time, sha);
         this.#sql("UPDATE seen SET stamp = '' WHERE file = ?").run(file);
@@ -71,6 +73,7 @@ export class Inventory {
   reset(root: string): void {
     this.#db.transaction(() => {
       this.#db.exec(`DELETE FROM manifests; DELETE FROM versions; DELETE FROM latest; DELETE FROM copies;
+        DELETE FROM modified;
         UPDATE seen SET stamp = ''; DELETE FROM facts WHERE key IN ('updated', 'journalled', 'verified')`);
       this.set("root", root);
     })();
@@ -86,6 +89,11 @@ export class Inventory {
 
   latest(file: string): Version | undefined {
     return this.#sql<Version>("SELECT * FROM latest WHERE file = ?").get(file);
+  }
+
+  /** The file's modification time when it held these bytes. Archives of the first release have none. */
+  modified(file: string, sha: string): string | undefined {
+    return this.#sql<string>("SELECT time FROM modified WHERE file = ? AND sha = ?").pluck().get(file, sha);
   }
 
   /** Oldest first. */
@@ -109,8 +117,10 @@ export class Inventory {
     ).all();
   }
 
-  copies(): Copy[] {
-    return this.#sql<Copy>("SELECT * FROM copies ORDER BY at").all();
+  /** Every copy, in order of place, a page at a time. */
+  *copies(): Generator<Copy[]> {
+    const page = this.#sql<Copy>("SELECT * FROM copies WHERE at > ? ORDER BY at LIMIT 1000");
+    for (let copies = page.all(""); copies.length > 0; copies = page.all(copies.at(-1)?.at)) yield copies;
   }
 
   copiesWith(key: "at" | "file" | "sha", value: string): Copy[] {
@@ -126,8 +136,8 @@ export class Inventory {
   }
 
   /** The files that were on this machine at the last run, each with its size, times and inode then. */
-  seen(): Map<string, string> {
-    return new Map(this.#sql<[string, string]>("SELECT file, stamp FROM seen").raw().all());
+  seen(): Iterable<[file: string, stamp: string]> {
+    return this.#sql<[string, string]>("SELECT file, stamp FROM seen").raw().iterate();
   }
 
   /** An undefined stamp says that the file is gone. */

@@ -8,7 +8,7 @@ import { archiveName, livePath, mirroredFolders } from "./names.js";
 
 /** The files that the archive mirrors, as they are on this machine now. */
 export interface Live {
-  files: Map<string, { path: string; stamp: string }>;
+  files: Map<string, { stamp: string; modifiedMs: number }>;
   /** Paths that could not be looked at, each with the reason. */
   unreadable: Map<string, string>;
   /** Device and inode of each mirrored folder that holds files. */
@@ -24,7 +24,8 @@ export function scanLive(settings: Settings): Live {
       for (const found of walk(collection, settings.collections)) {
         if (found.kind === "unreadable") live.unreadable.set(found.path, found.reason);
         if (found.kind !== "note") continue;
-        live.files.set(archiveName(settings, found.path), { path: found.path, stamp: stampOf(found.stats) });
+        const { path, stats } = found;
+        live.files.set(archiveName(settings, path), { stamp: stampOf(stats), modifiedMs: stats.mtimeMs });
       }
     }
     if (live.files.size > sizeBefore) live.folders[name] = identityOf(folder) ?? "";
@@ -32,12 +33,24 @@ export function scanLive(settings: Settings): Live {
   return live;
 }
 
+/** What `scanLive` could not look at, as `path: reason`. */
+export function findUnreadable(settings: Settings): string[] {
+  const lines = new Set<string>();
+  for (const collection of mirroredCollections(settings)) {
+    for (const found of walk(collection, settings.collections)) {
+      if (found.kind === "unreadable") lines.add(`${found.path}: ${found.reason}`);
+    }
+  }
+  return [...lines];
+}
+
+function mirroredCollections(settings: Settings): Collection[] {
+  return [...mirroredFolders(settings.paths)].flatMap(([name, folder]) => collectionsIn(settings, name, folder));
+}
+
 /** The path of each note under an `.expired` folder, by its name in the archive. */
 export function scanExpired(settings: Settings): Map<string, string> {
-  const collections = [...mirroredFolders(settings.paths)].flatMap(([name, root]) =>
-    collectionsIn(settings, name, root),
-  );
-  const expired = collections.filter(({ path }) => path.endsWith(".expired"));
+  const expired = mirroredCollections(settings).filter(({ path }) => path.endsWith(".expired"));
   const notes = expired.flatMap((collection) => [...walk(collection, [])]).filter(({ kind }) => kind === "note");
   return new Map(notes.map(({ path }) => [archiveName(settings, path), path]));
 }
@@ -54,7 +67,7 @@ function collectionsIn({ collections }: Settings, name: string, folder: string):
 /** Empty for a file changed so lately that a further edit could fall in the same tick of the disk's clock. */
 function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
   const tickMs = ctimeMs % 1000 === 0 ? 2000 : 20;
-  return Math.abs(Date.now() - ctimeMs) < tickMs ? "" : `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
+  return Math.abs(Date.now() - ctimeMs) < tickMs ? "" : [size, ino, mtimeMs, ctimeMs].join();
 }
 
 function identityOf(folder: string): string | undefined {
@@ -62,14 +75,13 @@ function identityOf(folder: string): string | undefined {
   return stats && `${stats.dev} ${stats.ino}`;
 }
 
-/** The files seen before that are known to be gone. A folder that vanished whole is added to `live.unreadable`. */
+/** Those of the absent files that are known to be gone. A folder that vanished whole is added to `live.unreadable`. */
 export function findRemoved(
   settings: Settings,
   live: Live,
-  seen: Iterable<string>,
+  absent: readonly string[],
   foldersBefore: Live["folders"],
 ): string[] {
-  const absent = [...seen].filter((file) => !live.files.has(file));
   for (const [name, folder] of mirroredFolders(settings.paths)) {
     if (live.folders[name] || live.unreadable.has(folder)) continue;
     if (!absent.some((file) => collectionOf(file) === name)) continue;

@@ -12,6 +12,8 @@ const versionSchema = z.object({
   time: z.string(),
   sha: sha.nullable(),
   actor: z.string().optional(),
+  /** The file's modification time, which dates a note that states no date. */
+  modified: z.string().optional(),
 });
 
 const copySchema = z.object({

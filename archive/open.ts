@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isHidden } from "../notes/collections.js";
+import { isDiskFull, namingFullDisk } from "../notes/disk.js";
 import { codeOf, messageOf, StillroomError } from "../notes/errors.js";
 import { withLock } from "../notes/lock.js";
 import { pathWithin } from "../notes/paths.js";
@@ -9,11 +10,22 @@ import type { Settings } from "../notes/settings/load.js";
 import { makeFolder, syncFolder, writeDurably } from "../notes/write.js";
 import { checkStateFormat, FORMAT, recordStateFormat } from "./format.js";
 import { type Inventory, withInventory } from "./inventory.js";
-import { type Manifest, manifestNumber, parseManifest, renderManifest } from "./manifest.js";
+import { type Copy, type Manifest, manifestNumber, parseManifest, renderManifest } from "./manifest.js";
 import { whyUnmounted } from "./mount.js";
 import { mirroredFolders } from "./names.js";
 import { readPatiently } from "./patient-read.js";
-import { listManifests, MARKER, readMarker, refuseIfGone, renderMarker, shelve, sweep, writeMarker } from "./share.js";
+import {
+  incomingPath,
+  listManifests,
+  MARKER,
+  readMarker,
+  refuseIfGone,
+  renderMarker,
+  shelve,
+  sweep,
+  writeMarker,
+} from "./share.js";
+import { anotherMachine, endTurn, takeTurn } from "./turn.js";
 
 /** The archive, held by this process alone, and this machine's inventory of it. */
 export interface Archive {
@@ -22,6 +34,8 @@ export interface Archive {
   inventory: Inventory;
   /** Whether the folder holds an archive yet. */
   exists: boolean;
+  /** Whether `prepare` has told other machines that this one is writing. */
+  hasTurn?: boolean;
 }
 
 /** Runs `action` once the archive's folder has answered, and is known not to be a bare mount point. */
@@ -47,12 +61,19 @@ export async function withArchive<T>(
       throw new StillroomError("conflict", `${root} holds another archive than it did before. ${advice}`);
     }
     if (exists && (!isKnown || isAnother)) inventory.reset(root);
-    return action({ settings, root, inventory, exists });
+    const archive: Archive = { settings, root, inventory, exists };
+    try {
+      return await action(archive);
+    } finally {
+      // A turn that cannot be ended lapses, and the error that matters is the action's.
+      if (archive.hasTurn) await endTurn(paths).catch(() => {});
+    }
   }
   try {
     return await withLock(paths, "archive-folder", () => withInventory(paths, { keep }, open));
   } catch (error) {
     if (!["ENOSPC", "EDQUOT", "ESTALE", "EIO", "EROFS", "ENOTCONN"].includes(codeOf(error) ?? "")) throw error;
+    if (isDiskFull(paths.state)) throw namingFullDisk(error, paths);
     const advice = "Nothing was lost. Make room or mount it again, and the next run finishes the work.";
     throw new StillroomError("unavailable", `The archive at ${root} failed: ${messageOf(error)}. ${advice}`, {
       cause: error,
@@ -86,7 +107,10 @@ export async function prepare(archive: Archive): Promise<void> {
     await makeFolder(root);
     await writeMarker(root, null);
     inventory.reset(root);
+    archive.exists = true;
   }
+  archive.hasTurn = true;
+  await takeTurn(archive.settings.paths);
   const { head, isShelved } = await catchUp(archive);
   const bytes = head && !isShelved ? inventory.manifestBytes(head) : undefined;
   const manifest = head && bytes && parseManifest(head, bytes);
@@ -120,17 +144,20 @@ export async function catchUp({ root, inventory }: Archive): Promise<{ head: str
 }
 
 /** Writes the next manifest, which commits the run, and then moves its staged copies into place. */
-export async function commit({ root, inventory }: Archive, now: Date, content: Partial<Manifest>): Promise<void> {
+export async function commit(archive: Archive, now: Date, content: Partial<Manifest>): Promise<void> {
+  const { settings, root, inventory } = archive;
   const previous = inventory.manifestNames().at(-1) ?? null;
   const empty = { versions: [], stored: [], purged: [] };
   const manifest: Manifest = { format: FORMAT, time: now.toISOString(), previous, ...empty, ...content };
   const { name, bytes } = renderManifest(manifest);
-  refuseIfGone(root);
+  await takeTurn(settings.paths);
   await syncFolder(join(root, "incoming"));
-  const mayCommit = async (): Promise<boolean> => (await listManifests(root)).length === manifestNumber(previous);
-  if (!(await writeDurably(join(root, "manifests", name), bytes, { mayCommit }))) {
-    throw new StillroomError("conflict", `Another machine is writing to ${root}. Give each an archive of its own.`);
-  }
+  // A copy is either staged, or was adopted where it lies. One that is neither was swept by another machine.
+  const isThere = (copy: Copy): boolean =>
+    existsSync(join(root, incomingPath(copy))) || (!copy.displacedTo && existsSync(join(root, copy.at)));
+  const mayCommit = async (): Promise<boolean> =>
+    (await listManifests(root)).length === manifestNumber(previous) && manifest.stored.every(isThere);
+  if (!(await writeDurably(join(root, "manifests", name), bytes, { mayCommit }))) throw anotherMachine(root);
   inventory.add(name, bytes, manifest);
   await shelve(root, manifest);
   refuseIfGone(root);
@@ -140,7 +167,8 @@ export async function commit({ root, inventory }: Archive, now: Date, content: P
 /** Takes the folder as the archive although it looks unmounted or holds another. True if that started a new one. */
 export function initArchive(settings: Settings): Promise<boolean> {
   return withArchive(settings, { startOver: true }, async (archive) => {
-    if (!archive.exists) await prepare(archive);
-    return !archive.exists;
+    const isNew = !archive.exists;
+    if (isNew) await prepare(archive);
+    return isNew;
   });
 }

@@ -7,6 +7,7 @@ import { writeDurably } from "../notes/write.js";
 import { type Damage, type Inspection, inspect } from "./inspect.js";
 import { livePath } from "./names.js";
 import { type Archive, withArchive } from "./open.js";
+import { liveSettingsFor } from "./settings.js";
 import { MARKER, renderMarker, setAside } from "./share.js";
 import { readSpooled } from "./spool.js";
 import { verify } from "./verify.js";
@@ -38,7 +39,7 @@ async function findIntact(
 ): Promise<Buffer | undefined> {
   if (path === MARKER) return Buffer.from(renderMarker(head));
   const [copy] = contents.copiesWith("at", path);
-  if (!copy) return inventory.manifestBytes(basename(path));
+  if (!copy) return inventory.manifestBytes(basename(path)) ?? liveSettingsFor(settings.paths, path);
   // The journal only grows, and many notes do, so an old version is often the start of a later one.
   const startOf = (bytes: Buffer | Damage | undefined): Buffer | undefined => {
     const start = Buffer.isBuffer(bytes) ? bytes.subarray(0, copy.size) : undefined;

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { StillroomError, unlessMissing } from "../notes/errors.js";
 import { pathWithin } from "../notes/paths.js";
@@ -11,6 +11,7 @@ import { applyChanges } from "./editor.js";
 import { type Inspection, inspect } from "./inspect.js";
 import { isJournal, livePath } from "./names.js";
 import { withArchive } from "./open.js";
+import { restoreSettings } from "./settings.js";
 
 export interface RestoreRequest {
   /** A folder, which gets `memory/`, `session-digests/` and `journal/`. Without it, files go where they belong. */
@@ -28,6 +29,8 @@ export interface Restoration {
   conflicts: string[];
   /** What the archive could not supply. */
   damage: string[];
+  /** Settings and tokens that were put back, or beside this machine's own. Only in place, and absent if none. */
+  settings?: string[];
 }
 
 type Result = "restored" | "unchanged" | "conflict" | "damaged";
@@ -44,26 +47,25 @@ export async function restoreArchive(settings: Settings, request: RestoreRequest
       if (at && state.length === 0) {
         throw new StillroomError("not_found", `The archive holds nothing from ${at.toISOString()} or before.`);
       }
-      const wanted = state.flatMap(({ file, sha }) => {
+      const tally: Restoration = { restored: 0, unchanged: 0, conflicts: [], damage: [] };
+      tally.damage.push(...inspection.damage.map(({ path, fault }) => `${path} is ${fault}`));
+      const restored: string[] = [];
+      await concurrently(state, async ({ file, sha, time }) => {
         const path = to ? join(to, file) : !file.startsWith("other/") && livePath(settings, file);
-        return sha && path ? [{ file, sha, path }] : [];
-      });
-      const results = await concurrently(wanted, ({ file, sha, path }) =>
-        !to && isJournal(file)
+        if (!sha || !path) return;
+        // With no time of its own, the time at which it was archived is nearer the truth than the present is.
+        const modified = new Date(inspection.contents.modified(file, sha) ?? time);
+        const result = await (!to && isJournal(file)
           ? mergeJournal(inspection, file, path)
-          : restoreFile(settings, inspection, request, { sha, path }),
-      );
-      const having = (result: Result): typeof wanted => wanted.filter((_, index) => results[index] === result);
-      if (!to) archive.inventory.see(having("restored").map(({ file }) => [file, ""]));
-      return {
-        restored: having("restored").length,
-        unchanged: having("unchanged").length,
-        conflicts: having("conflict").map(({ path }) => path),
-        damage: [
-          ...inspection.damage.map(({ path, fault }) => `${path} is ${fault}`),
-          ...having("damaged").map(({ file }) => `${file} has no intact copy`),
-        ],
-      };
+          : restoreFile(settings, inspection, request, { sha, path, modified }));
+        if (result === "conflict") tally.conflicts.push(path);
+        else if (result === "damaged") tally.damage.push(`${file} has no intact copy`);
+        else tally[result] += 1;
+        if (result === "restored" && !to) restored.push(file);
+      });
+      archive.inventory.see(restored.map((file) => [file, ""]));
+      const putBack = to ? [] : await restoreSettings(settings.paths);
+      return { ...tally, conflicts: tally.conflicts.sort(), ...(putBack.length > 0 && { settings: putBack }) };
     }),
   );
 }
@@ -72,7 +74,7 @@ async function restoreFile(
   settings: Settings,
   inspection: Inspection,
   { to, overwrite }: RestoreRequest,
-  { sha, path }: { sha: string; path: string },
+  { sha, path, modified }: { sha: string; path: string; modified: Date },
 ): Promise<Result> {
   const present = await unlessMissing(readFile(path));
   if (present && sha256(present) === sha) return "unchanged";
@@ -81,10 +83,11 @@ async function restoreFile(
   if (!content) return "damaged";
   if (present && !to) {
     const [outcome] = await applyChanges(settings, [{ path, before: sha256(present), content }], { actor: "restore" });
-    return outcome === "done" ? "restored" : "conflict";
-  }
-  const mayCommit = (): boolean => overwrite || !existsSync(path);
-  return (await writeDurably(path, content, { mayCommit })) ? "restored" : "conflict";
+    if (outcome !== "done") return "conflict";
+  } else if (!(await writeDurably(path, content, { mayCommit: () => overwrite || !existsSync(path) })))
+    return "conflict";
+  await utimes(path, new Date(), modified);
+  return "restored";
 }
 
 async function readIntact({ contents, read }: Inspection, sha: string): Promise<Buffer | undefined> {
@@ -98,6 +101,9 @@ async function readIntact({ contents, read }: Inspection, sha: string): Promise<
 /** A new machine may have begun the same day's file, so the entries that it lacks are appended, from every version. */
 async function mergeJournal(inspection: Inspection, file: string, path: string): Promise<Result> {
   const shas = inspection.contents.versionsOf(file).flatMap(({ sha }) => sha ?? []);
+  const [only, ...later] = shas;
+  const whole = only && later.length === 0 && !existsSync(path) && (await readIntact(inspection, only));
+  if (whole && (await writeDurably(path, whole, { mayCommit: () => !existsSync(path) }))) return "restored";
   const linesOf = (bytes: Buffer | undefined): string[] => (bytes?.toString() ?? "").split("\n").slice(0, -1);
   const lacking = new Set<string>();
   let bytes: Buffer | undefined;

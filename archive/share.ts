@@ -10,6 +10,8 @@ import { FORMAT, refuseIfNewer } from "./format.js";
 import { type Copy, MANIFEST_NAME, type Manifest } from "./manifest.js";
 
 export const MARKER = "archive.json";
+/** Starts the name of the file in `incoming/` by which a machine says that it is writing. */
+export const TURN_PREFIX = "machine-";
 
 export const renderMarker = (head: string | null): string => `${JSON.stringify({ format: FORMAT, head })}\n`;
 
@@ -57,12 +59,14 @@ export async function stage(root: string, copy: Copy, bytes: Uint8Array): Promis
   await writeFile(join(root, incomingPath(copy)), bytes, { mode: 0o600, flush: true });
 }
 
-/** Leaves an empty `incoming/`, and none of the temporary files of a run that was killed. */
+/** Removes the staged copies and temporary files of a run that was killed. Call it only in this machine's turn. */
 export async function sweep(root: string): Promise<void> {
   for (const folder of ["incoming", "manifests", "."]) {
     const names = await unlessMissing(readdir(join(root, folder)));
     if (!names) await mkdir(join(root, folder), { mode: 0o700 });
-    const stale = (names ?? []).filter((name) => folder === "incoming" || TEMPORARY_NAME.test(name));
+    const isStale = (name: string): boolean =>
+      folder === "incoming" ? !name.startsWith(TURN_PREFIX) : TEMPORARY_NAME.test(name);
+    const stale = (names ?? []).filter(isStale);
     await concurrently(stale, (name) => rm(join(root, folder, name), { force: true }));
   }
 }

@@ -7,28 +7,41 @@ import { archiveNameOfFile } from "./names.js";
 
 /** What Stillroom has written since the archive job last ran. */
 export interface Unarchived {
-  /** Each file's versions, oldest first. Their bytes are in the spool. */
-  versions: Map<string, Version[]>;
+  /** Oldest first: each journal entry's id, and the versions that it names. Their bytes are in the spool. */
+  writes: { id: string; versions: Version[] }[];
   cursor: JournalCursor;
-  lastEntry?: string;
 }
 
 /** With no inventory, all that Stillroom ever wrote. */
 export function readUnarchived(settings: Settings, inventory?: Inventory): Unarchived {
   const from = inventory?.get("cursor");
-  const unread = [...readJournal(settings.paths, from)];
-  const writes = unread.flatMap(({ entries }) => entries.filter(({ event }) => /^(?:write|back-off)$/.test(event)));
   const journalled = inventory?.get("journalled");
-  const versions = new Map<string, Version[]>();
-  // The cursor lags if a run was killed just after its manifest.
-  for (const entry of writes.slice(writes.findIndex(({ id }) => id === journalled) + 1)) {
-    const file = archiveNameOfFile(settings, String(entry.file));
-    const list = versions.get(file) ?? [];
-    versions.set(file, list);
-    list.push(...versionsIn(file, entry));
+  const unarchived: Unarchived = { writes: [], cursor: { ...from } };
+  for (const { file, offset, entries } of readJournal(settings.paths, from)) {
+    unarchived.cursor[file] = offset;
+    for (const entry of entries) {
+      if (entry.event !== "write" && entry.event !== "back-off") continue;
+      unarchived.writes.push({ id: entry.id, versions: versionsIn(archiveNameOfFile(settings, entry.file), entry) });
+      // The cursor lags if a run was killed after a manifest.
+      if (entry.id === journalled) unarchived.writes = [];
+    }
   }
-  const cursor = { ...from, ...Object.fromEntries(unread.map(({ file, offset }) => [file, offset])) };
-  return { versions, cursor, lastEntry: writes.at(-1)?.id };
+  return unarchived;
+}
+
+/** Each file's versions, oldest first. */
+export function byFile(versions: Iterable<Version>): Map<string, Version[]> {
+  const files = new Map<string, Version[]>();
+  for (const version of versions) {
+    const earlier = files.get(version.file);
+    if (earlier) earlier.push(version);
+    else files.set(version.file, [version]);
+  }
+  return files;
+}
+
+export function versionsAmong({ writes }: Pick<Unarchived, "writes">): Version[] {
+  return writes.flatMap(({ versions }) => versions);
 }
 
 function versionsIn(file: string, { time, actor, before, after }: JournalEntry): Version[] {

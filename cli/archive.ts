@@ -58,15 +58,18 @@ function addCheckCommands(archive: Command, terminal: Terminal): void {
     .action(async (options: Options) => {
       const { verifyArchive } = await import("../archive/verify.js");
       const result = await verifyArchive(await terminal.settings());
-      terminal.print(options, result, ({ files, manifests, damage, unlisted }) => {
-        const verdict =
-          damage.length > 0 ? `${damage.length} damaged. Run \`stillroom archive repair\`.` : "all intact";
-        const strays = unlisted.map((path) => `in no manifest: ${path}`);
-        return [...damage.map(formatDamage), ...strays, `${files} files, ${manifests} manifests: ${verdict}`].join(
-          "\n",
-        );
+      terminal.print(options, result, ({ files, manifests, damage, unlisted, leftOut = [] }) => {
+        const sound = leftOut.length > 0 ? `intact, but ${leftOut.length} notes or folders are left out` : "all intact";
+        const verdict = damage.length > 0 ? `${damage.length} damaged. Run \`stillroom archive repair\`.` : sound;
+        return [
+          ...damage.map(formatDamage),
+          ...unlisted.map((path) => `in no manifest: ${path}`),
+          ...leftOut.map((line) => `not archived: ${line}`),
+          `${files} files, ${manifests} manifests: ${verdict}`,
+        ].join("\n");
       });
       if (result.damage.length > 0) process.exitCode = EXIT.failed;
+      else if (result.leftOut) process.exitCode = EXIT.partlyDone;
     });
 
   archive
@@ -113,10 +116,11 @@ function addRestoreCommands(archive: Command, terminal: Terminal): void {
       const { restoreArchive } = await import("../archive/restore.js");
       const request = { to: options.to && resolve(options.to), at: timeOf(options.at), overwrite: options.overwrite };
       const result = await restoreArchive(await terminal.settings(), request);
-      terminal.print(options, result, ({ restored, unchanged, conflicts, damage }) =>
+      terminal.print(options, result, ({ restored, unchanged, conflicts, damage, settings = [] }) =>
         [
           ...conflicts.map((path) => `left alone: ${path} holds something else (--overwrite replaces it)`),
           ...damage,
+          ...settings.map((path) => `from the archived settings: ${path}`),
           `${restored} restored, ${unchanged} there already, ${conflicts.length} left alone, ${damage.length} damaged`,
         ].join("\n"),
       );

@@ -19,6 +19,8 @@ const entrySchema = z.looseObject({
   scope: scopeSchema.optional(),
 });
 
+const PIECE_BYTES = 1024 * 1024;
+
 /** How many bytes of each journal file have been read. */
 export type JournalCursor = Record<string, number>;
 
@@ -36,7 +38,7 @@ export async function appendJournal(
   return stamped;
 }
 
-/** What each file holds past the cursor, oldest first. A line torn by a crash was never acknowledged, and is skipped. */
+/** What each file holds past the cursor, in pieces, oldest first. A line torn by a crash was never acknowledged, and is skipped. */
 export function* readJournal(
   paths: Paths,
   cursor: JournalCursor = {},
@@ -44,23 +46,28 @@ export function* readJournal(
 ): Generator<{ file: string; offset: number; entries: JournalEntry[] }> {
   const files = existsSync(paths.journal) ? readdirSync(paths.journal).filter((name) => name.endsWith(".jsonl")) : [];
   for (const file of files.sort().slice(-lastFiles)) {
-    const from = cursor[file] ?? 0;
-    const unread = readFrom(join(paths.journal, file), from);
-    const whole = unread.subarray(0, unread.lastIndexOf("\n") + 1);
-    if (whole.length === 0) continue;
-    yield { file, offset: from + whole.length, entries: whole.toString().split("\n").flatMap(parseEntry) };
+    let offset = cursor[file] ?? 0;
+    for (let piece = readLines(join(paths.journal, file), offset); piece.length > 0; ) {
+      offset += piece.length;
+      yield { file, offset, entries: piece.toString().split("\n").flatMap(parseEntry) };
+      piece = readLines(join(paths.journal, file), offset);
+    }
   }
 }
 
-function readFrom(path: string, offset: number): Buffer {
-  const bytes = Buffer.alloc(Math.max(0, statSync(path).size - offset));
+/** Whole lines from the offset on: about `size` bytes of them, or one longer line. */
+function readLines(path: string, offset: number, size = PIECE_BYTES): Buffer {
+  const left = statSync(path).size - offset;
+  const bytes = Buffer.alloc(Math.max(0, Math.min(left, size)));
   if (bytes.length === 0) return bytes;
   const descriptor = openSync(path, "r");
   try {
-    return bytes.subarray(0, readSync(descriptor, bytes, { position: offset }));
+    readSync(descriptor, bytes, { position: offset });
   } finally {
     closeSync(descriptor);
   }
+  const end = bytes.lastIndexOf("\n") + 1;
+  return end === 0 && left > size ? readLines(path, offset, size * 2) : bytes.subarray(0, end);
 }
 
 function parseEntry(line: string): JournalEntry[] {

@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { moveNotes } from "../archive/editor.js";
+import { dirname, join } from "node:path";
+import type { Move } from "../archive/editor.js";
 import { type Condition, facet, withinScope } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import { isExpired } from "../indexers/liveness.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { addDays, DAY_MS, type Day, dayOf, parseDate } from "../notes/dates.js";
+import { codeOf, messageOf } from "../notes/errors.js";
 import type { JournalEntry } from "../notes/events.js";
 import { isPinned, textOf } from "../notes/note.js";
 import { type Paths, pathWithin } from "../notes/paths.js";
 import type { Run, Tally } from "../notes/run.js";
+import { transact } from "../store/transaction.js";
 
 /** How long a note that states one of these categories stays in its tier. Any other stays for ever. */
 const CATEGORY_DAYS = new Map([
@@ -18,7 +20,8 @@ const CATEGORY_DAYS = new Map([
 ]);
 
 /** Moves the notes that say that their time is up to `.expired/DAY/<same path>`, out of every index. */
-export async function expire({ settings, metadata }: Indexes, run: Run): Promise<Tally> {
+export async function expire(indexes: Indexes, run: Run): Promise<Tally> {
+  const { settings, metadata } = indexes;
   const where = { all: [mayBeDue(run.now), withinScope(run.scope ?? {})] };
   const candidates = metadata.list({ where, includeSuperseded: true, includeForgotten: true }, { order: "oldest" });
   const moves = candidates.flatMap((note) => {
@@ -31,10 +34,28 @@ export async function expire({ settings, metadata }: Indexes, run: Run): Promise
     const to = expiredPath(settings.paths, note, dayOf(run.now));
     return [{ from: note.path, to, before: note.sha, note: note.key, scope: note.scope, reason }];
   });
-  run.signal?.throwIfAborted();
-  const outcomes = run.dryRun ? [] : await moveNotes(settings, moves, { actor: "expire", run: run.id, now: run.now });
-  const edited = outcomes.filter((outcome) => outcome === "changed-meanwhile").length;
-  return { counts: { expired: moves.length - edited, "edited meanwhile": edited }, problems: [] };
+  const counts = { expired: 0, "edited meanwhile": 0 };
+  const problems: string[] = [];
+  const cause = { actor: "expire", run: run.id, now: run.now };
+  // A folder at a time, so that one which refuses costs the others nothing.
+  for (const [folder, some] of byFolder(moves)) {
+    run.signal?.throwIfAborted();
+    try {
+      const left = run.dryRun ? [] : await transact(indexes, cause, (tx) => tx.tryMove(some));
+      counts.expired += some.length - left.length;
+      counts["edited meanwhile"] += left.length;
+    } catch (error) {
+      if (!["EACCES", "EPERM", "EROFS"].includes(codeOf(error) ?? "")) throw error;
+      problems.push(`Notes in ${folder} are due to expire, and cannot be moved: ${messageOf(error)}`);
+    }
+  }
+  return { counts, problems };
+}
+
+function byFolder(moves: readonly Move[]): Map<string, Move[]> {
+  const folders = new Map(moves.map(({ from }): [string, Move[]] => [dirname(from), []]));
+  for (const move of moves) folders.get(dirname(move.from))?.push(move);
+  return folders;
 }
 
 /** Lets the index pass over the notes that cannot be due. */
@@ -87,7 +108,7 @@ function startOf(note: NoteRecord, events: readonly JournalEntry[]): Day {
   return [note.day, ...days].sort().at(-1) ?? note.day;
 }
 
-/** Each tier's own folder has an `.expired`, so the move is one rename on one disk. */
+/** Each tier's own folder has an `.expired`, so the move is nearly always one rename on one disk. */
 function expiredPath(paths: Paths, note: NoteRecord, day: Day): string {
   const root = note.folderTier === "session" ? paths.digests : paths.notes;
   for (let count = 1; ; count++) {

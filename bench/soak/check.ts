@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { scanLive } from "../../archive/live.js";
-import { archiveName, isJournal, unexpiredName } from "../../archive/names.js";
+import { archiveName, isJournal, livePath, unexpiredName } from "../../archive/names.js";
 import { listShelves } from "../../archive/share.js";
 import { verifyArchive } from "../../archive/verify.js";
 import { withIndexes } from "../../indexers/indexes.js";
@@ -30,7 +30,8 @@ export async function check(settings: Settings, writes: readonly Acknowledged[])
   const inTiers = notes.filter(([file]) => file === unexpiredName(file)).length;
   if (indexed !== inTiers) faults.push(`${indexed} notes are indexed, and ${inTiers} are on disk`);
   const revisions = new Map<string, number>();
-  for (const [file, { path }] of notes) {
+  for (const [file] of notes) {
+    const path = livePath(settings, file) ?? file;
     if (revisions.has(unexpiredName(file))) faults.push(`doubled: ${file}`);
     revisions.set(unexpiredName(file), Number(/Revision (\d+)/.exec(readFileSync(path, "utf8"))?.[1]));
   }

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commitOver } from "../../archive/commit.js";
@@ -6,6 +6,7 @@ import { applyChanges, moveNotes } from "../../archive/editor.js";
 import { readVersion } from "../../archive/versions.js";
 import { readJournal } from "../../notes/journal.js";
 import { sha256 } from "../../notes/text.js";
+import { withRefusal } from "../crashes/faults.js";
 import { makeHome, snapshot } from "../support/home.js";
 
 const cause = { actor: "test", run: "r1" };
@@ -68,4 +69,25 @@ test("a move never replaces a file", async () => {
   expect(await moveNotes(settings, [{ ...move, to: join(settings.paths.notes, "x/a.md") }], cause)).toEqual(["done"]);
   expect(snapshot(settings.paths.notes)).toEqual({ "b.md": "other", "x/a.md": "one" });
   expect(journal(settings).map(({ file }) => file)).toEqual(["memory/x/a.md", "memory/a.md"]);
+});
+
+test("a note moves between file systems with its time, also after a kill that left it in both", async () => {
+  const home = makeHome();
+  const [one, two] = ["one", "two"].map((name) => ({
+    from: home.note(`${name}.md`, name),
+    to: join(home.settings.paths.digests, `${name}.md`),
+    before: sha256(name),
+  }));
+  const saved = new Date("2021-05-06");
+  utimesSync(one.from, saved, saved);
+  home.write(two.to, "two");
+  expect(await withRefusal("EXDEV", /\.md$/, () => moveNotes(home.settings, [one, two], cause))).toEqual([
+    "done",
+    "done",
+  ]);
+  expect([snapshot(home.settings.paths.notes), snapshot(home.settings.paths.digests), statSync(one.to).mtime]).toEqual([
+    {},
+    { "one.md": "one", "two.md": "two" },
+    saved,
+  ]);
 });

@@ -5,6 +5,8 @@ import { expect, test } from "vitest";
 import { applyChanges } from "../../archive/editor.js";
 import { checkStateFormat } from "../../archive/format.js";
 import { archiveHealth } from "../../archive/health.js";
+import { versionsOf } from "../../archive/history.js";
+import { archive } from "../../archive/job.js";
 import { absentMount } from "../../archive/mount.js";
 import { nameOfPlace, shelfPath } from "../../archive/names.js";
 import { initArchive } from "../../archive/open.js";
@@ -12,7 +14,7 @@ import { restoreArchive } from "../../archive/restore.js";
 import { verifyArchive } from "../../archive/verify.js";
 import { readVersion } from "../../archive/versions.js";
 import { sha256 } from "../../notes/text.js";
-import { snapshot } from "../support/home.js";
+import { makeRun, snapshot } from "../support/home.js";
 import { makeArchivedHome, makeShare, noon } from "./support.js";
 
 const shelves = (root) =>
@@ -184,4 +186,28 @@ test("no two files share a place on the shelves", () => {
       (parts) => nameOfPlace(`current/${shelfPath(parts.flat().join("/"))}`) === parts.flat().join("/"),
     ),
   );
+});
+
+test("a run in many small batches keeps what one batch would", async () => {
+  const states = [];
+  for (const batchSize of [1, 2, 100]) {
+    const home = makeArchivedHome();
+    const paths = ["a", "b", "c"].map((name) => home.note(`${name}.md`, name));
+    const edit = (path, before, content) =>
+      applyChanges(home.settings, [{ path, before: sha256(before), content }], { actor: "test" });
+    await edit(paths[0], "a", "a2");
+    await edit(paths[1], "b", null);
+    await edit(paths[0], "a2", "a3");
+    home.note("a.md", "a4");
+    const { counts } = await archive(home.settings, makeRun(), batchSize);
+    const versions = await versionsOf(home.settings, ["memory/a.md", "memory/b.md", "memory/c.md"]);
+    states.push({
+      counts,
+      shas: versions.map((list) => list.map(({ sha }) => sha)),
+      texts: Object.values(shelves(home.root)).sort(),
+    });
+    expect(await verifyArchive(home.settings)).toMatchObject({ damage: [], unlisted: [] });
+  }
+  expect(states[2].texts).toEqual(["a", "a2", "a3", "a4", "b", "c"]);
+  expect(states).toEqual([states[2], states[2], states[2]]);
 });

@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { createToken } from "../../access/tokens.js";
 import { restoreArchive } from "../../archive/restore.js";
 import { verifyArchive } from "../../archive/verify.js";
 import { readVersion } from "../../archive/versions.js";
@@ -84,4 +85,24 @@ test("a new machine recovers notes, digests and journal from the archive alone, 
 
   rmSync(join(paths.notes, "shared/a.md"));
   expect((await fresh.run(3)).counts.removed).toBe(1);
+});
+
+test("a new machine gets each note's modification time, the tokens, and the old settings beside its own", async () => {
+  const share = makeShare();
+  const [old, fresh] = [makeArchivedHome(share), makeArchivedHome(share)];
+  const config = old.configure({ archive: { path: share }, schedule: { distil: false } });
+  const path = old.note("undated.md", "The kiln is fired on Sundays.");
+  const { id } = await createToken(old.settings.paths, { user: "ana" });
+  await old.run(1);
+  const saved = new Date("2021-05-06T07:08:09Z");
+  utimesSync(path, saved, saved);
+  expect((await old.run(2)).counts).toMatchObject({ changed: 0 });
+
+  await fresh.run(3);
+  const { settings, conflicts } = await restoreArchive(fresh.settings, {});
+  const { notes, state, config: own } = fresh.settings.paths;
+  expect([settings, conflicts]).toEqual([[`${own}.archived`, join(state, "tokens.json")], []]);
+  expect(statSync(join(notes, "undated.md")).mtime).toEqual(saved);
+  expect(readFileSync(`${own}.archived`)).toEqual(readFileSync(config));
+  expect(readFileSync(join(state, "tokens.json"), "utf8")).toContain(id);
 });

@@ -47,3 +47,19 @@ export async function withFault(fault: Fault, nth: number, action: () => Promise
   }
   return writes >= nth;
 }
+
+/** Runs `action` while renaming a file whose path matches fails with this code. Permissions would not stop root. */
+export async function withRefusal<T>(code: string, pattern: RegExp, action: () => Promise<T>) {
+  const { renameSync } = fs;
+  fs.renameSync = (from, to) => {
+    if (pattern.test(String(from))) throw Object.assign(new Error(`${code}: injected`), { code, syscall: "rename" });
+    renameSync(from, to);
+  };
+  syncBuiltinESMExports();
+  try {
+    return await action();
+  } finally {
+    fs.renameSync = renameSync;
+    syncBuiltinESMExports();
+  }
+}

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { appendJournal } from "../../notes/journal.js";
 import { expire } from "../../promoters/expire.js";
 import { undoRun } from "../../store/undo.js";
+import { withRefusal } from "../crashes/faults.js";
 import { makeRun, snapshot } from "../support/home.js";
 import { indexed } from "../support/indexes.js";
 
@@ -102,4 +103,12 @@ test("leaves a forgotten note where it is while it keeps an older one out of rec
   await appendJournal(home.settings.paths, [{ event: "forget", actor: "owner", note: "memory/new.md" }]);
   expect(await expired(indexes)).toBe(0);
   expect(indexes.metadata.list({})).toEqual([]);
+});
+
+test("a folder that refuses is named, and the notes in the others expire", async () => {
+  const due = note("expires: 2030-01-01");
+  const { indexes } = await indexed({ "a/one.md": due, "locked/two.md": due, "z/three.md": due });
+  const tally = await withRefusal("EROFS", /locked/, () => expire(indexes, makeRun({ now })));
+  expect(tally).toMatchObject({ counts: { expired: 2 }, problems: [expect.stringMatching(/locked.*EROFS/)] });
+  expect(await expired(indexes)).toBe(1);
 });
