@@ -4,6 +4,7 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { type Day, parseDate } from "./dates.js";
 import { StillroomError } from "./errors.js";
 import { type Fields, normalKey, readFrontmatter } from "./frontmatter.js";
+import { withoutComments } from "./hidden.js";
 import { LIMITS } from "./limits.js";
 import { lineBreaks, outline, type Passage } from "./passages.js";
 import { SCOPE_KEYS, type Scope } from "./scope.js";
@@ -68,7 +69,8 @@ export function parseNote(text: string, path: string): Note {
   const { fields, bodyStart, problem } = readFrontmatter(text);
   const problems = problem ? [problem] : [];
   const body = text.slice(bodyStart);
-  const { passages, title, prose } = outline(body, lineBreaks(withoutLoneReturns(text.slice(0, bodyStart))) + 1);
+  const shown = isWrittenByStillroom(fields) ? body : withoutComments(body);
+  const { passages, title, prose } = outline(shown, lineBreaks(withoutLoneReturns(text.slice(0, bodyStart))) + 1);
   const name = basename(path).replace(/\.[a-z]+$/i, "");
   const stated = textOf(fields.title) ?? title ?? textOf(fields.name);
   const firstLine = textOf(fields.id) && shorten(oneLine(passages[0]?.text.split("\n", 1)[0] ?? ""), 80);
@@ -111,6 +113,11 @@ export function parseNote(text: string, path: string): Note {
   };
 }
 
+/** Such a note quotes an agent or its user, whose `%%` is more likely a format string or a notebook's than a comment. */
+function isWrittenByStillroom(fields: Fields): boolean {
+  return fields.transcript !== undefined || /^(?:m|d|i|edge)-[0-9a-f]{8}/.test(textOf(fields.id) ?? "");
+}
+
 /** A frontmatter value as text, if it is a scalar with something in it. */
 export function textOf(value: unknown): string | undefined {
   const text = typeof value === "string" ? value.trim() : "";
@@ -136,8 +143,13 @@ export function normalTag(tag: string): string {
   return tag.trim().replace(/^#/, "").normalize("NFC").toLowerCase();
 }
 
+/** Where a `#` starts a colour, a selector or a heading's name: in HTML and in wiki links. */
+const MARKUP = /<(style|script)\b[^<]*<\/\1>|<[a-z!][^<>]{0,2000}>|\[\[[^[\]\n]{1,600}\]\]/gi;
+const COLOUR = /^#(?=\D*\d)(?:[\da-f]{6}|[\da-f]{8})$/i;
+
 function tagsOf(stated: unknown, prose: string): string[] {
-  const inline = prose.match(/(?<=^|\s)#\p{L}[\p{L}\p{M}\p{N}_/-]{0,80}/gu) ?? [];
+  const marked = prose.replace(MARKUP, "<>").match(/(?<=^|\s)#\p{L}[\p{L}\p{M}\p{N}_/-]{0,80}/gu) ?? [];
+  const inline = marked.filter((tag) => !COLOUR.test(tag));
   const tags = [...listOf(stated, /[,;]|\s(?=#)/), ...inline.slice(0, 200)];
   return [...new Set(tags.map(normalTag))].filter(Boolean).sort();
 }

@@ -1,6 +1,9 @@
 import { createRequire } from "node:module";
 import type { default as MarkdownIt, Token } from "markdown-it";
+import { withoutEmbeddedData } from "./hidden.js";
 import { oneLine, sliceWhole } from "./text.js";
+
+export { withoutEmbeddedData };
 
 /** A few whole paragraphs under one heading. Its text is the note's own lines, so the nth is line `line + n`. */
 export interface Passage {
@@ -77,11 +80,6 @@ export function outline(body: string, firstLine: number): Outline {
   const title = blocks.find((block, place) => block.kind === "heading" && (block.depth === 1 || place === 0))?.label;
   const prose = blocks.filter(({ kind }) => kind !== "code").map(sliceOf);
   return { passages, title: title || undefined, prose: prose.join("\n") };
-}
-
-/** Less the base64 of inline images and the like. Every line keeps its number. */
-export function withoutEmbeddedData(text: string): string {
-  return text.replace(/;base64,[A-Za-z0-9+/=]+/g, ";…");
 }
 
 /** Blocks cover every line: whatever the parser passes over, such as a link definition, joins the block before it. */

@@ -33,21 +33,31 @@ const PLAIN_LETTERS: Record<string, string> = {
   ð: "d",
   ı: "i",
   ς: "σ",
+  // Arabic letters that writers and keyboards use for one another.
+  ٱ: "ا",
+  ى: "ي",
+  ی: "ي",
+  ک: "ك",
+  ة: "ه",
 };
+const VARIANT_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "gi");
+/** Scripts whose vowel marks are mostly left out in writing, and the stroke that only stretches an Arabic word. */
+const OPTIONAL_MARK = /(?=\p{M})[\p{scx=Arabic}\p{scx=Hebrew}\p{scx=Syriac}]|\u0640/gu;
 
 export const UNSPACED_CHARACTER = new RegExp(`^[${UNSPACED}]$`, "u");
 
 const isAscii = (text: string): boolean => !/[^\t-~]/.test(text);
 
-/** Without accents, ligatures, wide forms or curly apostrophes. Letter case is kept. */
+/** Without accents, vowel points, ligatures, wide forms or curly apostrophes. Letter case is kept. */
 export function fold(text: string): string {
   if (isAscii(text)) return text;
   return text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]|[\ufe00-\ufe0f]|[\u00ad\u200b]/g, "")
+    .replace(OPTIONAL_MARK, "")
     .normalize("NFC")
     .replace(/[’‘ʼ]/g, "'")
-    .replace(/[ßæœøłđðıς]/gi, (letter) => PLAIN_LETTERS[letter.toLowerCase()] ?? letter);
+    .replace(VARIANT_LETTER, (letter) => PLAIN_LETTERS[letter.toLowerCase()] ?? letter);
 }
 
 /** The words of folded text, as written. */

@@ -1,12 +1,16 @@
 import type { JournalEntry } from "../../notes/events.js";
 import { type JournalCursor, readJournal } from "../../notes/journal.js";
 import type { Paths } from "../../notes/paths.js";
+import { facet } from "../filter.js";
 import { clearEntities, putEntities } from "../graph/store.js";
 import type { MetadataIndex, Problem } from "./metadata-index.js";
 import type { Reading } from "./record.js";
-import { chooseTarget, nameOf, namesOf, referencesOf } from "./references.js";
+import { chooseTarget, Namesakes, nameOf, namesOf, referencesOf } from "./references.js";
 import { PASSAGES_PER_SECTION, sectionId, sectionRange } from "./sections.js";
 import { REREAD_EVENTS, standingAfter } from "./standing.js";
+
+/** A name that more notes than this share, such as README, is resolved once for a scan and not once for each note. */
+const FEW_NAMESAKES = 4;
 
 /** Adds or replaces a note. Call it, and `removeNote`, inside a transaction. */
 export function putNote(index: MetadataIndex, { record, passages, facets }: Reading, stamp: string): void {
@@ -27,7 +31,8 @@ export function putNote(index: MetadataIndex, { record, passages, facets }: Read
     db.run("INSERT INTO sections VALUES (?, ?)", sectionId(row, position), JSON.stringify(section));
   }
   for (const { relation, reference } of referencesOf(record)) {
-    const target = chooseTarget(reference, index.namesakes(reference), record)?.row;
+    const isPutOff = putOffIfCommon(index, nameOf(reference));
+    const target = isPutOff ? undefined : chooseTarget(reference, index.namesakes(reference), record)?.row;
     db.run("INSERT INTO edges VALUES (?, ?, ?, ?, ?)", row, relation, reference, nameOf(reference), target);
     if (relation === "supersedes") updateRetirement(index, target);
   }
@@ -44,6 +49,8 @@ export function removeNote(index: MetadataIndex, path: string): void {
   index.db.run("DELETE FROM problems WHERE path = ?", path);
   if (row === undefined) return;
   const names = clearNote(index, row);
+  // Another note may be given this row before the references to a common name are resolved again.
+  index.db.run("UPDATE edges SET target = NULL WHERE target = ?", row);
   relink(index, names);
   announce(index, row);
 }
@@ -71,16 +78,39 @@ function clearNote(index: MetadataIndex, row: number): string[] {
 
 /** A note came or went under these names, so references to them may now mean another note, or none. */
 function relink(index: MetadataIndex, names: readonly string[]): void {
-  type Edge = { rowid: number; source: number; relation: string; reference: string; target: number | null };
   for (const name of new Set(names)) {
-    const edges = index.db.all<Edge>("SELECT rowid, * FROM edges WHERE name = ?", name);
-    const namesakes = edges[0] ? index.namesakes(edges[0].reference) : [];
-    for (const edge of edges) {
-      const target = chooseTarget(edge.reference, namesakes, index.byRow(edge.source))?.row ?? null;
-      if (target === edge.target) continue;
-      index.db.run("UPDATE edges SET target = ? WHERE rowid = ?", target, edge.rowid);
-      if (edge.relation === "supersedes") for (const row of [edge.target, target]) updateRetirement(index, row);
-    }
+    const isReferred = index.db.value("SELECT 1 FROM edges WHERE name = ? LIMIT 1", name);
+    if (isReferred && !putOffIfCommon(index, name)) resolveName(index, name);
+  }
+}
+
+function putOffIfCommon({ db }: MetadataIndex, name: string): boolean {
+  const sql = `SELECT 1 FROM facets WHERE facet = ? LIMIT 1 OFFSET ${FEW_NAMESAKES}`;
+  if (!db.value(sql, facet("name", name))) return false;
+  db.run("INSERT OR IGNORE INTO unresolved VALUES (?)", name);
+  return true;
+}
+
+/** Resolves the references that `putNote` and `removeNote` put off, also in a process that was killed since. */
+export function resolveCommonNames(index: MetadataIndex): void {
+  const { db } = index;
+  for (const name of db.column<string>("SELECT name FROM unresolved")) {
+    db.write(() => {
+      resolveName(index, name);
+      db.run("DELETE FROM unresolved WHERE name = ?", name);
+    });
+  }
+}
+
+function resolveName(index: MetadataIndex, name: string): void {
+  type Edge = { rowid: number; source: number; relation: string; reference: string; target: number | null };
+  const edges = index.db.all<Edge>("SELECT rowid, * FROM edges WHERE name = ?", name);
+  const namesakes = new Namesakes(edges[0] ? index.namesakes(edges[0].reference) : []);
+  for (const edge of edges) {
+    const target = namesakes.choose(edge.reference, index.byRow(edge.source))?.row ?? null;
+    if (target === edge.target) continue;
+    index.db.run("UPDATE edges SET target = ? WHERE rowid = ?", target, edge.rowid);
+    if (edge.relation === "supersedes") for (const row of [edge.target, target]) updateRetirement(index, row);
   }
 }
 

@@ -29,28 +29,78 @@ export function namesOf(record: FileRecord): string[] {
   return [...new Set([record.path, record.id ?? record.path, ...record.aliases].map(nameOf))];
 }
 
+/** A way in which a reference can fit a note: some key of the one equals some key of the other. */
+interface Fit {
+  ofNote(note: FileRecord): string[];
+  /** `beside` is the target as a path from the referring note's folder. */
+  ofReference(parts: { reference: string; target: string; beside: string }): string[];
+}
+
+const spellings = (note: FileRecord): string[] => [note.path, ...note.files].map((name) => name.normalize("NFC"));
+
+/** What follows each slash: `a/b/c` has `b/c` and `c`. */
+const tails = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
+
+/** Closest first. */
+const FITS: Fit[] = [
+  { ofNote: ({ id }) => (id === undefined ? [] : [id]), ofReference: ({ reference, target }) => [reference, target] },
+  { ofNote: ({ path, files }) => [path, ...files], ofReference: ({ reference }) => [reference] },
+  { ofNote: spellings, ofReference: ({ target, beside }) => [beside, `${beside}.md`, target] },
+  { ofNote: (note) => spellings(note).flatMap(tails), ofReference: ({ target }) => [target] },
+  {
+    ofNote: (note) => spellings(note).flatMap((name) => tails(loose(`/${name}`))),
+    ofReference: ({ target }) => [loose(target)],
+  },
+  { ofNote: ({ aliases }) => aliases.map(loose), ofReference: ({ target }) => [loose(target)] },
+];
+
 /**
  * Which of the notes with the reference's name it means: by id, by exact path, then by the end of a path or an alias.
- * A reference that fits several equally means none.
+ * A reference that fits several equally means none. One from a note means only another note of the same owner.
  */
 export function chooseTarget<T extends FileRecord>(
   reference: string,
   namesakes: readonly T[],
   from?: FileRecord,
 ): T | undefined {
-  const target = targetOf(reference);
-  const beside = (from ? resolve(dirname(from.path), target) : target).normalize("NFC");
-  const spellings = (note: T): string[] => [note.path, ...note.files].map((name) => name.normalize("NFC"));
-  const tests: ((note: T) => boolean)[] = [
-    (note) => note.id === reference || note.id === target,
-    (note) => note.path === reference || note.files.includes(reference),
-    (note) => spellings(note).some((name) => name === beside || name === `${beside}.md` || name === target),
-    (note) => spellings(note).some((name) => name.endsWith(`/${target}`)),
-    (note) => spellings(note).some((name) => loose(`/${name}`).endsWith(loose(`/${target}`))),
-    (note) => note.aliases.some((alias) => loose(alias) === loose(target)),
-  ];
-  const owner = from && ownerKey(from.scope);
-  const others = namesakes.filter((note) => !from || (note.path !== from.path && ownerKey(note.scope) === owner));
-  const fitting = tests.map((test) => others.filter(test)).find((notes) => notes.length > 0);
-  return fitting?.length === 1 ? fitting[0] : undefined;
+  return new Namesakes(namesakes).choose(reference, from);
+}
+
+/** `chooseTarget` for many references. The notes are filed by their keys once, so each choice is a few lookups. */
+export class Namesakes<T extends FileRecord> {
+  readonly #filed = new Map<string, Map<string, Set<T>>>();
+
+  constructor(readonly notes: readonly T[]) {}
+
+  choose(reference: string, from?: FileRecord): T | undefined {
+    const target = targetOf(reference);
+    const beside = (from ? resolve(dirname(from.path), target) : target).normalize("NFC");
+    const owner = from ? ownerKey(from.scope) : "";
+    for (const fit of FITS) {
+      const byKey = this.#fileBy(fit, from !== undefined);
+      const fitting = new Set<T>();
+      for (const key of fit.ofReference({ reference, target, beside })) {
+        for (const note of byKey.get(`${owner} ${key}`) ?? []) {
+          if (note.path !== from?.path) fitting.add(note);
+          if (fitting.size > 1) return undefined;
+        }
+      }
+      if (fitting.size === 1) return [...fitting][0];
+    }
+    return undefined;
+  }
+
+  #fileBy(fit: Fit, withOwner: boolean): Map<string, Set<T>> {
+    const name = `${FITS.indexOf(fit)} ${withOwner}`;
+    const known = this.#filed.get(name);
+    if (known) return known;
+    const byKey = new Map<string, Set<T>>();
+    for (const note of this.notes) {
+      const owner = withOwner ? ownerKey(note.scope) : "";
+      for (const key of fit.ofNote(note).map((key) => `${owner} ${key}`))
+        byKey.set(key, (byKey.get(key) ?? new Set<T>()).add(note));
+    }
+    this.#filed.set(name, byKey);
+    return byKey;
+  }
 }

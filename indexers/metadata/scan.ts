@@ -10,7 +10,7 @@ import { pathWithin } from "../../notes/paths.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { sha256 } from "../../notes/text.js";
 import type { MetadataIndex } from "./metadata-index.js";
-import { followJournal, putNote, removeNote, setProblem } from "./metadata-writer.js";
+import { followJournal, putNote, removeNote, resolveCommonNames, setProblem } from "./metadata-writer.js";
 import { type FileRecord, type Reading, readingOf } from "./record.js";
 import { NO_STANDING } from "./standing.js";
 import { atOrBelow, type Survey, stampOf, survey } from "./survey.js";
@@ -79,6 +79,7 @@ export async function scan(index: MetadataIndex, settings: Settings, options: Sc
   }
 
   if (found.gone.size > 0) db.write(() => found.gone.forEach((path) => void removeNote(index, path)));
+  resolveCommonNames(index);
   tally.removed = found.gone.size;
   recordProblems(index, starts, found);
   if (isWhole) db.setState("scanned", true);

@@ -1,7 +1,7 @@
 import { GRAPH_SCHEMA } from "../graph/store.js";
 
 /** Raise this with any change to the tables, or to what is derived from a note. The index is then built afresh. */
-export const METADATA_VERSION = "7";
+export const METADATA_VERSION = "8";
 
 export const METADATA_SCHEMA = `
   CREATE TABLE notes (
@@ -26,6 +26,8 @@ export const METADATA_SCHEMA = `
   CREATE INDEX edges_by_source ON edges (source);
   CREATE INDEX edges_by_name ON edges (name);
   CREATE INDEX edges_by_target ON edges (target) WHERE target IS NOT NULL;
+  -- Names whose edges wait for the end of a scan.
+  CREATE TABLE unresolved (name TEXT PRIMARY KEY) WITHOUT ROWID;
 
   -- One row for each note, moved to the end when the note changes, so the feed grows with the notes and not with time.
   CREATE TABLE feed (seq INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NOT NULL UNIQUE);
