@@ -45,7 +45,7 @@ export async function withCurrentIndexes<T>(
   return withIndexes(await terminal.settings(), async (indexes) => {
     const meter = openMeter(terminal.say);
     const onBatch = (done: number, total: number): void => meter.show({ label: "Indexing notes", done, total });
-    await indexes.refresh(indexes.isCurrent ? [] : undefined, { onBatch }).finally(meter.clear);
+    await indexes.refreshIfRoom(indexes.isCurrent ? [] : undefined, { onBatch }).finally(meter.clear);
     return action(indexes);
   });
 }

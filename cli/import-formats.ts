@@ -1,6 +1,7 @@
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { StillroomError } from "../notes/errors.js";
-import { decodeOrRefuse } from "../notes/text.js";
+import { LIMITS } from "../notes/limits.js";
+import { decodeStreamOrRefuse } from "../notes/text.js";
 
 /** Reads a file as lines for the `import` operation. Resolves to undefined if the file is in another format. */
 export type ImportFormat = (path: string) => Promise<Iterable<string> | AsyncIterable<string> | undefined>;
@@ -10,11 +11,24 @@ export const IMPORT_FORMATS: ImportFormat[] = [
   async (path) => (await import("../compat/import.js")).readDialectFile({ path, lines: () => linesOfFile(path) }),
 ];
 
-/** Just under the longest string that Node can hold. */
-const MAX_FILE_BYTES = 500_000_000;
+/** Room for the largest note, escaped as JSON. */
+const MAX_LINE_CHARS = 4 * LIMITS.noteBytes;
 
-export async function linesOfFile(path: string): Promise<string[]> {
-  if ((await stat(path)).size > MAX_FILE_BYTES)
-    throw new StillroomError("too_large", `${path} is over 500 MB. Split it between lines, and import each part.`);
-  return decodeOrRefuse(await readFile(path), path).split("\n");
+/** A file of any size, a line at a time. Node's own `readline` would also end a line at U+2028, which JSON may hold. */
+export async function* linesOfFile(path: string): AsyncGenerator<string> {
+  let line = "";
+  for await (const text of decodeStreamOrRefuse(createReadStream(path), path)) {
+    const [end = "", ...starts] = text.split("\n");
+    line += end;
+    for (const start of starts) {
+      yield line;
+      line = start;
+    }
+    if (line.length > MAX_LINE_CHARS)
+      throw new StillroomError(
+        "too_large",
+        `${path} has a line of over ${MAX_LINE_CHARS} characters. Give one record to a line.`,
+      );
+  }
+  yield line;
 }

@@ -26,7 +26,7 @@ export interface Dialect {
   /** Its MCP tools, with the identity that its variables give. It throws if one that is needed is missing. */
   tools(env: Environment): DialectTools;
   /** Reads one of its exports as lines for the `import` operation. Undefined if the file is in another format. */
-  readExport?(file: ExportFile): Promise<string[] | undefined>;
+  readExport?(file: ExportFile): Promise<Iterable<string> | AsyncIterable<string> | undefined>;
   /** Its own part of a run that it began with `startSleep`. This runs after the jobs, in their process. */
   finishSleep?(session: Session, progress: Progress): Promise<void>;
   /** The webhooks that its variables name. */
@@ -80,5 +80,6 @@ export interface DialectTools {
 
 export interface ExportFile {
   path: string;
-  lines(): Promise<string[]>;
+  /** Reads the file from its start each time. */
+  lines(): AsyncIterable<string>;
 }

@@ -1,6 +1,7 @@
-import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
+import { isDiskFull } from "../notes/disk.js";
 import { codeOf } from "../notes/errors.js";
 
 const BUSY_TIMEOUT_MS = 120_000;
@@ -30,9 +31,12 @@ export class Database {
     try {
       this.sqlite = connect(folder, this.path, schema);
     } catch (error) {
-      if (!isCorruption(error)) throw error;
-      this.setAside();
-      this.sqlite = connect(folder, this.path, schema);
+      if (isCorruption(error)) {
+        this.setAside();
+        this.sqlite = connect(folder, this.path, schema);
+      } else if (codeOf(error)?.startsWith("SQLITE_IOERR") && isDiskFull(folder))
+        this.sqlite = snapshotOf(this.path, error);
+      else throw error;
     }
     this.#inode = statSync(this.path).ino;
   }
@@ -81,8 +85,9 @@ export class Database {
     else this.run("INSERT OR REPLACE INTO state VALUES (?, ?)", key, JSON.stringify(value));
   }
 
-  /** True once the file was deleted or set aside under this connection. */
+  /** True once the file was deleted or set aside under this connection, or has room again after a full disk. */
   get isDetached(): boolean {
+    if (this.sqlite.memory && !isDiskFull(this.folder)) return true;
     return statSync(this.path, { throwIfNoEntry: false })?.ino !== this.#inode;
   }
 
@@ -146,6 +151,14 @@ function connect(folder: string, path: string, schema: string): Sqlite.Database 
     sqlite.close();
     throw error;
   }
+}
+
+/** On a full disk SQLite cannot make the file that readers of a WAL share, so searches read a copy in memory. */
+function snapshotOf(path: string, failure: unknown): Sqlite.Database {
+  const bytes = readFileSync(path);
+  if (bytes.length === 0) throw failure;
+  // These two bytes of the header say whether it has a WAL, which a database in memory cannot.
+  return new Sqlite(bytes.fill(1, 18, 20), { readonly: true });
 }
 
 /** The switch ignores the busy timeout, and fails at once when several processes open a new file together. */

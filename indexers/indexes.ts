@@ -1,4 +1,5 @@
 import { checkStateFormat } from "../archive/format.js";
+import { cameOfFullDisk, namingFullDisk } from "../notes/disk.js";
 import { isLocked } from "../notes/lock.js";
 import type { Settings } from "../notes/settings/load.js";
 import { type Database, isCorruption } from "./database.js";
@@ -85,16 +86,23 @@ export class Indexes {
     return tally;
   }
 
+  /** `refresh` before a read. On a full disk the indexes answer from what they have, and `health` says why. */
+  async refreshIfRoom(paths?: readonly string[], options: Omit<ScanOptions, "paths"> = {}): Promise<void> {
+    await this.refresh(paths, options).catch((error: unknown) => {
+      if (!cameOfFullDisk(error, this.settings.paths)) throw error;
+    });
+  }
+
   /**
    * Runs an action on sound indexes. Files that were deleted meanwhile are opened anew. If the action meets a corrupt
-   * one, that is set aside and rebuilt, and the action runs again.
+   * one, that is set aside and rebuilt, and the action runs again. An error that came of a full disk names the disk.
    */
   async guarded<T>(action: () => Promise<T> | T): Promise<T> {
     if (this.#databases().some((database) => database.isDetached)) this.reopen();
     try {
       return await action();
     } catch (error) {
-      if (!isCorruption(error)) throw error;
+      if (!isCorruption(error)) throw namingFullDisk(error, this.settings.paths);
       this.setAsideCorrupt();
       await this.refresh();
       return action();
@@ -152,9 +160,13 @@ export async function withIndexes<T>(settings: Settings, action: (indexes: Index
 
 function openParts(settings: Settings): Parts {
   checkStateFormat(settings.paths);
-  const metadata = new MetadataIndex(settings.paths.index);
-  const fulltext = new Fts5Index(settings.paths.index, metadata);
-  return { settings, metadata, fulltext, semantic: new SemanticIndex(settings, metadata) };
+  try {
+    const metadata = new MetadataIndex(settings.paths.index);
+    const fulltext = new Fts5Index(settings.paths.index, metadata);
+    return { settings, metadata, fulltext, semantic: new SemanticIndex(settings, metadata) };
+  } catch (error) {
+    throw namingFullDisk(error, settings.paths);
+  }
 }
 
 async function closeParts({ metadata, fulltext, semantic, cluster }: Parts): Promise<void> {

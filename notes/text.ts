@@ -1,7 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { StillroomError } from "./errors.js";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { codeOf, StillroomError } from "./errors.js";
+
+const NOT_UTF8 = "it has bytes that are not UTF-8 text; save it as UTF-8";
 
 /** UTF-8, or UTF-16 by its BOM. The BOM is dropped and stray bytes become U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
@@ -11,7 +13,7 @@ export function decodeText(bytes: Uint8Array): string {
 /** Worded to follow the name of a file that lost characters in decoding. Undefined for a sound one. */
 export function encodingProblem(bytes: Uint8Array, decoded: string): string | undefined {
   const isGarbled = decoded.includes("\0") || (decoded.includes("\uFFFD") && !isUtf8(bytes));
-  return isGarbled ? "it has bytes that are not UTF-8 text; save it as UTF-8" : undefined;
+  return isGarbled ? NOT_UTF8 : undefined;
 }
 
 /** For text that will be stored or obeyed, where a lost character would be lost for good. */
@@ -20,6 +22,21 @@ export function decodeOrRefuse(bytes: Uint8Array, name: string): string {
   const problem = encodingProblem(bytes, text);
   if (problem) throw new StillroomError("invalid_input", `Cannot read ${name}: ${problem}.`);
   return text;
+}
+
+/** `decodeOrRefuse` for a file that is too large to hold. It refuses when it comes to the fault. */
+export async function* decodeStreamOrRefuse(chunks: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  try {
+    for await (const chunk of chunks) {
+      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8", { fatal: true });
+      yield decoder.decode(chunk, { stream: true });
+    }
+    yield decoder?.decode() ?? "";
+  } catch (error) {
+    if (codeOf(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
+    throw new StillroomError("invalid_input", `Cannot read ${name}: ${NOT_UTF8}.`);
+  }
 }
 
 /** A stream's bytes. It is left as soon as it passes the limit. */

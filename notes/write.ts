@@ -46,7 +46,8 @@ export async function appendDurably(path: string, lines: readonly string[]): Pro
     const last = isNew ? "\n" : (await file.read(Buffer.alloc(1), 0, 1, size - 1)).buffer.toString();
     const bytes = Buffer.from(`${last === "\n" ? "" : "\n"}${lines.join("\n")}\n`);
     const { bytesWritten } = await file.write(bytes);
-    if (bytesWritten < bytes.length) throw new Error(`Could not write all of ${path}. Is the disk full?`);
+    if (bytesWritten < bytes.length)
+      throw Object.assign(new Error(`There was no room for all of ${path}.`), { code: "ENOSPC", path });
   });
   if (isNew) await syncFolder(dirname(path));
 }

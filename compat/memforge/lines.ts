@@ -86,14 +86,22 @@ export function jsonIn(line: string): unknown {
 }
 
 /** Reads an export for `stillroom import`, a line for a line. One that is faulty is passed on, to be reported. */
-export async function readExport(file: ExportFile): Promise<string[] | undefined> {
+export async function readExport(file: ExportFile): Promise<AsyncIterable<string> | undefined> {
   // What was taken from a pipe would be lost to the next format.
   if (!(await stat(file.path)).isFile()) return undefined;
-  const lines = await file.lines();
-  const lineIn = (text: string): Line | undefined => lineSchema.safeParse(jsonIn(text)).data;
-  if (!lines.slice(0, LINES_TRIED).some(lineIn)) return undefined;
-  return lines.map((text) => {
+  let tried = 0;
+  for await (const text of file.lines()) {
+    if (lineIn(text)) return translatedLines(file);
+    if (++tried === LINES_TRIED) break;
+  }
+  return undefined;
+}
+
+const lineIn = (text: string): Line | undefined => lineSchema.safeParse(jsonIn(text)).data;
+
+async function* translatedLines(file: ExportFile): AsyncGenerator<string> {
+  for await (const text of file.lines()) {
     const line = lineIn(text);
-    return line ? (JSON.stringify(translated(line, "working")) ?? "") : text;
-  });
+    yield line ? (JSON.stringify(translated(line, "working")) ?? "") : text;
+  }
 }

@@ -9,6 +9,7 @@ import { withoutLongStrings } from "./long-strings.js";
 export type Interpreter = (record: Json, turn: number) => Happening[];
 
 const NEWLINE = 0x0a;
+const RETURN = 0x0d;
 const SMALL_LINE_BYTES = 256 * 1024;
 
 /** Streams a JSONL file, compressed if its name ends in `.zst`. Holds one line at a time, and none past the limit. */
@@ -22,7 +23,7 @@ export async function* readJsonLines(path: string, interpret: Interpreter): Asyn
     return eventsOf(withoutLongStrings(line.subarray(0, size)), turn, interpret);
   };
   const chunks: AsyncIterable<Buffer> = path.endsWith(".zst") ? decompress(path) : createReadStream(path);
-  for await (const chunk of chunks) {
+  for await (const chunk of withLineFeeds(chunks)) {
     for (let from = 0; from < chunk.length; ) {
       const newline = chunk.indexOf(NEWLINE, from);
       const end = newline < 0 ? chunk.length : newline;
@@ -38,8 +39,22 @@ export async function* readJsonLines(path: string, interpret: Interpreter): Asyn
       [size, turn, from] = [0, turn + 1, end + 1];
     }
   }
-  // A last line that does not parse is still being written.
-  yield* finishLine().filter((event) => event.kind !== "skipped" || event.reason !== "broken");
+  // A last line that starts as a record does, and does not parse, is still being written.
+  const isUnfinished = line.toString("utf8", 0, Math.min(size, 100)).trimStart().startsWith("{");
+  yield* finishLine().filter((event) => !isUnfinished || event.kind !== "skipped" || event.reason !== "broken");
+}
+
+/** A carriage return that ends a line by itself becomes a line feed. JSON escapes those within its strings. */
+async function* withLineFeeds(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let endedInReturn = false;
+  for await (const chunk of chunks) {
+    const start = endedInReturn && chunk[0] === NEWLINE ? 1 : 0;
+    endedInReturn = chunk.at(-1) === RETURN;
+    for (let at = chunk.indexOf(RETURN); at >= 0; at = chunk.indexOf(RETURN, at + 1)) {
+      if (chunk[at + 1] !== NEWLINE) chunk[at] = NEWLINE;
+    }
+    yield chunk.subarray(start);
+  }
 }
 
 /** The events of one record given as JSON text. */

@@ -77,3 +77,21 @@ test("status counts what waits for review", async () => {
   const { total } = await ask("review");
   expect((await ask("status")).review).toEqual({ candidates: total, contradictions: 0 });
 });
+
+test.each([
+  ["lines that are not JSON", "one\ntwo\n"],
+  ["one line that is no record", "[1, 2]"],
+])("a transcript of %s is a problem until it is put right, in any line ends", async (_, content) => {
+  const { home, indexes, codes } = await healthy();
+  const path = home.write(".claude/projects/shop/s1.jsonl", content);
+  for (let run = 0; run < 2; run++) {
+    await runJobs(indexes, ["digest"]);
+    expect(await findProblems(indexes)).toMatchObject([{ job: "digest", details: [expect.stringContaining(path)] }]);
+  }
+  const said = (role, uuid, parentUuid, content) =>
+    JSON.stringify({ type: role, uuid, parentUuid, sessionId: "s1", cwd: "/srv/shop", message: { role, content } });
+  const reply = [{ type: "text", text: "The uploader now retries." }];
+  home.write(path, `${said("user", "1", null, "Fix the uploader.")}\r${said("assistant", "2", "1", reply)}\r`);
+  expect(await runJobs(indexes, ["digest"])).toMatchObject([{ counts: { written: 1 } }]);
+  expect(await codes()).toEqual([]);
+});
