@@ -1,4 +1,5 @@
 import { StillroomError } from "../notes/errors.js";
+import { withCurrentName } from "../notes/project-names.js";
 import type { Settings } from "../notes/settings/load.js";
 import { type Caller, definedParts, OWNER } from "./caller.js";
 import { introspect } from "./introspection.js";
@@ -9,6 +10,11 @@ import { findToken, TOKEN_PREFIX } from "./tokens.js";
  * one; whether a token is needed is for the surface to say. Ask at each call, so that a revocation holds at once.
  */
 export async function callerFor(settings: Settings, token?: string): Promise<Caller> {
+  const caller = await holderOf(settings, token);
+  return caller.scope.project ? { ...caller, scope: withCurrentName(settings.paths, caller.scope) } : caller;
+}
+
+async function holderOf(settings: Settings, token?: string): Promise<Caller> {
   const { introspection, scope: ceiling = {} } = settings.auth;
   if (!token) {
     const scope = definedParts(ceiling);

@@ -1,6 +1,7 @@
 import { type Condition, type Filter, facet, scopePart, UNSCOPED, withinScope } from "../indexers/filter.js";
 import type { Session } from "../memory/operation.js";
 import { StillroomError } from "../notes/errors.js";
+import { withCurrentName } from "../notes/project-names.js";
 import { isWithin, SCOPE_KEYS, type Scope } from "../notes/scope.js";
 
 /** Who is asking. Their scope is a ceiling: arguments can only narrow it. docs/access.md gives the rule in full. */
@@ -42,8 +43,9 @@ export function tokenOf(caller: Caller): Caller {
  * The session as a request's scope arguments, and an adapter's own condition, narrow it. If they ask for anything
  * outside the ceiling it reads as empty, and may not write.
  */
-export function narrowed(session: Session, given: Scope, where?: Condition): Session {
-  const { caller } = session;
+export function narrowed(session: Session, named: Scope, where?: Condition): Session {
+  const { caller, indexes } = session;
+  const given = named.project === undefined ? named : withCurrentName(indexes.settings.paths, named);
   const added = partsOf(given).filter((part) => !isSame(given[part], caller.scope[part]));
   if (added.length === 0 && where === undefined) return session;
   const asked: Scope = Object.fromEntries(added.map((part) => [part, given[part]]));

@@ -16,8 +16,9 @@ export function addCollectionCommands(program: Command, terminal: Terminal): voi
     .option("--name <name>", "what to call it (default: the folder's name)")
     .option("--pattern <glob>", "which files are notes (default: **/*.md)")
     .option("--ignore <glob>", "files to leave out; may be repeated", repeated)
+    .option("--inject", "let hooks quote it to agents unasked (default: it is searched only on request)")
     .addHelpText("after", "\nExample:\n  stillroom collection add ~/vault --ignore 'templates/**'")
-    .action(async (folder: string, flags: { name?: string; pattern?: string; ignore?: string[] }) => {
+    .action(async (folder: string, flags: { name?: string; pattern?: string; ignore?: string[]; inject?: boolean }) => {
       const [{ addCollection }, settings] = await Promise.all([import("./edit/collections.js"), terminal.settings()]);
       const path = /^~(?:$|\/)/.test(folder) ? expandPath(settings.paths.home, folder) : resolve(folder);
       terminal.print({}, await addCollection(settings, { path, ...flags }), ({ name, isNew }) =>
@@ -43,6 +44,18 @@ export function addCollectionCommands(program: Command, terminal: Terminal): voi
       });
       const cells = rows.map((row) => Object.values(row).map((cell) => printable(String(cell))));
       terminal.print(flags, rows, () => columns([["Name", "Notes", "Folder", "Pattern"], ...cells]));
+    });
+
+  collection
+    .command("inject")
+    .summary("say whether hooks may quote a collection to agents unasked")
+    .argument("<name>", "the collection's name")
+    .addArgument(program.createArgument("<state>", "with off, it is searched only on request").choices(["on", "off"]))
+    .action(async (name: string, state: string) => {
+      await (await import("./edit/collections.js")).setInjected(await terminal.settings(), name, state === "on");
+      terminal.print({}, name, () =>
+        state === "on" ? `Hooks may quote "${name}" unasked.` : `"${name}" is searched only on request.`,
+      );
     });
 
   collection

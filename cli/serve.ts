@@ -59,7 +59,7 @@ export function addServeCommands(program: Command, terminal: Terminal): void {
           compat,
         );
         await (await import("../services/stdio.js")).serveOverStdio(settings, "memory", tools);
-      } else if (server) await (await import("../services/relay.js")).relayOverStdio(server, name);
+      } else if (server) await (await import("../services/relay.js")).relayOverStdio(server, name, terminal.env);
       else await (await import("../services/stdio.js")).serveOverStdio(await terminal.settings(), name);
       process.exit();
     });

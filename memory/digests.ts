@@ -5,6 +5,7 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
 import { withLock } from "../notes/lock.js";
 import { textOf } from "../notes/note.js";
+import { currentName } from "../notes/project-names.js";
 import { loadRedactor, type Redactor } from "../notes/redact/redact.js";
 import { quietRun } from "../notes/run.js";
 import { ownerKey } from "../notes/scope.js";
@@ -15,7 +16,7 @@ import { type Stored, storeInFolder } from "../promoters/digest/store.js";
 import { defineOperation, type Session } from "./operation.js";
 
 // These three become parts of a file's path, so each is one segment that cannot be hidden or lead elsewhere.
-const projectName = z
+export const projectName = z
   .string()
   .regex(/^(?!node_modules$)[\p{L}\p{M}\p{N}_][\p{L}\p{M}\p{N}._-]{0,79}$/u, "give a plain name, with no slash");
 const identifier = z.string().regex(/^[a-z0-9][a-z0-9_-]{0,79}$/, "use lower-case letters, digits, - and _");
@@ -76,7 +77,8 @@ export const receiveDigest = defineOperation({
     const redactor = await loadRedactor(settings.redact);
     return withLock(settings.paths, "digest-session", async () => {
       const id = digestId(digest);
-      const project = known ?? (digest.project && nameFor(session, digest.project, digest.projectKey));
+      const named = known ?? (digest.project && nameFor(session, digest.project, digest.projectKey));
+      const project = named && currentName(settings.paths, named);
       checkScope(session, id, project);
       const [stored] = await store(settings, { ...redacted(digest, machine, redactor), project });
       return { id, outcome: stored?.outcome ?? "unchanged", project };
@@ -97,7 +99,8 @@ function checkScope({ indexes, caller: { scope, seesUnscoped } }: Session, id: s
 }
 
 /** Clones share the name that their first digest had. Another repository that wants that name gets a suffix. */
-function nameFor({ indexes, caller }: Session, name: string, key?: string): string {
+function nameFor({ indexes, caller }: Session, theirs: string, key?: string): string {
+  const name = currentName(indexes.settings.paths, theirs);
   const oldest = (...all: Condition[]): NoteRecord | undefined =>
     indexes.metadata.list(visibleTo(caller, { where: { all } }), { limit: 1, order: "oldest" })[0];
   if (!key) return name;

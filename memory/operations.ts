@@ -5,9 +5,12 @@ import { feedback } from "./feedback.js";
 import { forget, revive } from "./forget.js";
 import { scopeInput } from "./inputs.js";
 import { listNotes } from "./listing.js";
+import { log } from "./log/log.js";
 import { getMemory, listMemories } from "./memories.js";
 import { moment } from "./moments/moment.js";
 import { defineOperation, type Operation } from "./operation.js";
+import { findProject } from "./projects/find.js";
+import { mergeProjects, projects, renameProject } from "./projects/projects.js";
 import { getNote } from "./reading.js";
 import { reload } from "./reload.js";
 import { remember, rememberMany } from "./remember.js";
@@ -48,6 +51,11 @@ export const OPERATIONS = {
   reload,
   receiveDigest,
   nameProject,
+  findProject,
+  projects,
+  renameProject,
+  mergeProjects,
+  log,
   ...VIEWS,
   ...DECLARED,
 } satisfies Record<string, Operation>;

@@ -12,6 +12,7 @@ import { recordGap } from "./health/gaps.js";
 import { filterInput, limitInput, nameInput, queryInput, searchFilter } from "./inputs.js";
 import { isVisible, memoriesOf, memorySchema } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
+import { projectNotices } from "./projects/find.js";
 
 const recallFields = {
   mode: z.enum(["keyword", "semantic", "hybrid"]).default("hybrid"),
@@ -123,7 +124,7 @@ async function find(session: Session, input: z.output<typeof searchInput>): Prom
     const newer = hit.outdatedBy && indexes.metadata.byKey(hit.outdatedBy);
     if (!newer || !isVisible(session, newer)) hit.outdatedBy = undefined;
   }
-  return found;
+  return { ...found, notices: [...projectNotices(session, input.project), ...found.notices] };
 }
 
 /** One who may read many users' notes is not bound by their instructions: a rule leads only its own owner's contexts. */

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { pathWithin } from "./paths.js";
 
 /** A checkout, read from git's own files so that no process is started. */
 export interface Checkout {
@@ -47,16 +48,34 @@ export function checkoutAt(top: string): Checkout | undefined {
   const pointer = /^gitdir: *(.+)/.exec(read(dotGit) ?? "")?.[1];
   if (!pointer) return { top, root: top, common: dotGit };
   const own = resolve(top, pointer);
-  // A submodule has a git folder to itself, and is a repository in its own right.
+  // A submodule has a git folder to itself.
   if (basename(dirname(own)) !== "worktrees") return { top, root: top, common: own };
   const common = realFolder(dirname(dirname(own)));
   return { top, root: basename(common).startsWith(".") ? dirname(common) : common, common };
 }
 
-/** The origin as `host/owner/name`, the same over SSH and HTTPS and without credentials. Undefined for a local path. */
+/** The repository that has this one as a submodule, and so keeps its git folder. */
+export function superprojectOf({ root, common }: Checkout): Checkout | undefined {
+  const outer = enclosingCheckout(dirname(root));
+  return outer && pathWithin(outer.common, common) ? outer : undefined;
+}
+
+/** Undefined if it has no commit, or git is missing or slow. Commits are packed, so this alone starts a process. */
+export async function firstCommitOf(root: string): Promise<string | undefined> {
+  const { execFile } = await import("node:child_process");
+  const args = ["-C", root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"];
+  // No GIT_DIR may lead to another repository, and a partial clone must not fetch.
+  const options = { env: { PATH: process.env.PATH, GIT_NO_LAZY_FETCH: "1" }, timeout: 5000 };
+  return new Promise((done) => execFile("git", args, options, (error, id) => done(error ? undefined : id.trim())));
+}
+
 export function originOf({ common }: Checkout): string | undefined {
   const section = /^\s*\[remote "origin"\]([^[]*)/im.exec(read(join(common, "config")) ?? "")?.[1];
-  const url = /^\s*url\s*=\s*"?([^\s"]+)/im.exec(section ?? "")?.[1] ?? "";
+  return originFrom(/^\s*url\s*=\s*"?([^\s"]+)/im.exec(section ?? "")?.[1] ?? "");
+}
+
+/** A remote as `host/owner/name`, the same over SSH and HTTPS and without credentials. Undefined for a local path. */
+export function originFrom(url: string): string | undefined {
   const [, host, path] =
     /^[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/(.+)/i.exec(url) ??
     /^(?:[^/]*@)?([^/:]{2,}):(?!\/\/)(.+)/.exec(url) ??

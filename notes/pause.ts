@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { enclosingCheckout, foldersUp, realFolder } from "./git.js";
 import { readJsonLines } from "./json.js";
-import { type Paths, pathWithin } from "./paths.js";
+import { type Environment, type Paths, pathWithin } from "./paths.js";
 
 /** A file of this name pauses memory in its folder and below, whatever it holds. */
 export const PAUSE_FILE = ".stillroom-pause";
@@ -63,8 +63,19 @@ export function setPaused(paths: State, target: PauseTarget, paused: boolean, at
   return true;
 }
 
+/** The pauses that are on now. Of pause files, only those that a hook or a job has met are known. */
+export function lastingPauses(paths: State): Pause[] {
+  for (const { kind, name, until } of allPauses(paths)) if (kind === "file" && !until) pausesAt(paths, { cwd: name });
+  return allPauses(paths).filter(({ until }) => !until);
+}
+
+/** The session that started this process, where its agent says. */
+export function sessionIdIn(env: Environment): string | undefined {
+  return env.CLAUDE_CODE_SESSION_ID || env.CODEX_THREAD_ID || undefined;
+}
+
 /** Oldest first. */
-export function allPauses(paths: State): Pause[] {
+function allPauses(paths: State): Pause[] {
   const pauses: Pause[] = [];
   for (const { kind, name, paused, at } of readJsonLines<Change>(logOf(paths))) {
     const current = lasting(pauses, { kind, name });

@@ -1,146 +1,112 @@
-import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { dirname, isAbsolute, join, resolve } from "node:path";
-import { unlessMissing } from "./errors.js";
-import { type Checkout, checkoutAt, hasBranch, originOf, realFolder, worktreesOf } from "./git.js";
+import { join } from "node:path";
+import { checkoutAt, firstCommitOf } from "./git.js";
+import { readJsonLines } from "./json.js";
 import type { Paths } from "./paths.js";
+import { isHomeOrRoot, keyOf, locate, type ProjectFolder, type RecordedCheckout } from "./project-folders.js";
+import { currentName } from "./project-names.js";
 import { appendDurably } from "./write.js";
 
 export interface Project {
-  /** What notes and searches call it. Safe as one path segment, and never changes once given. */
+  /** What notes and searches call it. Safe as one path segment, and changed only by a rename or a merge. */
   name: string;
   /** A hash of the origin remote, so the same for every clone; with no remote, of the root. */
   key: string;
-  /** The main working tree, or the working folder where there is no repository. */
+  /** The main working tree, or the project's folder where there is no repository. */
   root: string;
 }
 
-/** A line of `projects.jsonl`: a folder that was seen to belong to a project. */
-interface Sighting {
-  folder: string;
-  root: string;
-  key: string;
-  /** The name that the project gets if no other has it. */
-  label: string;
-  isRepository: boolean;
-}
-
-export interface ProjectOptions {
-  /** The git branch that the session recorded, which helps to place a folder that is gone. */
-  branch?: string;
+export interface ProjectOptions extends RecordedCheckout {
   /** Remember nothing. */
   dryRun?: boolean;
 }
 
+const fileOf = (paths: Paths): string => join(paths.state, "projects.jsonl");
+const readFolders = (paths: Paths): ProjectFolder[] => readJsonLines(fileOf(paths));
+
 /** The project that a working folder belongs to. It is remembered, so the answer holds after the folder is gone. */
 export async function projectOf(paths: Paths, cwd: string, options: ProjectOptions = {}): Promise<Project> {
-  const file = join(paths.state, "projects.jsonl");
-  const known = await readSightings(file);
-  const seen = locate(cwd.slice(0, 1024), known, options.branch);
-  const fresh = seen.filter(({ folder, key }) => !known.some((old) => old.folder === folder && old.key === key));
-  const [{ key, root, label }] = seen;
+  const known = readFolders(paths);
+  const seen = locate(cwd.slice(0, 1024), paths.home, known, options);
+  const [own] = seen;
+  const { key, root, label } = own;
+  const history = await historyOf(own, known);
+  const isKnown = ({ folder, key }: ProjectFolder): boolean =>
+    known.some((old) => old.folder === folder && old.key === key);
+  const fresh = seen.filter((one) => history || !isKnown(one)).map((one) => ({ ...one, ...history }));
   let all = [...known, ...fresh];
   if (fresh.length > 0 && !options.dryRun) {
     await appendDurably(
-      file,
-      fresh.map((sighting) => JSON.stringify(sighting)),
+      fileOf(paths),
+      fresh.map((one) => JSON.stringify(one)),
     );
     // Names follow from the order of lines, so two processes that append at once still agree.
-    all = await readSightings(file);
+    all = readFolders(paths);
   }
-  return { name: namesOf(all).get(key) ?? label, key, root };
+  return { name: currentName(paths, namesOf(all).get(key) ?? label), key, root };
 }
 
-async function readSightings(file: string): Promise<Sighting[]> {
-  const lines = (await unlessMissing(readFile(file, "utf8")))?.split("\n") ?? [];
-  return lines.flatMap((line): Sighting[] => {
-    try {
-      return [JSON.parse(line)];
-    } catch {
-      return [];
-    }
-  });
+/** The project of a folder in a repository or in a project seen before. HOME and `/` are in none. */
+export async function projectAt(paths: Paths, cwd: string): Promise<Project | undefined> {
+  const known = readFolders(paths);
+  const [{ root, isRepository }] = locate(cwd, paths.home, known, {});
+  const isProject = isRepository || known.some((old) => old.root === root);
+  return isProject && !isHomeOrRoot(root, paths.home) ? projectOf(paths, cwd) : undefined;
 }
 
-/** The first project to want a name keeps it. A root that gains or changes its remote keeps its name too. */
-function namesOf(sightings: readonly Sighting[]): Map<string, string> {
+/** The roots that each project was seen at on this machine, oldest first. */
+export function projectRoots(paths: Paths): Map<string, string[]> {
+  const known = readFolders(paths);
+  const names = namesOf(known);
+  const roots = new Map<string, string[]>();
+  for (const { key, root, label } of known.filter((one) => one.root)) {
+    const name = currentName(paths, names.get(key) ?? label);
+    roots.set(name, [...new Set([...(roots.get(name) ?? []), root])]);
+  }
+  return roots;
+}
+
+/** The first project to want a name keeps it. A root that is moved, or gains or changes its remote, keeps its name too. */
+function namesOf(folders: readonly ProjectFolder[]): Map<string, string> {
   const byKey = new Map<string, string>();
   const byRoot = new Map<string, string>();
   const taken = new Set<string>();
-  for (const { key, root, label } of sightings) {
+  for (const { key, root, label, movedFrom } of folders) {
     const free = taken.has(label.toLowerCase()) ? `${label}-${key.slice(0, 6)}` : label;
-    const name = byKey.get(key) ?? byRoot.get(root) ?? free;
+    const name = byKey.get(key) ?? byRoot.get(movedFrom ?? root) ?? free;
     byKey.set(key, name);
-    byRoot.set(root, name);
+    if (root) byRoot.set(root, name);
     taken.add(name.toLowerCase());
   }
   return byKey;
 }
 
-/** A worktree kept inside its repository, by the usual conventions. */
-const INNER_WORKTREE = /[/\\](?:\.worktrees|\.claude[/\\]worktrees)[/\\].*/s;
-
-function locate(cwd: string, known: readonly Sighting[], branch?: string): [Sighting, ...Sighting[]] {
-  const hadBranch = Boolean(branch) && branch !== "HEAD";
-  // A path from another system cannot be looked at, and a relative one must not be read against our own.
-  if (!isAbsolute(cwd)) return [plainFolder(cwd.replace(INNER_WORKTREE, ""), false)];
-  const start = realFolder(resolve(cwd));
-  for (let folder = start; ; folder = dirname(folder)) {
-    const checkout = checkoutAt(folder);
-    if (checkout) return sightingsOf(checkout);
-    if (!existsSync(folder)) {
-      const remembered = known.findLast((old) => old.folder === folder && (old.isRepository || folder === start));
-      if (remembered) return [remembered];
-      const main = branch && hadBranch ? checkoutBeside(folder, branch) : undefined;
-      if (main) return sightingsOf({ ...main, top: folder });
-    }
-    if (folder === dirname(folder)) break;
-  }
-  const outer = start.replace(INNER_WORKTREE, "");
-  const isHome = /^\/(?:(?:home|Users)\/[^/]+|root)?$/.test(outer || "/");
-  return [plainFolder(isHome ? start : outer, hadBranch && !existsSync(start))];
-}
-
-/** `shop-fix` was a worktree of `shop` beside it, if `shop` has the side branch that the session was on. */
-function checkoutBeside(gone: string, branch: string): Checkout | undefined {
-  if (["main", "master", "develop", "dev", "trunk"].includes(branch)) return undefined;
-  const cuts = [...gone.matchAll(/[-_.](?=[^/\\]*$)/g)].map(({ index }) => index).reverse();
-  return cuts.map((cut) => checkoutAt(gone.slice(0, cut))).find((main) => main && hasBranch(main, branch));
-}
-
-function sightingsOf(checkout: Checkout): [Sighting, ...Sighting[]] {
-  const { root, top } = checkout;
-  const origin = originOf(checkout);
-  const project = {
-    root,
-    key: keyOf(origin?.toLowerCase() ?? root),
-    label: labelOf(origin ?? root),
-    isRepository: true,
+/** Takes a name with a line that has no folder, so that a later repository of that name gets a suffix. */
+export async function reserveName(paths: Paths, name: string): Promise<void> {
+  const reserved: ProjectFolder = {
+    folder: "",
+    root: "",
+    key: keyOf(`name ${name}`),
+    label: name,
+    isRepository: false,
   };
-  const others = [...new Set([root, ...worktreesOf(checkout)])].filter((folder) => folder !== top);
-  return [{ folder: top, ...project }, ...others.map((folder) => ({ folder, ...project }))];
+  await appendDurably(fileOf(paths), [JSON.stringify(reserved)]);
 }
 
-function plainFolder(folder: string, isRepository: boolean): Sighting {
-  return { folder, root: folder, key: keyOf(folder), label: labelOf(folder), isRepository };
-}
-
-function keyOf(identity: string): string {
-  return createHash("sha256").update(identity).digest("hex").slice(0, 16);
-}
-
-function labelOf(path: string): string {
-  const last = path.split(/[/\\]/).findLast(Boolean) ?? "";
-  const safe = last
-    .normalize("NFC")
-    .replace(/\.git$/, "")
-    .replace(/[^\p{L}\p{M}\p{N}._-]+/gu, "-");
-  const label =
-    [...safe]
-      .slice(0, 50)
-      .join("")
-      .replace(/^[.-]+|[.-]+$/g, "") || "root";
-  // Notes under node_modules are not indexed, and Windows reserves the others.
-  return /^(?:node_modules|null?|con|prn|aux|(?:com|lpt)\d)$/i.test(label) ? `${label}-project` : label;
+/**
+ * What to record of a repository's past, if anything is new. Git is asked once for a repository with no origin, and
+ * once for any new repository while one with no origin is missing from its place.
+ */
+async function historyOf(
+  { root, key }: ProjectFolder,
+  known: readonly ProjectFolder[],
+): Promise<Pick<ProjectFolder, "firstCommit" | "movedFrom"> | undefined> {
+  const lines = known.filter((old) => old.key === key);
+  if (lines.some((old) => old.firstCommit) || !checkoutAt(root)) return undefined;
+  // Forks and copies share a first commit too, so only a repository that has left its place can be this one.
+  const missing = lines.length > 0 ? [] : known.filter((old) => old.firstCommit && !checkoutAt(old.root));
+  const hasOrigin = key !== keyOf(root);
+  const firstCommit = hasOrigin && missing.length === 0 ? undefined : await firstCommitOf(root);
+  if (!firstCommit) return undefined;
+  const movedFrom = missing.findLast((old) => old.firstCommit === firstCommit)?.root;
+  return { firstCommit: hasOrigin ? undefined : firstCommit, movedFrom };
 }

@@ -34,4 +34,5 @@ if (process.env.npm_lifecycle_event === "prepare") {
 
 run(process.execPath, ["node_modules/typescript/bin/tsc"]);
 run(process.execPath, ["scripts/build-dashboard.js"]);
+await (await import("#dist/services/stdio-answers.js")).recordAnswers();
 chmodSync(manifest.bin.stillroom, 0o755);

@@ -2,9 +2,11 @@ import { z } from "zod";
 import { SERVERS, type ServerName } from "../mcp/servers.js";
 import { createServer, type Runner, type Tool } from "../mcp/tool.js";
 import { messageOf, StillroomError } from "../notes/errors.js";
+import type { Environment } from "../notes/paths.js";
 import { callRemote, type Remote } from "../notes/remote.js";
 import { VERSION } from "../notes/version.js";
 import { openLog } from "./log.js";
+import { inWorkingFolder } from "./stdio-folder.js";
 import { answerOverStdio } from "./stdio-session.js";
 
 /** Under the 60 s after which agents give up, so that they are told why. */
@@ -14,8 +16,9 @@ const TIMEOUT_MS = 45_000;
  * Serves another machine's tools over stdio until the input closes. They are listed from here, so a session that starts
  * while that server is away has them once it is back.
  */
-export function relayOverStdio(remote: Remote, name: ServerName): Promise<void> {
-  return answerOverStdio(() => createServer(SERVERS[name], runOn(remote, name), openLog().error));
+export function relayOverStdio(remote: Remote, name: ServerName, env: Environment): Promise<void> {
+  const run = inWorkingFolder(runOn(remote, name), env);
+  return answerOverStdio(() => createServer(SERVERS[name], run, openLog().error));
 }
 
 /** Runs the tools of one of that machine's servers. */

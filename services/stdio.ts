@@ -6,6 +6,7 @@ import type { Settings } from "../notes/settings/load.js";
 import { openLog } from "./log.js";
 import type { ServiceName } from "./names.js";
 import { pause } from "./repeat.js";
+import { inWorkingFolder } from "./stdio-folder.js";
 import { answerOverStdio } from "./stdio-session.js";
 import { upkeep } from "./upkeep.js";
 
@@ -39,7 +40,8 @@ export async function serveOverStdio(
     if (!indexes.isCurrent)
       await Promise.race([indexes.guarded(() => indexes.refresh()).catch(log.error), pause(FIRST_SCAN_MS, signal)]);
     const working = upkeep(indexes, KEEPS[name], { signal, log });
-    const run = runHere(async () => ({ indexes, caller: await callerFor(indexes.settings, token) }));
+    const here = runHere(async () => ({ indexes, caller: await callerFor(indexes.settings, token) }));
+    const run = inWorkingFolder(here, settings.env);
     await answerOverStdio(() => createServer(tools, run, log.error)).finally(() => {
       // Work that is killed can be done again, and a download or a long scan must not keep the process for minutes.
       setTimeout(() => process.exit(), STOP_MS).unref();

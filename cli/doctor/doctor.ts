@@ -29,6 +29,7 @@ export async function examine(env: Environment): Promise<Report> {
       await run("server", async () => (await import("./server.js")).checkServer(settings));
       return;
     }
+    await run("collections", async () => (await import("./collections.js")).checkCollections(settings));
     await run("ports", async () => (await import("./ports.js")).checkPorts(settings));
     const mayRead = await run("folders", async () => (await import("./mounts.js")).checkFolders(settings));
     if (!hasSqlite) return;

@@ -3,6 +3,7 @@ import { collectionOf, filesOf, type Tier, tierOfFolder } from "../../notes/coll
 import { type Day, dayOf } from "../../notes/dates.js";
 import { isPinned, type NoteFacts, parseNote } from "../../notes/note.js";
 import type { Passage } from "../../notes/passages.js";
+import { withCurrentName } from "../../notes/project-names.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { decodeText, encodingProblem, fingerprint, sha256 } from "../../notes/text.js";
 import { type Facet, FORGOTTEN, facet, RULE, UNSCOPED } from "../filter.js";
@@ -84,6 +85,7 @@ export function readingOf(
     files,
     key,
     folderTier,
+    scope: withCurrentName(settings.paths, facts.scope),
     tier: facts.tier ?? folderTier,
     sha,
     edition: (forgotten || muted.length > 0 ? sha256(`${sha} ${forgotten} ${muted}`) : sha).slice(0, 16),

@@ -7,6 +7,7 @@ import type { NewEntry } from "../../notes/events.js";
 import { appendJournal } from "../../notes/journal.js";
 import { refuseIfTooLarge } from "../../notes/note.js";
 import { pathWithin } from "../../notes/paths.js";
+import { projectRenames } from "../../notes/project-names.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { sha256 } from "../../notes/text.js";
 import type { MetadataIndex } from "./metadata-index.js";
@@ -94,7 +95,7 @@ export async function scan(index: MetadataIndex, settings: Settings, options: Sc
 function layoutOf({ collections, paths }: Settings): string {
   const folders = collections.map(({ name, path, pattern, ignore }) => [name, path, pattern, ignore]);
   const zone = [0, 6].map((month) => new Date(2000, month).getTimezoneOffset());
-  return sha256(JSON.stringify([folders, paths.notes, paths.digests, zone]));
+  return sha256(JSON.stringify([folders, paths.notes, paths.digests, zone, ...projectRenames(paths)]));
 }
 
 /** Marks every note to be read again. They go on answering meanwhile, and the next scan finishes an interrupted one. */

@@ -59,7 +59,7 @@ export function latestSessions({ indexes, caller }: Session, limit: number, exce
   const filter = visibleTo(caller, { tiers: ["session"], where: { all } });
   // A session that began long ago and was resumed today is among the last saved.
   const notes = (["newest", "saved"] as const).flatMap((order) =>
-    indexes.metadata.list(filter, { limit: CANDIDATES, order }),
+    indexes.metadata.list(filter, { limit: Math.max(CANDIDATES, limit), order }),
   );
   const isUnattended = (note: NoteRecord): number => Number(textOf(note.fields.unattended) === "true");
   return [...new Map(notes.map((note) => [note.row, note])).values()]

@@ -2,7 +2,9 @@ import picomatch from "picomatch";
 import { addDays, dayOf } from "../../notes/dates.js";
 import { realFolder } from "../../notes/git.js";
 import { expandPath, pathWithin } from "../../notes/paths.js";
+import { isPaused } from "../../notes/pause.js";
 import { projectOf } from "../../notes/project.js";
+import { currentName, formerNames } from "../../notes/project-names.js";
 import { loadRedactor } from "../../notes/redact/redact.js";
 import type { Run } from "../../notes/run.js";
 import type { Settings } from "../../notes/settings/load.js";
@@ -10,11 +12,12 @@ import { sha256, slugify } from "../../notes/text.js";
 import type { Transcript } from "../transcripts/events.js";
 import { isEmpty, statementsOf } from "./dialogue.js";
 import type { Digest } from "./format.js";
+import { withoutPauses } from "./paused.js";
 import { type Condensed, readSession } from "./session.js";
 
 export interface Made {
   /** The redacted digest, still without its hand-over, or why there is none. */
-  result: Digest | "nothing to digest" | "unreadable" | "excluded" | "out of scope";
+  result: Digest | "nothing to digest" | "unreadable" | "excluded" | "paused" | "out of scope";
   /** The session as it was read, and then its subagents. */
   sessions: [Condensed, ...Condensed[]];
 }
@@ -22,23 +25,26 @@ export interface Made {
 /** Reads one session and makes its digest. Stores no digest, and nothing in it depends on when it is made. */
 export async function makeDigest(
   settings: Settings,
-  transcript: Transcript,
+  whole: Transcript,
   run: Run,
   isCopy: (promptId: string) => boolean,
 ): Promise<Made> {
+  const transcript = withoutPauses(settings.paths, whole);
   const redactor = await loadRedactor(settings.redact);
   const reading = { redactor, isCopy, signal: run.signal };
   const session = await readSession(transcript, reading);
   const { cwd, branch, title, unattended, delegated } = session.facts;
   const none = (result: Made["result"]): Made => ({ result, sessions: [session] });
+  if (isPaused(settings.paths, { cwd, sessionId: transcript.sessionId })) return none("paused");
   if (session.brokenLines > 0 && session.steps.length === 0 && !cwd) return none("unreadable");
   // Stillroom runs its own model calls in its state folder.
   const isOwn = cwd && pathWithin(realFolder(settings.paths.state), realFolder(cwd)) !== undefined;
   if (isOwn || isEmpty(session)) return none("nothing to digest");
 
-  const project = cwd ? await projectOf(settings.paths, cwd, { branch, dryRun: run.dryRun }) : undefined;
+  const project = cwd ? await projectOf(settings.paths, cwd, { ...session.facts, dryRun: run.dryRun }) : undefined;
   if (cwd && project && isExcluded(settings, project.name, [cwd, project.root])) return none("excluded");
-  if (run.scope?.project && run.scope.project !== project?.name) return none("out of scope");
+  if (run.scope?.project && currentName(settings.paths, run.scope.project) !== project?.name)
+    return none("out of scope");
 
   const subagents: Condensed[] = [];
   for (const subagent of transcript.subagents) subagents.push(await readSession(subagent, reading));
@@ -71,7 +77,7 @@ function safeId(id: string): string {
 function isExcluded({ digest, paths }: Settings, name: string, folders: string[]): boolean {
   return digest.exclude.filter(Boolean).some((rule) => {
     if (!/^~|[/\\]/.test(rule)) {
-      const names = [name, ...folders.map((folder) => folder.split(/[/\\]/).at(-1) ?? "")];
+      const names = [name, ...formerNames(paths, name), ...folders.map((folder) => folder.split(/[/\\]/).at(-1) ?? "")];
       return names.some((one) => one !== "" && picomatch.isMatch(one, rule, { nocase: true, dot: true }));
     }
     const place = rule.startsWith("*") ? rule : expandPath(paths.home, rule);

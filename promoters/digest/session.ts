@@ -3,7 +3,7 @@ import { sha256 } from "../../notes/text.js";
 import type { Action, Readable, SessionFacts, TranscriptEvent } from "../transcripts/events.js";
 import { Condenser, type Deed, type Step } from "./steps.js";
 
-/** One transcript, boiled down. Only `facts.cwd` is not redacted. */
+/** One transcript, boiled down. Only the folders and the origin in `facts` are not redacted. */
 export interface Condensed {
   path: string;
   facts: SessionFacts;
@@ -109,6 +109,8 @@ export async function readSession(transcript: Readable, { redactor, isCopy, sign
       const { facts } = session;
       facts.cwd ||= event.cwd?.slice(0, 1024);
       facts.branch ||= event.branch && condense.line(event.branch);
+      facts.origin ||= event.origin?.slice(0, 1024);
+      facts.mainFolder ||= event.mainFolder?.slice(0, 1024);
       facts.unattended ??= event.unattended;
       facts.delegated ??= event.delegated;
       if (event.title) facts.title = condense.line(event.title, 120);

@@ -82,6 +82,8 @@ function fromOther(record: Json): Happening[] {
   const attachment = objectOf(record.attachment);
   const title = stringOf(record.customTitle ?? record.aiTitle);
   if (title) return [{ kind: "session", title }];
+  if (record.type === "worktree-state")
+    return [{ kind: "session", mainFolder: stringOf(objectOf(record.worktreeSession).originalCwd) }];
   if (record.type === "pr-link") return [{ kind: "link", url: stringOf(record.prUrl) }];
   const isTyped =
     (attachment.commandMode ?? "prompt") === "prompt" &&

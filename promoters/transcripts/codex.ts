@@ -110,7 +110,8 @@ export function codex(): Interpreter {
     const { subagent } = objectOf(payload.source);
     const parent = objectOf(objectOf(subagent).thread_spawn).parent_thread_id;
     lineage = stringOf(payload.forked_from_id ?? parent ?? payload.id);
-    const place = { cwd: stringOf(payload.cwd), branch: stringOf(objectOf(payload.git).branch) };
+    const git = objectOf(payload.git);
+    const place = { cwd: stringOf(payload.cwd), branch: stringOf(git.branch), origin: stringOf(git.repository_url) };
     return [{ kind: "session", ...place, unattended: payload.source === "exec", delegated: Boolean(subagent) }];
   };
 }

@@ -10,6 +10,10 @@ export type Action =
 export interface SessionFacts {
   cwd?: string;
   branch?: string;
+  /** The URL of the repository's origin. */
+  origin?: string;
+  /** The folder that the session's worktree was made from. */
+  mainFolder?: string;
   title?: string;
   /** A script or a timer started it. */
   unattended?: boolean;

@@ -7,6 +7,11 @@ if (command === "hook" && !event.startsWith("-")) {
   process.exit(0);
 }
 
+// Nor does an MCP client wait for them to learn the tools.
+if (command === "mcp" && process.argv.length <= 4 && /^[a-z]*$/.test(process.argv[3] ?? "")) {
+  await (await import("../stdio-front.js")).answerOpening(process.argv[3] ?? "memory");
+}
+
 try {
   await (await import("../../cli/program.js")).runProgram(process.argv, process.env);
 } catch (error) {
@@ -15,3 +20,5 @@ try {
   process.stderr.write(`stillroom: ${fault.message} ${fault.fix}\n`);
   process.exit(1);
 }
+// A server that could not start may still be reading its input.
+if (command === "mcp") process.exit();

@@ -13,13 +13,13 @@ const { urls, post } = await served(home, ["memory"]);
 const url = `${urls.memory}`;
 
 describe("the memory server", () => {
-  it("has at most eight small tools, which say what they may do", async () => {
+  it("has at most nine small tools, which say what they may do", async () => {
     const { tools } = await (await mcpClient(url)).client.listTools();
     const hinted = (hint: "readOnlyHint" | "destructiveHint") =>
       tools.filter(({ annotations }) => annotations?.[hint]).map(({ name }) => name);
-    expect(tools.length).toBeLessThanOrEqual(8);
+    expect(tools.length).toBeLessThanOrEqual(9);
     expect(countTokens(JSON.stringify(tools))).toBeLessThan(1500);
-    expect(hinted("readOnlyHint")).toEqual(["recall", "context", "resume", "get"]);
+    expect(hinted("readOnlyHint")).toEqual(["recall", "context", "resume", "log", "get"]);
     expect(hinted("destructiveHint")).toEqual(["update", "forget"]);
   });
 
