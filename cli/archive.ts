@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { Damage } from "../archive/inspect.js";
-import type { Indexes } from "../indexers/indexes.js";
-import type { NoteHistory } from "../memory/archive/history.js";
 import type { Purge } from "../memory/archive/purge.js";
 import { parseDate } from "../notes/dates.js";
 import { StillroomError } from "../notes/errors.js";
+import { call, type Result, withCurrentIndexes } from "./call.js";
+import { referenceOf } from "./options.js";
 import { EXIT, type Terminal } from "./terminal.js";
 
 type Options = { json?: boolean };
@@ -28,7 +27,7 @@ export function addArchiveCommands(program: Command, terminal: Terminal): void {
     .action(async (note: string, options: Options & { yes?: boolean }) => {
       const { purge } = await import("../memory/archive/purge.js");
       const request = { note: referenceOf(note), confirmed: options.yes === true };
-      const result = await withFreshIndexes(terminal, (indexes) => purge(indexes, request, { actor: "owner" }));
+      const result = await withCurrentIndexes(terminal, (indexes) => purge(indexes, request, { actor: "owner" }));
       terminal.print(options, result, formatPurge);
       if (!result.done) throw new StillroomError("invalid_input", "Nothing was erased. To confirm, add --yes.");
     });
@@ -40,11 +39,7 @@ export function addArchiveCommands(program: Command, terminal: Terminal): void {
     .option("--no-diff", "only list the versions")
     .option(...JSON_FLAG)
     .action(async (note: string, options: Options & { diff: boolean }) => {
-      const { noteHistory } = await import("../memory/archive/history.js");
-      const { locate } = await import("../memory/archive/locate.js");
-      const history = await withFreshIndexes(terminal, async (indexes) =>
-        noteHistory(indexes, await locate(indexes, referenceOf(note)), { diffs: options.diff }),
-      );
+      const history = await call(terminal, "versions", { id: referenceOf(note), diffs: options.diff });
       terminal.print(options, history, formatHistory);
       history.degraded.forEach(terminal.say);
     });
@@ -134,26 +129,11 @@ function addRestoreCommands(archive: Command, terminal: Terminal): void {
     .argument("[version]", "the start of a SHA-256 that `history` shows")
     .option(...JSON_FLAG)
     .action(async (note: string, version: string | undefined, options: Options) => {
-      const { bringBack } = await import("../memory/archive/bring-back.js");
-      const request = { note: referenceOf(note), version };
-      const result = await withFreshIndexes(terminal, (indexes) => bringBack(indexes, request, { actor: "owner" }));
+      const result = await call(terminal, "bringBack", { id: referenceOf(note), version });
       terminal.print(options, result, ({ path, changed, remark }) =>
         changed ? `Brought back ${path}${remark ? `\n${remark}` : ""}` : `${path} is there already.`,
       );
     });
-}
-
-async function withFreshIndexes<T>(terminal: Terminal, action: (indexes: Indexes) => Promise<T>): Promise<T> {
-  const { withIndexes } = await import("../indexers/indexes.js");
-  return withIndexes(await terminal.settings(), async (indexes) => {
-    await indexes.refresh();
-    return action(indexes);
-  });
-}
-
-/** A path may be typed from the working folder. */
-function referenceOf(note: string): string {
-  return /^\.\.?\//.test(note) || (note.includes(".") && existsSync(note)) ? resolve(note) : note;
 }
 
 function timeOf(text: string | undefined): Date | undefined {
@@ -166,7 +146,7 @@ function formatDamage({ path, fault }: Damage): string {
   return `${fault}: ${path}`;
 }
 
-function formatHistory({ path, versions }: NoteHistory): string {
+function formatHistory({ path, versions }: Result<"versions">): string {
   const blocks = versions.toReversed().map(({ time, sha, actor, diff }) => {
     const heading = `${sha?.slice(0, 8) ?? "removed "}  ${time}${actor ? `  by ${actor}` : ""}`;
     // A note's control characters would otherwise drive the terminal.

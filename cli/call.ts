@@ -9,16 +9,17 @@ import type { Terminal } from "./terminal.js";
 
 const TIMEOUT_MS = 60_000;
 
+export type Result<Name extends keyof Operations> = z.output<Operations[Name]["output"]>;
+
 /** Calls an operation: on the running service if there is one, which is quicker, else in this process. */
 export async function call<Name extends keyof Operations>(
   terminal: Terminal,
   name: Name,
   input: z.input<Operations[Name]["input"]>,
-): Promise<z.output<Operations[Name]["output"]>> {
-  type Result = z.output<Operations[Name]["output"]>;
+): Promise<Result<Name>> {
   const remote = findRemote(terminal.env);
   try {
-    if (remote) return (await callRemote(remote, name, input, TIMEOUT_MS)) as Result;
+    if (remote) return (await callRemote(remote, name, input, TIMEOUT_MS)) as Result<Name>;
   } catch (error) {
     if (remote?.isElsewhere || !isStaleAddress(error)) throw error;
   }
@@ -30,7 +31,7 @@ export async function call<Name extends keyof Operations>(
   const operation: Operation = OPERATIONS[name];
   return (await withCurrentIndexes(terminal, async (indexes) =>
     perform(operation, { indexes, caller: await callerFor(indexes.settings, terminal.env.STILLROOM_TOKEN) }, input),
-  )) as Result;
+  )) as Result<Name>;
 }
 
 /** Opens the indexes for one action. Unless a service is watching the notes, it first looks for changes itself. */

@@ -1,12 +1,13 @@
-import type { Conflict, ConflictSide } from "../promoters/facts/conflicts.js";
-import type { Draft } from "../promoters/promote/note.js";
 import type { Citation, Provenance } from "../promoters/why.js";
-import type { RunSummary, Undone } from "../store/undo.js";
+import type { Result } from "./call.js";
+
+type Candidate = Result<"reject">;
+type Conflict = Result<"conflicts">["conflicts"][number];
 
 const indent = (text: string): string => text.replace(/^(?=.)/gm, "  ");
 
 export function formatReview(
-  { candidates, conflicts }: { candidates: Draft[]; conflicts: Conflict[] },
+  { candidates, conflicts }: { candidates: Candidate[]; conflicts: Conflict[] },
   limit?: number,
 ): string {
   const shown = candidates.slice(0, limit);
@@ -20,14 +21,15 @@ export function formatReview(
   return blocks.filter(Boolean).join("\n\n") || "Nothing waits for review.";
 }
 
-function formatCandidate({ id, kind, scope, statement, score, reasons, evidence }: Draft): string {
+function formatCandidate({ id, kind, scope, statement, score, reasons, evidence }: Candidate): string {
   const where = evidence.slice(-1).map(({ day, path }) => `${day}, ${path}`);
   const details = [statement, `score ${score}: ${reasons.join(", ")}`, ...where];
   return `${[id, kind, ...Object.values(scope)].join("  ")}\n${indent(details.join("\n"))}`;
 }
 
 function formatConflict({ id, type, scope, older, newer }: Conflict): string {
-  const side = (name: string, { text, day, path }: ConflictSide): string => `${name}: ${text}\n       ${day}, ${path}`;
+  const side = (name: string, { text, day, path }: Conflict["older"]): string =>
+    `${name}: ${text}\n       ${day}, ${path}`;
   return `${[id, type, ...Object.values(scope)].join("  ")}\n${indent(`${side("older", older)}\n${side("newer", newer)}`)}`;
 }
 
@@ -54,14 +56,14 @@ function formatCitation({ line, text, transcript, turn, isTranscriptKept }: Cita
   return `line ${line}: ${text}${origin ?? ""}`;
 }
 
-export function formatRuns(runs: RunSummary[]): string {
+export function formatRuns(runs: Result<"runs">["runs"]): string {
   const lines = runs.map(
     ({ run, actor, time, notes }) => `${run}  ${actor}  ${time}  ${notes} ${notes === 1 ? "note" : "notes"}`,
   );
   return lines.join("\n") || "No run has changed anything yet.";
 }
 
-export function formatUndone({ run, restored, removed, unmarked, kept }: Undone): string {
+export function formatUndone({ run, restored, removed, unmarked, kept }: Result<"revert"> & { run: string }): string {
   return [
     ...restored.map((path) => `restored ${path}`),
     ...removed.map((path) => `removed ${path}`),

@@ -1,7 +1,9 @@
-import { resolve } from "node:path";
 import { Argument, type Command } from "commander";
-import type { Indexes } from "../indexers/indexes.js";
+import type { Scope } from "../notes/scope.js";
 import type { Keep } from "../promoters/facts/conflicts.js";
+import type { Provenance } from "../promoters/why.js";
+import { call, type Result } from "./call.js";
+import { referenceOf } from "./options.js";
 import { formatReview, formatRuns, formatUndone, formatWhy } from "./pipeline-format.js";
 import { EXIT, type Terminal } from "./terminal.js";
 
@@ -11,7 +13,7 @@ interface Options {
   project?: string;
 }
 
-const OWNER = { actor: "owner" };
+const PAGE = 500;
 const SHOWN = 20;
 
 export function addPipelineCommands(program: Command, terminal: Terminal): void {
@@ -23,22 +25,18 @@ export function addPipelineCommands(program: Command, terminal: Terminal): void 
     .argument("<note>", "its id, path, collection/path or name")
     .option("--json", "print JSON")
     .action(async (note: string, options: Options) => {
-      const { why } = await import("../promoters/why.js");
-      const chain = await withCurrent(terminal, (indexes) =>
-        why(indexes, indexes.metadata.byPath(resolve(note))?.path ?? note),
-      );
-      terminal.print(options, chain, formatWhy);
+      const { steps } = await call(terminal, "why", { id: referenceOf(note) });
+      terminal.print(options, nested(steps), formatWhy);
     });
 
   program
     .command("undo")
-    .description("Reverse what one run of a job changed")
+    .description("Reverse what one run of a job, an import or a settlement changed")
     .argument("[run]", "the run's id; leave it out to list recent runs")
     .option("--json", "print JSON")
     .action(async (run: string | undefined, options: Options) => {
-      const { recentRuns, undoRun } = await import("../store/undo.js");
-      if (run === undefined) return terminal.print(options, await withCurrent(terminal, recentRuns), formatRuns);
-      const undone = await withCurrent(terminal, (indexes) => undoRun(indexes, run, OWNER));
+      if (run === undefined) return terminal.print(options, (await call(terminal, "runs", {})).runs, formatRuns);
+      const undone = { run, ...(await call(terminal, "revert", { run })) };
       terminal.print(options, undone, formatUndone);
       if (undone.kept.length > 0) process.exitCode = EXIT.partlyDone;
     });
@@ -57,15 +55,19 @@ function addReview(program: Command, terminal: Terminal): void {
     .option("--json", "print JSON")
     .allowExcessArguments(false)
     .action(async (options: Options) => {
-      const { listReview } = await import("../promoters/promote/review.js");
-      const { listConflicts } = await import("../promoters/facts/conflicts.js");
-      const visible = ({ project }: { project?: string }): boolean => !options.project || project === options.project;
-      const queue = await withCurrent(terminal, async (indexes) => ({
-        candidates: await listReview(indexes, visible),
-        conflicts: (await listConflicts(indexes, visible)).filter(
-          ({ type }) => options.all || type === "contradiction",
-        ),
-      }));
+      const { project, all } = options;
+      const candidates = await allPages(
+        async (page) => (await call(terminal, "review", { project, ...page })).candidates,
+      );
+      const conflicts = await allPages(
+        async (page) => (await call(terminal, "conflicts", { project, ...page })).conflicts,
+      );
+      // A project's scope also takes in the notes of no project.
+      const isOwn = ({ scope }: { scope: Scope }): boolean => !project || scope.project === project;
+      const queue = {
+        candidates: candidates.filter(isOwn),
+        conflicts: conflicts.filter((conflict) => isOwn(conflict) && (all || conflict.type === "contradiction")),
+      };
       terminal.print(options, queue, () => formatReview(queue, options.all ? undefined : SHOWN));
     });
 
@@ -75,8 +77,7 @@ function addReview(program: Command, terminal: Terminal): void {
     .argument("<id...>")
     .option("--json", "print JSON")
     .action(async (ids: string[], options: Options) => {
-      const { acceptCandidate } = await import("../promoters/promote/review.js");
-      const accepted = await forEach(terminal, ids, (indexes, id) => acceptCandidate(indexes, id, OWNER));
+      const accepted = await forEach(ids, (id) => call(terminal, "accept", { id }));
       terminal.print(options, accepted, () => accepted.map(({ path }) => `Wrote ${path}`).join("\n"));
     });
 
@@ -86,8 +87,7 @@ function addReview(program: Command, terminal: Terminal): void {
     .argument("<id...>")
     .option("--json", "print JSON")
     .action(async (ids: string[], options: Options) => {
-      const { rejectCandidate } = await import("../promoters/promote/review.js");
-      const rejected = await forEach(terminal, ids, (indexes, id) => rejectCandidate(indexes, id, OWNER));
+      const rejected = await forEach(ids, (id) => call(terminal, "reject", { id }));
       terminal.print(options, rejected, () => rejected.map(({ statement }) => `Rejected: ${statement}`).join("\n"));
     });
 
@@ -98,29 +98,31 @@ function addReview(program: Command, terminal: Terminal): void {
     .addArgument(new Argument("<keep>", "which to keep").choices(["newer", "older", "both"]))
     .option("--json", "print JSON")
     .action(async (id: string, keep: Keep, options: Options) => {
-      const { settleConflict } = await import("../promoters/facts/conflicts.js");
-      const conflict = await withCurrent(terminal, (indexes) => settleConflict(indexes, id, keep, OWNER));
+      const conflict = await call(terminal, "settle", { id, keep });
       terminal.print(options, { ...conflict, keep }, () => `Kept ${keep === "both" ? "both" : conflict[keep].path}`);
+      if (!options.json) terminal.say(`To reverse it: stillroom undo ${conflict.run}`);
     });
 }
 
-/** These commands work with no service running, so they bring the indexes up to date themselves. */
-async function withCurrent<T>(terminal: Terminal, action: (indexes: Indexes) => T | Promise<T>): Promise<T> {
-  const { withIndexes } = await import("../indexers/indexes.js");
-  return withIndexes(await terminal.settings(), async (indexes) => {
-    await indexes.refresh();
-    return action(indexes);
-  });
+async function forEach<T>(ids: string[], action: (id: string) => Promise<T>): Promise<T[]> {
+  const results: T[] = [];
+  for (const id of new Set(ids)) results.push(await action(id));
+  return results;
 }
 
-function forEach<T>(
-  terminal: Terminal,
-  ids: string[],
-  action: (indexes: Indexes, id: string) => Promise<T>,
-): Promise<T[]> {
-  return withCurrent(terminal, async (indexes) => {
-    const results: T[] = [];
-    for (const id of new Set(ids)) results.push(await action(indexes, id));
-    return results;
-  });
+async function allPages<T>(read: (page: { limit: number; offset: number }) => Promise<T[]>): Promise<T[]> {
+  const items: T[] = [];
+  for (let offset = 0; offset === items.length; offset += PAGE) items.push(...(await read({ limit: PAGE, offset })));
+  return items;
+}
+
+/** Steps as a tree. Each is a source of the nearest one before it that is less deep. */
+function nested(steps: Result<"why">["steps"]): Provenance {
+  const open: Provenance[] = [];
+  for (const { depth, ...step } of steps) {
+    const link = { ...step, sources: [] };
+    open[depth - 1]?.sources.push(link);
+    open[depth] = link;
+  }
+  return open[0] as Provenance;
 }

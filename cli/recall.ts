@@ -130,14 +130,17 @@ export function addRecallCommands(program: Command, terminal: Terminal): void {
 async function printArchived(
   terminal: Terminal,
   query: string,
-  flags: { limit: number; json?: boolean },
+  flags: { project?: string; limit: number; json?: boolean },
 ): Promise<void> {
-  const { searchArchived } = await import("../memory/archive/search.js");
-  const result = await searchArchived(await terminal.settings(), query, flags.limit);
+  const result = await call(terminal, "searchArchived", { query, project: flags.project, limit: flags.limit });
   terminal.print(flags, result, ({ hits, degraded }) => {
     const ending =
       hits.length > 0 ? "Bring one back with `stillroom archive bring-back FILE`." : "No archived note matches.";
-    return [...hits.map((hit) => formatHit({ ...hit, date: hit.state })), ending, ...degraded].join("\n\n");
+    return [
+      ...hits.map((hit) => formatHit({ ...hit, score: hit.score ?? 0, date: hit.state })),
+      ending,
+      ...degraded,
+    ].join("\n\n");
   });
 }
 

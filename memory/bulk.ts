@@ -5,16 +5,16 @@ import { forgetNotes } from "./forget.js";
 import { notesIn } from "./lookup.js";
 import { noteAt } from "./memory.js";
 import type { Session } from "./operation.js";
-import { type Revision, revise } from "./update.js";
+import { type Revision, revise } from "./revise.js";
 import { transactAs } from "./writing.js";
 
 // Changes to many notes at once, for the dialects. Each takes the write lock itself.
 
 /** Forgets every note that passes the filter and that the caller may change, and returns those. */
 export function forgetAll(session: Session, filter: Filter): Promise<NoteRecord[]> {
-  return transactAs(session, async () => {
+  return transactAs(session, async (tx) => {
     const notes = notesIn(session, filter).filter(({ scope }) => mayChange(session.caller, scope));
-    await forgetNotes(session, notes);
+    await forgetNotes(tx, session, notes);
     return notes;
   });
 }
@@ -27,11 +27,11 @@ export interface Amendment {
 
 /** Unlike `update`, it does not count as a correction of the memory. */
 export function amend(session: Session, amendments: readonly Amendment[]): Promise<void> {
-  return transactAs(session, async () => {
+  return transactAs(session, async (tx) => {
     const revisions: Revision[] = [];
     for (const { id, fields } of amendments) {
       revisions.push({ note: await noteAt(session, { id }), fields, entry: { event: "amend" } });
     }
-    await revise(session, revisions);
+    await revise(tx, session, revisions);
   });
 }

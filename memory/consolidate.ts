@@ -4,13 +4,14 @@ import { facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { runId } from "../notes/run.js";
 import { type Scope, scopeFields } from "../notes/scope.js";
+import type { Transaction } from "../store/transaction.js";
 import { untilEmbedded } from "./embedded.js";
 import { scopeInput } from "./inputs.js";
 import { MAX_BATCH, noteAt } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
+import { revise } from "./revise.js";
 import { openScreen } from "./screen.js";
-import { revise } from "./update.js";
-import { inTurn, record } from "./writing.js";
+import { recordAs, transactAs } from "./writing.js";
 
 /** A digest is in the session tier too, but has no `kind`. */
 const EVENT = { all: [facet("folder", "session"), facet("tier", "session"), facet("field", "kind")] };
@@ -32,17 +33,17 @@ export const consolidate = defineOperation({
       .list(filter, { order: "oldest" })
       .flatMap((note) => (mayChange(caller, note.scope) ? note.row : []));
     let moved = 0;
-    // A turn for each batch, so that other writers are not kept waiting.
+    // A transaction for each batch, so that other writers are not kept waiting.
     for (let start = 0; start < rows.length; start += MAX_BATCH) {
-      await inTurn(session, async () => {
+      await transactAs(session, async (tx) => {
         const batch = indexes.metadata.byRows(rows.slice(start, start + MAX_BATCH));
         const events = batch.filter(({ row }) => indexes.metadata.passes(row, filter));
-        await moveToWorking(session, events, into && { project: into.project });
+        await moveToWorking(tx, session, events, into && { project: into.project });
         moved += events.length;
       });
     }
     if (moved > 0) {
-      await record(session, [{ event: "consolidate", scope: caller.scope, run, moved }]);
+      await recordAs(session, [{ event: "consolidate", scope: caller.scope, run, moved }]);
       await untilEmbedded(indexes, waitSeconds * 1000);
     }
     return { run, moved };
@@ -51,11 +52,12 @@ export const consolidate = defineOperation({
 
 /** Moves one memory to the working tier, and with `into` to another project. */
 export function moveMemory(session: Session, id: string, into?: Pick<Scope, "project">): Promise<void> {
-  return inTurn(session, async () => moveToWorking(session, [await noteAt(session, { id })], into));
+  return transactAs(session, async (tx) => moveToWorking(tx, session, [await noteAt(session, { id })], into));
 }
 
-/** Each outlives its session, as a promoted note does, unless the caller is bound to one. Call it `inTurn`. */
+/** Each outlives its session, as a promoted note does, unless the caller is bound to one. */
 async function moveToWorking(
+  tx: Transaction,
   session: Session,
   notes: readonly NoteRecord[],
   into: Pick<Scope, "project"> = {},
@@ -68,5 +70,5 @@ async function moveToWorking(
     // With its new scope, the note is checked against the caller's and filed where it now belongs.
     return { note: { ...note, scope }, fields, tier: "working" as const, entry: { event: "retier" as const } };
   });
-  await revise(session, revisions);
+  await revise(tx, session, revisions);
 }

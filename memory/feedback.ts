@@ -3,9 +3,10 @@ import { narrowedToWrite } from "../access/caller.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { JournalEvent } from "../notes/events.js";
 import { makeQueue } from "../notes/queue.js";
+import { recordUses } from "../store/transaction.js";
 import { addressInput, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
-import { record } from "./writing.js";
+import { recordAs } from "./writing.js";
 
 export const feedback = defineOperation({
   summary: "Say whether a memory helped. That moves its rank within bounds; `up` and `used` also renew it.",
@@ -16,7 +17,7 @@ export const feedback = defineOperation({
     const session = narrowedToWrite(outer, address);
     const note = await noteAt(session, address);
     const what: JournalEvent = value === "used" ? { event: "use" } : { event: "feedback", value };
-    await record(session, [{ ...what, note: note.key, scope: note.scope }]);
+    await recordAs(session, [{ ...what, note: note.key, scope: note.scope }]);
     return memoryOf(session, session.indexes.metadata.byKey(note.key) ?? note);
   },
 });
@@ -24,10 +25,9 @@ export const feedback = defineOperation({
 const queued = makeQueue();
 
 /** Journals that the notes were of use, after the reply has gone. A use that cannot be written is not worth an error. */
-export function recordUse(session: Session, notes: readonly NoteRecord[]): void {
+export function recordUse({ indexes, caller }: Session, notes: readonly NoteRecord[]): void {
   if (notes.length === 0) return;
-  const entries = notes.map(({ key, scope }) => ({ event: "use" as const, note: key, scope }));
-  queued(() => record(session, entries)).catch(() => undefined);
+  queued(() => recordUses(indexes, caller.name, notes)).catch(() => undefined);
 }
 
 /** Resolves when every use so far has been journalled. */

@@ -3,11 +3,12 @@ import { narrowedToWrite } from "../access/caller.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { Happening } from "../notes/events.js";
 import { isPromoted } from "../promoters/promote/note.js";
+import { revival } from "../store/lift.js";
+import type { Transaction } from "../store/transaction.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { echoesAbove, echoesBelow } from "./provenance.js";
-import { revival } from "./revival.js";
-import { inTurn, record } from "./writing.js";
+import { transactAs } from "./writing.js";
 
 // Forgetting is a tombstone in the journal, and the file stays. That is how a job knows the fact when it meets it
 // again, and why what the note superseded stays retired. `stillroom archive purge` erases.
@@ -23,9 +24,9 @@ export const forget = defineOperation({
   }),
   run(outer, input) {
     const session = narrowedToWrite(outer, input);
-    return inTurn(session, async () => {
+    return transactAs(session, async (tx) => {
       const note = await noteAt(session, input, EVERY_NOTE);
-      const forgotten = (await forgetNotes(session, [note])).filter((one) => isVisible(session, one));
+      const forgotten = (await forgetNotes(tx, session, [note])).filter((one) => isVisible(session, one));
       return { id: note.key, path: note.path, forgotten: forgotten.map(({ key }) => key) };
     });
   },
@@ -39,17 +40,21 @@ export const revive = defineOperation({
   run(outer, input) {
     const session = narrowedToWrite(outer, input);
     const { metadata } = session.indexes;
-    return inTurn(session, async () => {
+    return transactAs(session, async (tx) => {
       const note = await noteAt(session, input, EVERY_NOTE);
       refuseIfShared(session, note);
-      if (note.standing.forgotten) await record(session, revival(metadata, note.key));
+      if (note.standing.forgotten) await tx.record(revival(metadata, note.key));
       return memoryOf(session, metadata.byKey(note.key) ?? note);
     });
   },
 });
 
-/** Forgets any number of visible notes, and returns all that left recall. Call it `inTurn`. */
-export async function forgetNotes(session: Session, notes: readonly NoteRecord[]): Promise<NoteRecord[]> {
+/** Forgets any number of visible notes, and returns all that left recall. */
+export async function forgetNotes(
+  tx: Transaction,
+  session: Session,
+  notes: readonly NoteRecord[],
+): Promise<NoteRecord[]> {
   const { indexes } = session;
   const { metadata } = indexes;
   for (const note of notes) refuseIfShared(session, note);
@@ -73,7 +78,7 @@ export async function forgetNotes(session: Session, notes: readonly NoteRecord[]
     // Its own tombstone comes last, so that a try that was cut short is made again in full.
     entries.push(...along, { event: "forget", note: because, scope: first.scope, because, along: keysOf(along) });
   }
-  await record(session, entries);
+  await tx.record(entries);
   return [...leaving.values()];
 }
 

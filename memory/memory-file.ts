@@ -4,6 +4,8 @@ import { z } from "zod";
 import { filesOf } from "../notes/collections.js";
 import { StillroomError } from "../notes/errors.js";
 import type { Fields } from "../notes/frontmatter.js";
+import { readFrontmatter } from "../notes/frontmatter.js";
+import { LIMITS } from "../notes/limits.js";
 import type { Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { oneLine, shorten, slugify } from "../notes/text.js";
@@ -83,6 +85,12 @@ export function freePath({ collections }: Settings, folder: string, words: strin
   if (filesOf(collections, path).length > 0) return path;
   const message = "Settings leave the folder for memories out of every collection. Check `pattern` and `ignore`.";
   throw new StillroomError("invalid_settings", message);
+}
+
+/** Past the limit, frontmatter is read as text, and the note would lose its scope. */
+export function refuseLongFrontmatter(text: string): void {
+  if (text.length < LIMITS.frontmatterChars || !text.startsWith("---") || readFrontmatter(text).block) return;
+  throw new StillroomError("too_large", "The memory's metadata and tags are too large.", { field: "metadata" });
 }
 
 function isShallow(value: unknown, depth: number): boolean {

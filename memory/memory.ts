@@ -2,12 +2,13 @@ import { z } from "zod";
 import { exactly, mayChange, visibleTo } from "../access/caller.js";
 import { type Filter, facet } from "../indexers/filter.js";
 import { STATUSES, statusOf } from "../indexers/liveness.js";
+import { anyNoteHas } from "../indexers/metadata/queries.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { codeOf, StillroomError } from "../notes/errors.js";
 import { readFrontmatter } from "../notes/frontmatter.js";
 import { isPinned, textOf } from "../notes/note.js";
 import { scopeSchema } from "../notes/scope.js";
-import { shorten } from "../notes/text.js";
+import { oneLine, shorten } from "../notes/text.js";
 import { keyInput, scopeInput } from "./inputs.js";
 import type { Session } from "./operation.js";
 import { currentText } from "./reading.js";
@@ -120,6 +121,11 @@ export function bodyOf(text: string): string {
   return text.slice(readFrontmatter(text).bodyStart).trim();
 }
 
+/** A note's first paragraph that is not a heading. */
+export function statementOf(body: string): string {
+  return oneLine(body.replace(/^(?:#+ .*\s+)+/, "").split(/\n\s*\n/, 1)[0] ?? "");
+}
+
 export function metadataOf({ fields: { metadata } }: NoteRecord): Record<string, unknown> {
   return typeof metadata === "object" && !Array.isArray(metadata) ? { ...metadata } : {};
 }
@@ -151,7 +157,7 @@ export async function noteAt(
 export function byExternalId({ indexes, caller }: Session, key: string, among: Filter): NoteRecord | undefined {
   const keyed = facet("external_id", key);
   // Most keys are new, and this is far quicker to ask.
-  if (indexes.metadata.db.value("SELECT 1 FROM facets WHERE facet = ? LIMIT 1", keyed) === undefined) return undefined;
+  if (!anyNoteHas(indexes.metadata, keyed)) return undefined;
   const where = { all: [keyed, exactly(caller.scope)] };
   const notes = indexes.metadata.list(visibleTo(caller, { ...among, where }), { order: "saved", limit: 100 });
   return notes.find((note) => statusOf(note) === "active") ?? notes[0];

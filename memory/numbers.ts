@@ -1,5 +1,6 @@
 import { visibleTo } from "../access/caller.js";
 import { conditionOf, type Filter } from "../indexers/filter.js";
+import { keysOfRows } from "../indexers/metadata/queries.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { sha256 } from "../notes/text.js";
 import type { Session } from "./operation.js";
@@ -26,11 +27,7 @@ export function notesNumbered(
   const keys = [...wanted].flatMap((one) => (one < HASHED ? `m-${one.toString(16).padStart(HEX_DIGITS, "0")}` : []));
   if (keys.length < wanted.size) {
     // A hash cannot be read backwards, so each identity in sight is tried.
-    const rows = JSON.stringify(metadata.rows(conditionOf(visible)));
-    const inSight = metadata.db.column<string>(
-      "SELECT notes.key FROM json_each(?) CROSS JOIN notes ON row = value",
-      rows,
-    );
+    const inSight = keysOfRows(metadata, metadata.rows(conditionOf(visible)));
     keys.push(...inSight.filter((key) => !REMEMBERED.test(key) && wanted.has(numberFor(key))));
   }
   return keys.flatMap((key) => metadata.byKey(key) ?? []).filter(({ row }) => metadata.passes(row, visible));

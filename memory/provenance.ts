@@ -4,6 +4,7 @@ import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { chooseTarget } from "../indexers/metadata/references.js";
 import { unlessMissing } from "../notes/errors.js";
+import type { Happening } from "../notes/events.js";
 import { linksOf, readNoteBytes } from "../notes/note.js";
 import { decodeText, fingerprint, oneLine } from "../notes/text.js";
 import { linesRepeating } from "../promoters/digest/repeats.js";
@@ -12,7 +13,7 @@ import { isPromoted } from "../promoters/promote/note.js";
 import { occurrencesIn } from "../promoters/promote/occurrences.js";
 import { citationsOf } from "../promoters/why.js";
 import { bestOfEachNote, rank } from "../recall/rank.js";
-import { bodyOf } from "./memory.js";
+import { bodyOf, statementOf } from "./memory.js";
 
 /** Lines of another note that repeat a memory, by fingerprint. */
 export interface Echo {
@@ -24,13 +25,52 @@ export interface Echo {
 const STATEMENT = { leastChars: 16, mostChars: 500 };
 const SESSIONS_SEARCHED = 50;
 
+/**
+ * The entries that take a note's former words out of the digests that it was promoted from and the pages that were
+ * distilled from it. What `newText` still says stays. Undoing `because`, a version's SHA-256 or a run, lifts them.
+ */
+export async function overtaking(
+  indexes: Indexes,
+  note: NoteRecord,
+  because: string,
+  newText = "",
+): Promise<Happening[]> {
+  const plain = (text: string): string => oneLine(text.replace(/[*_\\]/g, "")).toLowerCase();
+  const isGone = (words: string): boolean => !plain(newText).includes(plain(words));
+  const below = await echoesBelow(indexes, note, (line) => isGone(wordsOfLine(line, note)));
+  const isRestated = note.promotedFrom.length === 0 || !isGone(statementOf(bodyOf(await readText(note))));
+  const echoes = [...below, ...(isRestated ? [] : await citedLines(indexes, note))];
+  return echoes.flatMap(({ note: { key, scope }, lines }): Happening[] =>
+    lines.length > 0 ? [{ event: "mute", note: key, scope, lines, because }] : [],
+  );
+}
+
+/** What a page's line took from its source: less its bullet, its links, the source's title and the mark of a cut. */
+function wordsOfLine(line: string, source: NoteRecord): string {
+  return line.replace(/^[->] |(?: \(?\[[^\]]*\]\([^)]*\)\)?)+\s*$|…/g, "").replace(`${source.title}: `, "");
+}
+
 /** The lines that were made from a note: those of distilled pages and promoted notes that cite it. */
-export async function echoesBelow({ metadata }: Indexes, source: NoteRecord): Promise<Echo[]> {
+export async function echoesBelow(
+  { metadata }: Indexes,
+  source: NoteRecord,
+  isWanted: (line: string) => boolean = () => true,
+): Promise<Echo[]> {
   const echoes: Echo[] = [];
   for (const note of metadata.referrers(source.row, "promoted_from")) {
     const cites = (link: string): boolean => chooseTarget(link, metadata.namesakes(link), note)?.row === source.row;
-    const lines = (await readText(note)).split("\n").filter((line) => linksOf(line).some(cites));
+    const lines = (await readText(note)).split("\n").filter((line) => linksOf(line).some(cites) && isWanted(line));
     echoes.push({ note, lines: lines.map(fingerprint) });
+  }
+  return echoes;
+}
+
+/** The lines of session notes that a note was promoted from. */
+async function citedLines(indexes: Indexes, memory: NoteRecord): Promise<Echo[]> {
+  const echoes: Echo[] = [];
+  for (const note of indexes.metadata.targets(memory.row, "promoted_from").filter(({ tier }) => tier === "session")) {
+    const citations = (await unlessMissing(citationsOf(indexes, memory, note))) ?? [];
+    echoes.push({ note, lines: citations.map((citation) => citation.fingerprint) });
   }
   return echoes;
 }
@@ -38,11 +78,7 @@ export async function echoesBelow({ metadata }: Indexes, source: NoteRecord): Pr
 /** The lines of session notes that a note was promoted from, or that say the same. Never another owner's. */
 export async function echoesAbove(indexes: Indexes, memory: NoteRecord): Promise<Echo[]> {
   if (memory.tier === "session") return [];
-  const echoes: Echo[] = [];
-  for (const note of indexes.metadata.targets(memory.row, "promoted_from").filter(({ tier }) => tier === "session")) {
-    const citations = (await unlessMissing(citationsOf(indexes, memory, note))) ?? [];
-    echoes.push({ note, lines: citations.map((citation) => citation.fingerprint) });
-  }
+  const echoes = await citedLines(indexes, memory);
   const body = bodyOf(await readText(memory))
     .replace(/^#+ .*$/gm, "")
     .trim();

@@ -92,7 +92,7 @@ export { fingerprint, oneLine, sha256, shorten, sliceWhole, slugify } from "../n
 export { periodIn } from "../recall/period.js";
 export { cutToTokens, decayed, withinTokens } from "../recall/trim.js";
 export { folderOf } from "../store/edit.js";
-export { statementOf } from "./browse/profile.js";
+export { statementOf } from "./memory.js";
 export { openScreen, type Screen } from "./screen.js";
 
 // For workflows/, which asks a model and checks what it says.

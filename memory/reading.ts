@@ -4,9 +4,10 @@ import picomatch from "picomatch";
 import { z } from "zod";
 import { visibleTo } from "../access/caller.js";
 import { conditionOf, type Filter, facet } from "../indexers/filter.js";
-import { type NoteRecord, withoutLines } from "../indexers/metadata/record.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
 import { select } from "../indexers/metadata/selection.js";
 import { StillroomError } from "../notes/errors.js";
+import { withoutMuted } from "../notes/muting.js";
 import { readNoteBytes } from "../notes/note.js";
 import { withoutEmbeddedData } from "../notes/passages.js";
 import { decodeText, sliceWhole } from "../notes/text.js";
@@ -123,7 +124,7 @@ export async function currentText({ indexes: { settings } }: Session, note: Note
     throw new StillroomError("not_found", `${note.file} is no longer there to be read.`);
   }
   const text = decodeText(await readNoteBytes(note.path)).replace(/\r\n?/g, "\n");
-  return withoutEmbeddedData(note.standing.muted.length > 0 ? withoutLines(text, note.standing.muted) : text);
+  return withoutEmbeddedData(note.standing.muted.length > 0 ? withoutMuted(text, note.standing.muted) : text);
 }
 
 async function textToShow(

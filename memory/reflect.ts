@@ -13,7 +13,7 @@ import { keyInput, limitInput, scopeInput } from "./inputs.js";
 import { isVisible } from "./memory.js";
 import { defineOperation } from "./operation.js";
 import { openScreen } from "./screen.js";
-import { inTurn, record } from "./writing.js";
+import { recordAs, transactAs } from "./writing.js";
 
 const MAX_LESSONS = 30;
 const NO_MODEL = "Reflection needs a language model. Name one under `writer` in the settings.";
@@ -49,9 +49,12 @@ export const reflect = defineOperation({
       if (material.length < 2) return { reviewed: 0, reflected: 0, proposed: 0 };
       const proposals = await propose(adviser, scopeKey, material);
       if (!proposals) throw new StillroomError("model_unavailable", adviser.problem ?? UNFIT);
-      return { reviewed: material.length, ...(await inTurn(session, () => keepProposals(catalog, proposals, run))) };
+      return {
+        reviewed: material.length,
+        ...(await transactAs(session, () => keepProposals(catalog, proposals, run))),
+      };
     }).finally(() => adviser.close());
-    await record(session, [{ event: "reflect", run: run.id, scope, level, trigger: screen.text(trigger) }]);
+    await recordAs(session, [{ event: "reflect", run: run.id, scope, level, trigger: screen.text(trigger) }]);
     return { run: run.id, ...tally };
   },
 });

@@ -1,26 +1,27 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { definedParts, exactly, OWNER_PARTS, visibleTo } from "../access/caller.js";
-import type { Change } from "../archive/editor.js";
-import { finishInterrupted } from "../archive/pending.js";
 import { facet } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import { statusOf } from "../indexers/liveness.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { pathOf } from "../notes/collections.js";
 import { StillroomError } from "../notes/errors.js";
+import type { JournalEvent } from "../notes/events.js";
 import { renderNote } from "../notes/frontmatter-edit.js";
 import { scopeFields } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
+import type { Transaction } from "../store/transaction.js";
 import { editedMeanwhile } from "../store/transaction.js";
+import { batched } from "./batching.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
-import { byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith } from "./memory.js";
-import { folderFor, freePath } from "./memory-file.js";
-import { defineOperation, type Session } from "./operation.js";
-import { sharingTurns } from "./sharing-turns.js";
-import { type Revision, revise } from "./update.js";
-import { inTurn, writeNotes } from "./writing.js";
+import { bodyOf, byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith } from "./memory.js";
+import { folderFor, freePath, refuseLongFrontmatter } from "./memory-file.js";
+import { defineOperation } from "./operation.js";
+import { overtaking } from "./provenance.js";
+import { applyEdits, type Edit, planRevision } from "./revise.js";
+import { transactAs } from "./writing.js";
 
 const rememberedSchema = memorySchema.extend({
   outcome: z.enum(["created", "updated", "unchanged"]),
@@ -36,14 +37,14 @@ export const remember = defineOperation({
   output: rememberedSchema,
   async run(session, input) {
     const draft = await draftOf(session, input);
-    // A retry writes nothing, so it need not wait for its turn.
+    // A retry writes nothing, so it need not wait for the write lock.
     const known = repeated(draft);
     const [same] = known && isRetry(draft, known) ? await memoriesOf(draft.session, [known]) : [];
     if (same) return { ...same, outcome: "unchanged" as const, redacted: draft.redacted };
     const isPlain = !known && draft.subject === undefined && JSON.stringify(draft.fields).length < PLAIN_FIELDS_CHARS;
     const [memory] = isPlain
       ? [await storeTogether(session, draft)]
-      : await inTurn(session, () => store(session, [draft]));
+      : await transactAs(session, (tx) => store(tx, [draft]));
     if (!memory) throw editedMeanwhile();
     return memory;
   },
@@ -58,28 +59,28 @@ export const rememberMany = defineOperation({
     const inScope = (item: RememberInput): RememberInput => ({ ...item, ...scope, ...definedParts(item) });
     const drafts: Draft[] = [];
     for (const [nth, item] of items.entries()) drafts.push(await draftOf(session, inScope(item), `items.${nth}.`));
-    return { memories: await inTurn(session, () => store(session, drafts)) };
+    return { memories: await transactAs(session, (tx) => store(tx, drafts)) };
   },
 });
 
-/** A new memory with no subject and small fields cannot be refused any more, so it cannot fail the others in its turn. */
+/** A new memory with no subject and small fields cannot be refused any more, so it cannot fail the others in its transaction. */
 const PLAIN_FIELDS_CHARS = 4000;
 
-const storeTogether = sharingTurns(store, MAX_BATCH);
+const storeTogether = batched((tx, _, drafts: readonly Draft[]) => store(tx, drafts), MAX_BATCH);
 
-/** Call it in turn. */
-async function store(session: Session, drafts: readonly Draft[]): Promise<Remembered[]> {
+async function store(tx: Transaction, drafts: readonly Draft[]): Promise<Remembered[]> {
+  await catchUp(tx.indexes, drafts);
+  const rounds = roundsOf(drafts);
+  // Later rounds are planned once beforehand only to see that none is refused, while nothing is written yet.
+  for (const draft of rounds.slice(1).flat()) await planFor(draft);
   const stored = new Map<Draft, Remembered>();
-  for (const round of roundsOf(drafts)) {
-    await catchUp(session.indexes, round);
+  for (const round of rounds) {
     const plans: Plan[] = [];
     for (const draft of round) plans.push(await planFor(draft));
-    const [changes, revisions] = [
-      plans.flatMap(({ change }) => change ?? []),
-      plans.flatMap(({ revision }) => revision ?? []),
-    ];
-    await writeNotes(session, changes);
-    await revise(session, revisions);
+    await applyEdits(
+      tx,
+      plans.flatMap(({ edit }) => edit ?? []),
+    );
     await Promise.all(plans.map(async (plan) => stored.set(plan.draft, await replyTo(plan))));
   }
   return drafts.flatMap((draft) => stored.get(draft) ?? []);
@@ -107,12 +108,10 @@ function roundsOf(drafts: readonly Draft[]): Draft[][] {
 async function catchUp(indexes: Indexes, drafts: readonly Draft[]): Promise<void> {
   const { metadata, settings } = indexes;
   if (drafts.every(({ externalId, subject }) => externalId === undefined && subject === undefined)) return;
-  await finishInterrupted(settings.paths);
-  await indexes.refresh([]);
   const written = drafts
     .flatMap((draft) => idsFor(draft).used)
     .flatMap((note) => metadata.events({ note, event: "write", newestFirst: true, limit: 2 }))
-    .flatMap(({ file }) => pathOf(settings.collections, String(file)) ?? []);
+    .flatMap(({ file }) => pathOf(settings.collections, file) ?? []);
   const known = drafts.flatMap((draft) => [repeated(draft) ?? [], holdersOf(draft)].flat()).map(({ path }) => path);
   if (written.length + known.length > 0) await indexes.refresh([...written, ...known]);
 }
@@ -151,8 +150,7 @@ interface Plan {
   id: string;
   /** The hash of the note as it was, if there was one. */
   before?: string;
-  change?: Change;
-  revision?: Revision;
+  edit?: Edit;
 }
 
 async function planFor(draft: Draft): Promise<Plan> {
@@ -172,7 +170,8 @@ async function planFor(draft: Draft): Promise<Plan> {
     ...(subject !== undefined && { subject }),
     ...(added.length > 0 && { supersedes: [...note.supersedes, ...added] }),
   };
-  return { draft, id: note.key, before: note.sha, revision: { note, text, fields, entry } };
+  const edit = await planRevision(session, { note, text, fields, entry });
+  return { draft, id: note.key, before: note.sha, edit: await superseding(session.indexes, edit, added) };
 }
 
 /** The same request again changes nothing, so it cannot undo a hand edit or bring back an old value. */
@@ -183,19 +182,38 @@ function isRetry({ session: { indexes }, request }: Draft, note: NoteRecord): bo
   return remembered?.request === request && remembered.seq > (updated?.seq ?? 0) && statusOf(note) !== "expired";
 }
 
-function creation(draft: Draft, supersedes: string[], entry: Change["entry"]): Plan {
+async function creation(draft: Draft, supersedes: string[], entry: JournalEvent): Promise<Plan> {
   const { session, text, tier, created, externalId, subject } = draft;
   const { settings } = session.indexes;
   const { scope } = session.caller;
   const id = idsFor(draft).free;
   const fields = {
-    ...{ id, tier, ...scopeFields(scope), kind: tier === "session" ? "episode" : "fact", created },
-    ...{ external_id: externalId, subject, supersedes: supersedes.length > 0 ? supersedes : undefined },
+    id,
+    tier,
+    ...scopeFields(scope),
+    kind: tier === "session" ? "episode" : "fact",
+    created,
+    external_id: externalId,
+    subject,
+    supersedes: supersedes.length > 0 ? supersedes : undefined,
     ...draft.fields,
   };
   // A memory that may be rewritten in place is named for what will not change.
   const path = freePath(settings, folderFor(settings, scope, tier, created), subject ?? externalId ?? text, id);
-  return { draft, id, change: { path, before: null, content: renderNote(fields, text), note: id, scope, entry } };
+  const content = renderNote(fields, text);
+  refuseLongFrontmatter(content);
+  const edit = { change: { path, before: null, content, note: id, scope, entry }, happenings: [] };
+  return { draft, id, edit: await superseding(session.indexes, edit, supersedes) };
+}
+
+/** The edit, and what takes the older notes' words out of the digests and pages that repeat them. */
+async function superseding(indexes: Indexes, edit: Edit, keys: readonly string[]): Promise<Edit> {
+  const happenings = [...edit.happenings];
+  for (const older of keys.flatMap((key) => indexes.metadata.byKey(key) ?? [])) {
+    const content = String(edit.change.content);
+    happenings.push(...(await overtaking(indexes, older, sha256(content), bodyOf(content))));
+  }
+  return { ...edit, happenings };
 }
 
 async function replyTo({ draft: { session, text, redacted }, id, before }: Plan): Promise<Remembered> {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { seesAll } from "../access/caller.js";
 import { archiveHealth } from "../archive/health.js";
 import { type Indexes, WATCH_LOCK } from "../indexers/indexes.js";
+import { scanState } from "../indexers/metadata/queries.js";
 import { embedderId } from "../models/embedder.js";
 import { commandName } from "../notes/command.js";
 import { StillroomError } from "../notes/errors.js";
@@ -87,7 +88,7 @@ export const status = defineOperation({
 async function indexLags(indexes: Indexes): Promise<Status["indexes"]> {
   const cluster = await indexes.cluster();
   return [
-    { name: "metadata", lag: indexes.metadata.db.state<number>("unread") ?? 0 },
+    { name: "metadata", lag: scanState(indexes.metadata).unread },
     { name: "fts5", lag: indexes.fulltext.lag() },
     ...(cluster ? [{ name: "opensearch" as const, lag: cluster.lag(), problem: cluster.problem }] : []),
     { name: "semantic", lag: indexes.semantic.store.lag(), problem: indexes.semantic.problem },

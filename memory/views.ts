@@ -1,5 +1,5 @@
 import { audit } from "./audit/audit.js";
-import { revert } from "./audit/revert.js";
+import { revert, runs } from "./audit/revert.js";
 import { insights, procedures, reflections } from "./browse/lessons.js";
 import { profile } from "./browse/profile.js";
 import { timeline } from "./browse/timeline.js";
@@ -13,6 +13,7 @@ import { overview } from "./health/overview.js";
 import { bringBack, searchArchived } from "./inspect/archived.js";
 import { note } from "./inspect/note.js";
 import { difference, versions } from "./inspect/versions.js";
+import { why } from "./inspect/why.js";
 import type { Operation } from "./operation.js";
 import { reflect } from "./reflect.js";
 import { resume } from "./resume/resume.js";
@@ -25,11 +26,43 @@ import { importLines } from "./transfer/import.js";
 
 /** The operations around the verbs. */
 export const VIEWS = {
-  ...{ resume, timeline, profile, procedures, insights, reflections },
-  ...{ entities, graph, graphSize, relate, mergeEntities, similarEntities, hints },
-  ...{ review, accept, reject, conflicts, settle },
-  ...{ overview, health, audit, revert },
-  ...{ note, versions, difference, searchArchived, bringBack },
-  ...{ sleep, sleepStatus, sleeps, cancelSleep, tidy, untidy, consolidate, reflect },
-  ...{ export: exportNotes, import: importLines },
+  resume,
+  timeline,
+  profile,
+  procedures,
+  insights,
+  reflections,
+  entities,
+  graph,
+  graphSize,
+  relate,
+  mergeEntities,
+  similarEntities,
+  hints,
+  review,
+  accept,
+  reject,
+  conflicts,
+  settle,
+  overview,
+  health,
+  audit,
+  revert,
+  runs,
+  note,
+  why,
+  versions,
+  difference,
+  searchArchived,
+  bringBack,
+  sleep,
+  sleepStatus,
+  sleeps,
+  cancelSleep,
+  tidy,
+  untidy,
+  consolidate,
+  reflect,
+  export: exportNotes,
+  import: importLines,
 } satisfies Record<string, Operation>;

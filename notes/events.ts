@@ -35,7 +35,7 @@ export type JournalEvent =
   | { event: "reject" }
   | { event: "judge"; lasts?: boolean; same?: string }
   | { event: "reflect"; level?: number; trigger?: string }
-  | { event: "undo"; undone: string; job: string; file?: string }
+  | { event: "undo"; undone: string; job: string; file?: string; conflict?: string }
   | { event: "bring-back" }
   | { event: "purge"; file?: string }
   | { event: "purge-start"; files: string[] }

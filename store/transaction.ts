@@ -1,6 +1,7 @@
 import { applyChanges, type Cause, type Change, type Move, moveNotes } from "../archive/editor.js";
 import { finishInterrupted } from "../archive/pending.js";
 import type { Indexes } from "../indexers/indexes.js";
+import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
 import type { Happening } from "../notes/events.js";
 import { appendJournal } from "../notes/journal.js";
@@ -60,6 +61,13 @@ export class Transaction {
     await appendJournal(this.indexes.settings.paths, entries, now);
     await this.indexes.refresh([]);
   }
+}
+
+/** Uses only add up, in any order, so they skip the lock: a search never makes a write wait. */
+export function recordUses(indexes: Indexes, actor: string, notes: readonly NoteRecord[]): Promise<void> {
+  return new Transaction(indexes, { actor }).record(
+    notes.map(({ key, scope }) => ({ event: "use", note: key, scope })),
+  );
 }
 
 export function editedMeanwhile(): StillroomError {

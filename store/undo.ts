@@ -1,17 +1,15 @@
 import { isAbsolute } from "node:path";
-import { applyChanges, type Cause, type Change } from "../archive/editor.js";
-import { finishInterrupted } from "../archive/pending.js";
-import { readVersion } from "../archive/versions.js";
-import type { Indexes } from "../indexers/indexes.js";
+import type { Change } from "../archive/editor.js";
+import { readVersions } from "../archive/versions.js";
 import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import { pathOf } from "../notes/collections.js";
 import { StillroomError } from "../notes/errors.js";
-import type { JournalEntry, NewEntry } from "../notes/events.js";
-import { appendJournal } from "../notes/journal.js";
+import type { Happening, JournalEntry } from "../notes/events.js";
+import { lifting, revival } from "./lift.js";
+import type { Transaction } from "./transaction.js";
 
 export interface Undone {
-  run: string;
-  /** Paths that hold what they did before the run. */
+  /** Paths that hold what they did before, or whose words are back in recall. */
   restored: string[];
   removed: string[];
   /** How many marks of "possibly outdated" were lifted. */
@@ -20,150 +18,138 @@ export interface Undone {
   kept: { path: string; reason: string }[];
 }
 
-/** All that a run did to one file. */
+/** All that the entries did to one file. */
 interface Write {
   path: string;
-  entry: JournalEntry;
+  /** The last of them. */
+  entry: JournalEntry<"write">;
   before: string | null;
-  after: string | null;
 }
 
 /**
- * Reverses a run's writes and marks. A file that was changed since is left as it is. The journal keeps both the run and
- * its undoing, which is how the next run knows not to do the same again. Undoing twice changes nothing more.
+ * Reverses journal entries, given oldest first. A file that was changed since is left as it is. The journal keeps both
+ * the entries and their undoing, under `name`, which is how a job knows not to do the same again. Undoing twice
+ * changes nothing more.
  */
-export async function undoRun(indexes: Indexes, run: string, cause: Cause): Promise<Undone> {
-  await finishInterrupted(indexes.settings.paths);
-  await indexes.refresh([]);
-  const events = indexes.metadata.events({ run });
-  if (events.length === 0) {
-    throw new StillroomError(
-      "not_found",
-      `The journal has no changes by a run called ${run}. \`stillroom undo\` lists recent runs.`,
-    );
-  }
-  return undoEntries(indexes, run, events, cause);
-}
-
-/** `undoRun` for any of the journal's entries. `run` names them in the result and in the journal. */
-export async function undoEntries(
-  indexes: Indexes,
-  run: string,
-  events: readonly JournalEntry[],
-  cause: Cause,
-): Promise<Undone> {
-  const { metadata, settings } = indexes;
-  const result: Undone = { run, restored: [], removed: [], unmarked: 0, kept: [] };
-  const entries: NewEntry[] = [];
-  const stuck = new Set<string | undefined>();
-  const isOpen = ({ entry, path }: Write): boolean =>
-    !metadata
-      .events({ note: entry.note, event: "undo" })
-      .some(({ undone, file }) => undone === run && file === (entry.file ?? path));
-  const writes = writesOf(indexes, events).filter(isOpen);
-
-  const reverse = async (batch: Write[], done: string[]): Promise<void> => {
-    const planned: [Write, Change][] = [];
-    for (const write of batch) {
-      const { path, entry, before, after } = write;
-      const content = before === null ? null : await readVersion(settings, before);
-      if (content !== undefined)
-        planned.push([
-          write,
-          { path, before: after, content, note: entry.note, scope: entry.scope, reason: `undoing ${run}` },
-        ]);
-      else keep(write, "its earlier version is in neither the spool nor the archive");
-    }
-    const outcomes = await applyChanges(
-      settings,
-      planned.map(([, change]) => change),
-      cause,
-    );
-    for (const [place, [write]] of planned.entries()) {
-      const { note, scope, file, actor } = write.entry;
-      if (outcomes[place] !== "done") keep(write, "it has changed since");
-      else {
-        done.push(write.path);
-        entries.push({ event: "undo", actor: cause.actor, run: cause.run, note, scope, file, undone: run, job: actor });
-      }
-    }
-  };
-  const keep = ({ path, entry }: Write, reason: string): void => {
-    stuck.add(entry.note);
-    result.kept.push({ path, reason });
-  };
+export async function undo(tx: Transaction, name: string, entries: readonly JournalEntry[]): Promise<Undone> {
+  const { metadata } = tx.indexes;
+  const writes = openWrites(tx, name, entries);
   // A moved note is put back before its copy is removed, and the copy stays if that fails.
-  await reverse(
+  const restoring = await reverse(
+    tx,
+    name,
     writes.filter(({ before }) => before !== null),
-    result.restored,
   );
-  await reverse(
+  const stuck = new Set(restoring.kept.map(({ entry }) => entry.note));
+  const removing = await reverse(
+    tx,
+    name,
     writes.filter(({ before, entry }) => before === null && !stuck.has(entry.note)),
-    result.removed,
   );
 
-  const lifted = events.flatMap((entry) => liftMark(metadata, entry, cause));
-  result.unmarked = lifted.filter(({ event }) => event === "settle").length;
-  await appendJournal(settings.paths, [...entries, ...lifted], cause.now);
-  await indexes.refresh(writes.map(({ path }) => path));
-  return result;
+  const marks = entries.flatMap((entry) => unmarking(metadata, name, entry));
+  await tx.record(marks);
+  const causes = [name, ...[...restoring.done, ...removing.done].flatMap(({ entry }) => entry.after ?? [])];
+  const shown = await unhide(tx, entries, causes);
+  return {
+    restored: [...new Set([...restoring.done.map(({ path }) => path), ...shown])],
+    removed: removing.done.map(({ path }) => path),
+    unmarked: marks.filter(({ event }) => event === "settle").length,
+    kept: [...restoring.kept, ...removing.kept].map(({ path, reason }) => ({ path, reason })),
+  };
 }
 
-function writesOf({ settings }: Indexes, events: readonly JournalEntry[]): Write[] {
-  const shaOf = (value: unknown): string | null => (typeof value === "string" ? value : null);
+/** One for each file, less those that were undone under this name before. */
+function openWrites({ indexes }: Transaction, name: string, entries: readonly JournalEntry[]): Write[] {
   const writes = new Map<string, Write>();
-  for (const entry of events.filter(({ event }) => event === "write")) {
-    const file = String(entry.file);
-    const path = isAbsolute(file) ? file : pathOf(settings.collections, file);
-    if (!path)
-      throw new StillroomError(
-        "invalid_settings",
-        `The run changed ${file}, and no collection has that name now. Add it back first.`,
-      );
-    const { before } = writes.get(path) ?? { before: shaOf(entry.before) };
-    writes.set(path, { path, entry, before, after: shaOf(entry.after) });
+  for (const entry of entries.filter((one) => one.event === "write")) {
+    const { file, note } = entry;
+    const path = isAbsolute(file) ? file : pathOf(indexes.settings.collections, file);
+    if (!path) {
+      const message = `The run changed ${file}, and no collection has that name now. Add it back first.`;
+      throw new StillroomError("invalid_settings", message);
+    }
+    const undoings = indexes.metadata.events({ note, event: "undo" });
+    if (undoings.some((undoing) => undoing.undone === name && undoing.file === file)) continue;
+    writes.set(path, { path, entry, before: (writes.get(path) ?? entry).before });
   }
   return [...writes.values()];
+}
+
+async function reverse(
+  tx: Transaction,
+  name: string,
+  writes: readonly Write[],
+): Promise<{ done: Write[]; kept: (Write & { reason: string })[] }> {
+  const shas = writes.flatMap(({ before }) => before ?? []);
+  const versions = await readVersions(tx.indexes.settings, shas);
+  const reasons = new Map<string, string>();
+  const changes = writes.flatMap(({ path, before, entry: { after, note, scope } }): Change[] => {
+    const content = before === null ? null : versions.get(before);
+    if (content !== undefined) return [{ path, before: after, content, note, scope, reason: `undoing ${name}` }];
+    reasons.set(path, "its earlier version is in neither the spool nor the archive");
+    return [];
+  });
+  for (const { path } of await tx.tryWrite(changes)) reasons.set(path, "it has changed since");
+  const done = writes.filter(({ path }) => !reasons.has(path));
+  await tx.record(
+    done.map(({ entry: { note, scope, file, actor } }) => ({
+      event: "undo",
+      note,
+      scope,
+      file,
+      undone: name,
+      job: actor,
+    })),
+  );
+  const kept = writes.flatMap((write) => {
+    const reason = reasons.get(write.path);
+    return reason ? { ...write, reason } : [];
+  });
+  return { done, kept };
 }
 
 /** Stands for the conflict in a mark that an undo put back, which no job then lifts. */
 export const RESTORED_MARK = "restored";
 
-/** What reverses a change of standing, unless a later one has replaced it. */
-function liftMark(
-  metadata: MetadataIndex,
-  { id, event, note = "", scope, conflict, by }: JournalEntry,
-  { actor, run }: Cause,
-): NewEntry[] {
-  const about = { actor, run, note, scope };
-  const standing = metadata.standing(note);
-  if (event === "outdate")
-    return standing.outdatedBy === by ? [{ ...about, event: "settle", conflict, keep: "both" }] : [];
-  // A job lifted a mark. What a person settled names its conflict.
-  if (event === "settle" && conflict === undefined) {
-    const [mark, last] = metadata
-      .events({ note })
-      .filter((other) => ["outdate", "settle"].includes(other.event))
-      .slice(-2);
-    const newer = last?.id === id && metadata.byKey(mark?.by ?? "");
-    return newer ? [{ ...about, event: "outdate", by: newer.key, conflict: RESTORED_MARK }] : [];
+/** What reverses an `outdate` or a `settle`, unless a later one has replaced it. */
+function unmarking(metadata: MetadataIndex, name: string, entry: JournalEntry): Happening[] {
+  const { id, event, note = "", scope, conflict, by, actor } = entry;
+  if (event === "outdate") {
+    return metadata.standing(note).outdatedBy === by ? [{ event: "settle", note, scope, conflict, keep: "both" }] : [];
   }
-  // `revive` lifts everything at once, so it would also undo what a person has forgotten.
-  const hidings = metadata.events({ note }).filter((other) => ["mute", "forget", "revive"].includes(other.event));
-  return event === "mute" && hidings.every((other) => other.id === id) ? [{ ...about, event: "revive" }] : [];
+  if (event !== "settle") return [];
+  // What a person settled names its conflict, which is then open again. Otherwise a job lifted a mark.
+  if (conflict !== undefined) {
+    const stands = settlementOf(metadata, note, conflict)?.id === id;
+    return stands ? [{ event: "undo", note, scope, conflict, undone: name, job: actor }] : [];
+  }
+  const marks = metadata.events({ note }).filter((other) => other.event === "outdate" || other.event === "settle");
+  const newer = marks.at(-1)?.id === id && metadata.byKey(marks.at(-2)?.by ?? "");
+  return newer ? [{ event: "outdate", note, scope, by: newer.key, conflict: RESTORED_MARK }] : [];
 }
 
-export interface RunSummary {
-  run: string;
-  actor: string;
-  time: string;
-  /** How many notes it wrote or marked. */
-  notes: number;
+/** The entry that settled a conflict of this note, unless it was undone. */
+export function settlementOf(metadata: MetadataIndex, note: string, conflict: string): JournalEntry | undefined {
+  const last = metadata.events({ note }).findLast((entry) => entry.conflict === conflict && entry.event !== "outdate");
+  return last?.event === "settle" ? last : undefined;
 }
 
-/** The latest runs that changed something, newest first. */
-export function recentRuns({ metadata }: Indexes, limit = 10): RunSummary[] {
-  const sql = `SELECT run, entry ->> 'actor' AS actor, entry ->> 'time' AS time, count(DISTINCT note) AS notes, max(seq) AS last
-    FROM events WHERE run IS NOT NULL AND event IN ('write', 'outdate', 'settle') GROUP BY run ORDER BY last DESC LIMIT ?`;
-  return metadata.db.all<RunSummary>(sql, limit).map(({ run, actor, time, notes }) => ({ run, actor, time, notes }));
+/** Lifts the entries' own `forget` and `mute`, and any mute made because of one of `causes`. Returns the notes' paths. */
+async function unhide(tx: Transaction, entries: readonly JournalEntry[], causes: readonly string[]): Promise<string[]> {
+  const { metadata } = tx.indexes;
+  const shown: string[] = [];
+  for (const { event, note = "" } of entries) {
+    if (event !== "forget" || !metadata.standing(note).forgotten) continue;
+    await tx.record(revival(metadata, note));
+    shown.push(note);
+  }
+  const [ids, because] = [new Set(entries.map(({ id }) => id)), new Set(causes)];
+  const isLifted = (entry: JournalEntry): boolean => ids.has(entry.id) || because.has(entry.because ?? "");
+  const mutes = metadata.events({ event: "mute" }).filter(isLifted);
+  const lifts = [...new Set(mutes.flatMap(({ note }) => note ?? []))].flatMap((key) =>
+    lifting(metadata, key, isLifted),
+  );
+  await tx.record(lifts);
+  return [...shown, ...lifts.flatMap(({ note }) => note ?? [])].flatMap((key) => metadata.byKey(key)?.path ?? []);
 }

@@ -1,7 +1,8 @@
-import type { EventName, JournalEntry } from "../../notes/events.js";
+import type { EventName } from "../../notes/events.js";
 import type { Passage } from "../../notes/passages.js";
 import { Database } from "../database.js";
 import { type Condition, conditionOf, type Facet, type Filter, FORGOTTEN, facet } from "../filter.js";
+import { type EventQuery, type IndexedEntry, queryEvents } from "./events.js";
 import type { NoteRecord } from "./record.js";
 import { chooseTarget, nameOf, type Relation } from "./references.js";
 import { METADATA_SCHEMA, METADATA_VERSION } from "./schema.js";
@@ -28,20 +29,9 @@ export interface ListOptions {
   order?: "newest" | "oldest" | "created" | "saved";
 }
 
-export interface EventQuery<Name extends EventName> {
-  note?: string;
-  event?: Name;
-  run?: string;
-  /** Only entries past, or short of, this `seq`. */
-  after?: number;
-  before?: number;
-  limit?: number;
-  newestFirst?: boolean;
-}
-
 export interface Problem {
   path: string;
-  kind: "malformed" | "unreadable" | "skipped";
+  kind: "malformed" | "unreadable" | "skipped" | "damaged" | "duplicate";
   message: string;
 }
 
@@ -192,21 +182,9 @@ export class MetadataIndex {
     return this.db.value("SELECT count(*) FROM feed WHERE seq > ?", seq) ?? 0;
   }
 
-  /** Journal entries, oldest first. `seq` orders them within this epoch. */
-  events<Name extends EventName = EventName>(query: EventQuery<Name> = {}): (JournalEntry<Name> & { seq: number })[] {
-    const { note, event, run, after, before } = query;
-    // The unary plus keeps SQLite from walking every event of a kind when a note or run narrows it far more.
-    const ofKind = note === undefined && run === undefined ? "event = ?" : "+event = ?";
-    const tests = { "note = ?": note, [ofKind]: event, "run = ?": run, "seq > ?": after ?? 0, "seq < ?": before };
-    const given = Object.entries(tests).filter(([, value]) => value !== undefined);
-    const sql = `SELECT seq, entry FROM events WHERE ${given.map(([test]) => test).join(" AND ")}
-      ORDER BY seq ${query.newestFirst ? "DESC" : ""} LIMIT ?`;
-    const rows = this.db.all<{ seq: number; entry: string }>(
-      sql,
-      ...given.map(([, value]) => value),
-      query.limit ?? -1,
-    );
-    return rows.map(({ seq, entry }) => ({ ...JSON.parse(entry), seq }));
+  /** Journal entries, oldest first. */
+  events<Name extends EventName = EventName>(query: EventQuery<Name> = {}): IndexedEntry<Name>[] {
+    return queryEvents(this.db, query);
   }
 
   /** Kept by identity, so it outlasts the note's file. */
@@ -218,6 +196,10 @@ export class MetadataIndex {
   /** Files that could not be read in full, and links that were not followed. */
   problems(): Problem[] {
     return this.db.all("SELECT path, kind, message FROM problems ORDER BY path");
+  }
+
+  hasProblem(kind: Problem["kind"]): boolean {
+    return this.db.value("SELECT 1 FROM problems WHERE kind = ? LIMIT 1", kind) !== undefined;
   }
 
   #select(clause: string, ...values: unknown[]): NoteRecord[] {

@@ -1,11 +1,12 @@
 import type { Stats } from "node:fs";
 import { collectionOf, filesOf, type Tier, tierOfFolder } from "../../notes/collections.js";
 import { type Day, dayOf } from "../../notes/dates.js";
+import { withoutMuted } from "../../notes/muting.js";
 import { isPinned, type NoteFacts, parseNote } from "../../notes/note.js";
 import type { Passage } from "../../notes/passages.js";
 import { withCurrentName } from "../../notes/project-names.js";
 import type { Settings } from "../../notes/settings/load.js";
-import { decodeText, encodingProblem, fingerprint, sha256 } from "../../notes/text.js";
+import { decodeText, encodingProblem, sha256 } from "../../notes/text.js";
 import { type Facet, FORGOTTEN, facet, RULE, UNSCOPED } from "../filter.js";
 import { statedExpiry } from "../liveness.js";
 import { namesOf } from "./references.js";
@@ -69,7 +70,7 @@ export function readingOf(
   const whole = parseNote(text, path);
   const key = whole.id ?? file.normalize("NFC");
   const { forgotten, muted, putBack } = standingOf(key);
-  const { body, passages, ...facts } = muted.length > 0 ? parseNote(withoutLines(text, muted), path) : whole;
+  const { body, passages, ...facts } = muted.length > 0 ? parseNote(withoutMuted(text, muted), path) : whole;
   const garbled = encodingProblem(bytes, text);
   if (garbled) facts.problems.push(garbled);
   // A note with no text is still found by its name.
@@ -99,12 +100,6 @@ export function readingOf(
     time: facts.createdAt ?? (isSavedThatDay ? stats.mtime : new Date(`${day}T00:00`)).toISOString(),
   });
   return { record, passages: indexed, facets: facetsOf(record, forgotten) };
-}
-
-/** The text with the lines that have these fingerprints left blank. */
-export function withoutLines(text: string, fingerprints: readonly string[]): string {
-  const muted = new Set(fingerprints);
-  return text.replace(/^.+$/gm, (line) => (muted.has(fingerprint(line)) ? "" : line));
 }
 
 /** Frontmatter keys whose value can be asked for exactly, as `facet(key, value)`. */

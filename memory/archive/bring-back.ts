@@ -1,20 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
-import { applyChanges, type Cause } from "../../archive/editor.js";
 import { readVersion } from "../../archive/versions.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import { isExpired, statedExpiry } from "../../indexers/liveness.js";
 import type { FileRecord } from "../../indexers/metadata/record.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
-import type { Happening } from "../../notes/events.js";
 import { editFrontmatter } from "../../notes/frontmatter-edit.js";
-import { appendJournal } from "../../notes/journal.js";
 import { parseNote } from "../../notes/note.js";
 import { decodeText, sha256 } from "../../notes/text.js";
-import { revival } from "../revival.js";
+import { revival } from "../../store/lift.js";
+import type { Transaction } from "../../store/transaction.js";
+import { overtaking } from "../provenance.js";
 import type { DepartedNote } from "./departed.js";
-import { noteHistory } from "./history.js";
-import { findDeparted, locate } from "./locate.js";
 
 export interface BroughtBack {
   path: string;
@@ -25,20 +22,19 @@ export interface BroughtBack {
 }
 
 /**
- * Puts an expired, deleted or forgotten note back where it was and into recall. With `version`, the start of a SHA-256
+ * Puts an expired, deleted or forgotten note back where it was and into recall. With `version`, a SHA-256
  * from its history, it goes back to that version, also if it is live. Whatever it replaces is kept as a version.
  */
 export async function bringBack(
-  indexes: Indexes,
-  { note: reference, version }: { note: string; version?: string },
-  cause: Cause,
+  tx: Transaction,
+  note: FileRecord & Partial<DepartedNote>,
+  version?: string,
 ): Promise<BroughtBack> {
-  const { settings, metadata } = indexes;
-  const departed = reference.includes("/.expired/") ? await findDeparted(indexes, reference) : undefined;
-  const note: FileRecord & Partial<DepartedNote> = departed ?? (await locate(indexes, reference));
+  const { indexes, cause } = tx;
+  const { metadata } = indexes;
   const { path, key, scope, expiredPath } = note;
   const present = await unlessMissing(readFile(path));
-  if (present && note.name && !version) {
+  if (present && note.name) {
     throw new StillroomError("conflict", `Another note now lies at ${path}. Move it, then try again.`);
   }
   const expired = expiredPath && !version ? await readFile(expiredPath) : undefined;
@@ -48,30 +44,18 @@ export async function bringBack(
   if (present?.equals(content) && !forgotten) return { path, changed: false };
 
   // Journalled first: were it to come last, a crash could leave a note that the next run expires again.
-  const happenings: Happening[] = [{ event: "bring-back", note: key }, ...(forgotten ? revival(metadata, key) : [])];
-  const entries = happenings.map((one) => ({ ...one, actor: cause.actor, ...(one.note === key && { scope }) }));
-  await appendJournal(settings.paths, entries, cause.now);
+  await tx.record([{ event: "bring-back", note: key, scope }, ...(forgotten ? revival(metadata, key) : [])]);
   const about = { note: key, scope, reason: "brought back" };
-  const before = present ? sha256(present) : null;
-  const [outcome] = await applyChanges(settings, [{ ...about, path, before, content }], cause);
-  if (outcome !== "done") throw new StillroomError("conflict", `${path} changed meanwhile. Try again.`);
-  if (expiredPath && expired) {
-    await applyChanges(settings, [{ ...about, path: expiredPath, before: sha256(expired), content: null }], cause);
-  }
-  await indexes.refresh([path]);
+  const replaced = metadata.byPath(path);
+  const echoes = replaced ? await overtaking(indexes, replaced, sha256(content), decodeText(content)) : [];
+  await tx.write([{ ...about, path, before: present ? sha256(present) : null, content }]);
+  await tx.record(echoes);
+  if (expiredPath && expired)
+    await tx.tryWrite([{ ...about, path: expiredPath, before: sha256(expired), content: null }]);
   return { path, changed: true, remark };
 }
 
-async function readWanted(indexes: Indexes, note: FileRecord, version = note.sha): Promise<Buffer> {
-  const { versions } = await noteHistory(indexes, note, { diffs: false });
-  const shas = new Set(versions.flatMap(({ sha }) => (sha?.startsWith(version.toLowerCase()) ? sha : [])));
-  const [sha] = shas;
-  if (!sha || shas.size > 1) {
-    throw new StillroomError(
-      "not_found",
-      `No single version of ${note.file} starts with "${version}". See its history.`,
-    );
-  }
+async function readWanted(indexes: Indexes, note: FileRecord, sha = note.sha): Promise<Buffer> {
   const bytes = (await readVersion(indexes.settings, sha)) ?? (await unlessMissing(readFile(note.path)));
   if (bytes && sha256(bytes) === sha) return bytes;
   throw new StillroomError(

@@ -6,6 +6,7 @@ import { readVersions } from "../../archive/versions.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import type { FileRecord } from "../../indexers/metadata/record.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
+import { withoutMuted } from "../../notes/muting.js";
 import { decodeText, sha256 } from "../../notes/text.js";
 import { namesOf } from "./locate.js";
 
@@ -20,22 +21,10 @@ export interface NoteVersion {
   diff?: string;
 }
 
-export interface NoteHistory {
-  path: string;
-  file: string;
-  /** Oldest first. */
-  versions: NoteVersion[];
-  degraded: string[];
-}
-
 const DIFF_TIMEOUT_MS = 500;
 
-/** The list comes from local state. Only differences need the archive's mount, and they give up on a hung one. */
-export async function noteHistory(
-  indexes: Indexes,
-  note: FileRecord,
-  { diffs = true }: { diffs?: boolean } = {},
-): Promise<NoteHistory> {
+/** Oldest first, from local state alone. */
+export async function noteHistory(indexes: Indexes, note: FileRecord): Promise<NoteVersion[]> {
   const { path, file } = note;
   const byName = await versionsOf(indexes.settings, namesOf(indexes, note));
   // A former name ends when the note is renamed, which is no change to the note.
@@ -43,14 +32,19 @@ export async function noteHistory(
   const live = await unlessMissing(readFile(path));
   const present = live ? { file, time: note.modifiedAt, sha: sha256(live) } : undefined;
   const last = present ? [present] : [{ file, time: new Date().toISOString(), sha: null }];
-  const versions = withoutRepeats([...known, ...last]).map(({ time, sha, actor }) => ({ time, sha, actor }));
-  const history: NoteHistory = { path, file, versions, degraded: [] };
-  return diffs ? withDiffs(indexes, history, live) : history;
+  return withoutRepeats([...known, ...last]).map(({ time, sha, actor }) => ({ time, sha, actor }));
 }
 
-async function withDiffs({ settings }: Indexes, history: NoteHistory, live?: Buffer): Promise<NoteHistory> {
+/** Differences need the archive's mount, and give up on a hung one. */
+export async function withDiffs(
+  { settings, metadata }: Indexes,
+  note: FileRecord,
+  history: readonly NoteVersion[],
+): Promise<{ versions: NoteVersion[]; degraded: string[] }> {
   const degraded: string[] = [];
-  const shas = history.versions.flatMap(({ sha }) => sha ?? []);
+  const shas = history.flatMap(({ sha }) => sha ?? []);
+  const live = await unlessMissing(readFile(note.path));
+  const { muted } = metadata.standing(note.key);
   const contents = await readVersions(settings, shas).catch((error) => {
     if (!(error instanceof StillroomError)) throw error;
     degraded.push(error.message);
@@ -61,14 +55,14 @@ async function withDiffs({ settings }: Indexes, history: NoteHistory, live?: Buf
   if (unread > 0) degraded.push(`${unread} of its versions could not be read. Is the archive mounted?`);
 
   let before: string | undefined = "";
-  const versions = history.versions.map((version) => {
+  const versions = history.map((version) => {
     if (!version.sha) return version;
     const bytes = contents.get(version.sha);
-    const [old, text] = [before, bytes && decodeText(bytes)];
+    const [old, text] = [before, bytes && withoutMuted(decodeText(bytes), muted)];
     before = text;
     return old === undefined || text === undefined ? version : { ...version, diff: differences(old, text) };
   });
-  return { ...history, versions, degraded };
+  return { versions, degraded };
 }
 
 /** The hunks of a unified diff, with this many lines around each change. */

@@ -5,11 +5,6 @@ import { chooseTarget } from "../../indexers/metadata/references.js";
 import { StillroomError } from "../../notes/errors.js";
 import { type DepartedNote, withDeparted } from "./departed.js";
 
-/** The note that an id, path or name means: a live one if there is one, else one that expired or was deleted. */
-export async function locate(indexes: Indexes, reference: string): Promise<FileRecord> {
-  return indexes.metadata.resolve(reference) ?? (await findDeparted(indexes, reference)) ?? refuseUnknown(reference);
-}
-
 /** Also takes the path of a copy under `.expired/`. Of several that lay at one path, it is the last to leave. */
 export async function findDeparted({ settings }: Indexes, reference: string): Promise<DepartedNote | undefined> {
   const { notes, degraded } = await withDeparted(settings, (index) => ({

@@ -1,8 +1,8 @@
 import { termsOf } from "../../indexers/fulltext/terms.js";
-import { withoutLines } from "../../indexers/metadata/record.js";
 import { collectionOf } from "../../notes/collections.js";
 import { StillroomError } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
+import { withoutMuted } from "../../notes/muting.js";
 import type { Passage } from "../../notes/passages.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { shorten } from "../../notes/text.js";
@@ -45,7 +45,7 @@ export async function searchArchived(
       if (hits.length >= limit) break;
       if (!allows(note)) continue;
       const muted = mutedIn(note);
-      const shown = passages.map((passage) => ({ ...passage, text: withoutLines(passage.text, muted) }));
+      const shown = passages.map((passage) => ({ ...passage, text: withoutMuted(passage.text, muted) }));
       const { weight, ...excerpt } = bestLine(shown, new Set(terms));
       if (muted.length > 0 && weight <= 0) continue;
       best ??= score;

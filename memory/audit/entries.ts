@@ -1,46 +1,33 @@
 import { mayRead, seesAll } from "../../access/caller.js";
-import type { JournalEntry } from "../../notes/events.js";
+import type { EventQuery } from "../../indexers/metadata/events.js";
+import type { EventName, JournalEntry } from "../../notes/events.js";
+import type { Scope } from "../../notes/scope.js";
 import { isVisible } from "../memory.js";
 import type { Session } from "../operation.js";
 
-export interface EntryQuery {
-  id?: string;
-  note?: string;
+export interface EntryQuery extends Pick<EventQuery, "id" | "note" | "run" | "actor" | "since" | "limit"> {
+  /** As a caller typed it: one that is unknown matches nothing. */
   event?: string;
-  run?: string;
-  actor?: string;
-  /** Only entries from this instant on. */
-  since?: string;
   /** Only entries older than the one with this id. */
   before?: string;
-  limit?: number;
 }
 
 const BATCH = 500;
 
 /** The journal entries that the caller may see, newest first. */
 export function entriesFor(session: Session, query: EntryQuery): JournalEntry[] {
-  const { db } = session.indexes.metadata;
-  const { id, note, event, run, actor, since, before, limit = Number.POSITIVE_INFINITY } = query;
-  const isNarrow = (id ?? note ?? run) !== undefined;
-  const tests = Object.entries({
-    "id = ?": id,
-    "note = ?": note,
-    "run = ?": run,
-    [isNarrow ? "+event = ?" : "event = ?"]: event,
-    "entry ->> 'actor' = ?": actor,
-    "entry ->> 'time' >= ?": since,
-    ...(!isNarrow && scopeTest(session)),
-  }).filter(([, value]) => value !== undefined);
-  const where = ["seq < ?", ...tests.map(([test]) => test)].join(" AND ");
-  const sql = `SELECT seq, entry FROM events WHERE seq IN (SELECT seq FROM events WHERE ${where} ORDER BY seq DESC LIMIT ${BATCH}) ORDER BY seq DESC`;
-
+  const { indexes, caller } = session;
+  const { before, limit = Number.POSITIVE_INFINITY } = query;
+  const event = query.event as EventName | undefined;
+  const isNarrow = (query.id ?? query.note ?? query.run) !== undefined;
+  // Lets the index pass over the scopes that are closed to the caller.
+  const inScope = isNarrow || seesAll(caller) ? undefined : (scope: Scope) => mayRead(caller, scope);
   const found: JournalEntry[] = [];
   let end = before === undefined ? Number.MAX_SAFE_INTEGER : seqOf(session, before);
   while (end !== undefined && found.length < limit) {
-    const rows = db.all<{ seq: number; entry: string }>(sql, end, ...tests.map(([, value]) => value));
-    found.push(...rows.map(({ entry }) => JSON.parse(entry)).filter((entry) => maySee(session, entry)));
-    end = rows[BATCH - 1]?.seq;
+    const batch = indexes.metadata.events({ ...query, event, inScope, before: end, limit: BATCH, newestFirst: true });
+    found.push(...batch.filter((entry) => maySee(session, entry)).map(({ seq: _, ...entry }) => entry));
+    end = batch[BATCH - 1]?.seq;
   }
   return found.slice(0, limit);
 }
@@ -53,15 +40,6 @@ function maySee(session: Session, { scope, note: key }: JournalEntry): boolean {
   return note === undefined || isVisible(session, note);
 }
 
-/** Lets the index pass over the scopes that are closed to the caller. */
-function scopeTest({ indexes, caller }: Session): Record<string, string> {
-  if (seesAll(caller)) return {};
-  const scopes = indexes.metadata.db.column<string | null>("SELECT DISTINCT entry ->> 'scope' FROM events");
-  const open = scopes.filter((scope) => scope !== null && mayRead(caller, JSON.parse(scope)));
-  return { "entry ->> 'scope' IN (SELECT value FROM json_each(?))": JSON.stringify(open) };
-}
-
 function seqOf(session: Session, id: string): number | undefined {
-  if (entriesFor(session, { id }).length === 0) return undefined;
-  return session.indexes.metadata.db.value("SELECT seq FROM events WHERE id = ?", id);
+  return session.indexes.metadata.events({ id }).find((entry) => maySee(session, entry))?.seq;
 }

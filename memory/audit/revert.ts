@@ -1,13 +1,12 @@
 import { z } from "zod";
-import { mayChange, narrowedToWrite } from "../../access/caller.js";
-import { finishInterrupted } from "../../archive/pending.js";
+import { mayChange, narrowed, narrowedToWrite } from "../../access/caller.js";
+import { runsThatChanged } from "../../indexers/metadata/queries.js";
 import { StillroomError } from "../../notes/errors.js";
-import type { JournalEntry } from "../../notes/events.js";
-import { undoEntries } from "../../store/undo.js";
-import { revive } from "../forget.js";
-import { keyInput, scopeInput } from "../inputs.js";
+import type { EventName, JournalEntry } from "../../notes/events.js";
+import { undo } from "../../store/undo.js";
+import { keyInput, limitInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
-import { inTurn } from "../writing.js";
+import { transactAs } from "../writing.js";
 import { entriesFor } from "./entries.js";
 
 const revertedSchema = z.object({
@@ -17,17 +16,15 @@ const revertedSchema = z.object({
   kept: z.array(z.object({ path: z.string(), reason: z.string() })).describe("What stays as it is, and why."),
 });
 
-type Reverted = z.output<typeof revertedSchema>;
-
-const REVERSIBLE = ["write", "outdate", "forget"];
+const REVERSIBLE: EventName[] = ["write", "outdate", "forget", "settle"];
 
 export const revert = defineOperation({
   summary:
     "Reverse one entry of the audit trail, or all that a run did. A note that has changed since is left as it is.",
   access: "write",
   input: z.object({
-    id: keyInput.optional().describe("A `write`, `outdate` or `forget` entry."),
-    run: keyInput.optional().describe("In place of `id`: a job's run, or an import's."),
+    id: keyInput.optional().describe("A `write`, `outdate`, `forget` or `settle` entry."),
+    run: keyInput.optional().describe("In place of `id`: a job's run, an import's or a settlement's."),
     ...scopeInput.shape,
   }),
   output: revertedSchema,
@@ -35,36 +32,57 @@ export const revert = defineOperation({
     if ((id === undefined) === (run === undefined))
       throw new StillroomError("invalid_input", "Give either id or run.", { field: "id" });
     const session = narrowedToWrite(outer, scope);
-    await finishInterrupted(session.indexes.settings.paths);
-    await session.indexes.refresh([]);
-    const seen = entriesFor(session, { id, run });
-    const entries = seen.filter((entry) => mayChange(session.caller, entry.scope ?? {}));
-    const [entry] = entries;
-    const field = id === undefined ? "run" : "id";
-    if (seen.length === 0) throw new StillroomError("not_found", "The journal has no such entry or run.", { field });
-    if (!entry) throw new StillroomError("forbidden", "This token may read that, but not change it.", { field });
-    return run === undefined ? revertOne(session, entry) : undo(session, run, entries);
+    return transactAs(session, (tx) => {
+      const field = id === undefined ? "run" : "id";
+      const seen = entriesFor(session, { id, run });
+      if (seen.length === 0) {
+        const message = "The journal has no such entry or run. `stillroom undo` lists recent runs.";
+        throw new StillroomError("not_found", message, { field });
+      }
+      const entries = seen.filter((entry) => mayChange(session.caller, entry.scope ?? {}));
+      const [entry] = entries;
+      if (!entry) throw new StillroomError("forbidden", "This token may read that, but not change it.", { field });
+      const newestFirst = run === undefined ? withItsParts(session, entry) : entries;
+      return undo(tx, run ?? entry.id, newestFirst.toReversed());
+    });
   },
 });
 
-async function revertOne(session: Session, entry: JournalEntry): Promise<Reverted> {
-  const { id, event, note, run } = entry;
+/** The entries that only make sense together with this one: both writes of a move, or all of a settlement. */
+function withItsParts(session: Session, entry: JournalEntry): JournalEntry[] {
+  const { event, note, run, keep } = entry;
   if (!REVERSIBLE.includes(event)) {
     const message = `A ${event} entry changed no file. These can be reverted: ${REVERSIBLE.join(", ")}.`;
     throw new StillroomError("invalid_input", message, { field: "id" });
   }
-  if (event === "forget") {
-    const wasForgotten = session.indexes.metadata.standing(note ?? "").forgotten;
-    const { path } = await revive.run(session, { id: note });
-    return { restored: wasForgotten ? [path] : [], removed: [], unmarked: 0, kept: [] };
-  }
-  // A job moves a note in two writes, which only make sense together.
-  return undo(session, id, run === undefined ? [entry] : entriesFor(session, { run, note, event }));
+  if (run === undefined) return [entry];
+  const parts = entriesFor(session, keep ? { run } : { run, note, event });
+  return parts.filter(({ scope = {} }) => mayChange(session.caller, scope));
 }
 
-async function undo(session: Session, name: string, newestFirst: readonly JournalEntry[]): Promise<Reverted> {
-  const { restored, removed, unmarked, kept } = await inTurn(session, () =>
-    undoEntries(session.indexes, name, newestFirst.toReversed(), { actor: session.caller.name }),
-  );
-  return { restored, removed, unmarked, kept };
-}
+export const runs = defineOperation({
+  summary: "List the latest runs that changed something, newest first. `revert` takes any of them.",
+  access: "read",
+  input: z.object({ ...scopeInput.shape, limit: limitInput(10, 100) }),
+  output: z.object({
+    runs: z.array(
+      z.object({
+        run: z.string(),
+        actor: z.string(),
+        time: z.string(),
+        notes: z.int().describe("How many notes it wrote, marked or settled."),
+      }),
+    ),
+  }),
+  run(outer, input) {
+    const session = narrowed(outer, input);
+    const found = [];
+    for (const run of runsThatChanged(session.indexes.metadata)) {
+      const entries = entriesFor(session, { run }).filter(({ event }) => REVERSIBLE.includes(event));
+      const notes = new Set(entries.map(({ note }) => note)).size;
+      if (entries[0]) found.push({ run, actor: entries[0].actor, time: entries[0].time, notes });
+      if (found.length === input.limit) break;
+    }
+    return { runs: found };
+  },
+});

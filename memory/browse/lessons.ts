@@ -6,9 +6,8 @@ import { textOf } from "../../notes/note.js";
 import { scopeKeyOf, scopeSchema } from "../../notes/scope.js";
 import { entriesFor } from "../audit/entries.js";
 import { limitInput, nameInput, scopeInput } from "../inputs.js";
-import { isVisible, type Memory, memorySchema, metadataOf } from "../memory.js";
+import { isVisible, type Memory, memorySchema, metadataOf, statementOf } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
-import { statementOf } from "./profile.js";
 import { shown } from "./shown.js";
 
 const lessonSchema = memorySchema.extend({

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { exactly, narrowed, visibleTo } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
 import { isCurrent } from "../../indexers/liveness.js";
-import { oneLine, shorten } from "../../notes/text.js";
+import { shorten } from "../../notes/text.js";
 import { limitInput, namesInput, scopeInput } from "../inputs.js";
-import { type Memory, memorySchema } from "../memory.js";
+import { type Memory, memorySchema, statementOf } from "../memory.js";
 import { defineOperation } from "../operation.js";
 import { shown, textCharsInput } from "./shown.js";
 
@@ -48,8 +48,3 @@ export const profile = defineOperation({
     return { summary: lines.join("\n"), count: notes.length, byKind: Object.fromEntries(byKind) };
   },
 });
-
-/** A note's first paragraph that is not a heading. */
-export function statementOf(body: string): string {
-  return oneLine(body.replace(/^(?:#+ .*\n+)+/, "").split(/\n\s*\n/, 1)[0] ?? "");
-}

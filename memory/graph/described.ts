@@ -2,6 +2,7 @@ import { z } from "zod";
 import { visibleTo } from "../../access/caller.js";
 import { type Entity, Graph } from "../../indexers/graph/graph.js";
 import { ENTITY_TYPES, MAX_NAME_CHARS } from "../../indexers/graph/names.js";
+import { keysOfRows } from "../../indexers/metadata/queries.js";
 import type { Session } from "../operation.js";
 
 export const entityInput = z
@@ -42,8 +43,6 @@ export function describeEntity(graph: Graph, { notes, ...entity }: Entity): z.ou
 /** Give it rows newest first. */
 export function dated(graph: Graph, rows: readonly number[]): { firstSeen: string; lastSeen: string; notes: string[] } {
   const timeOf = (row = 0): string => new Date(graph.note(row).time).toISOString();
-  const keyOf = (row: number): string | undefined =>
-    graph.metadata.db.value("SELECT key FROM notes WHERE row = ?", row);
-  const notes = rows.slice(0, NOTES_NAMED).flatMap((row) => keyOf(row) ?? []);
+  const notes = keysOfRows(graph.metadata, rows.slice(0, NOTES_NAMED));
   return { firstSeen: timeOf(rows.at(-1)), lastSeen: timeOf(rows[0]), notes };
 }

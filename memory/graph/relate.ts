@@ -9,10 +9,11 @@ import { editFrontmatter, renderNote } from "../../notes/frontmatter-edit.js";
 import { scopeFields, scopeKeyOf } from "../../notes/scope.js";
 import { fingerprint, sha256, slugify } from "../../notes/text.js";
 import { asProse, folderOf } from "../../store/edit.js";
+import { revival } from "../../store/lift.js";
 import { keyInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { openScreen } from "../screen.js";
-import { inTurn, record, writeNotes } from "../writing.js";
+import { transactAs } from "../writing.js";
 import { describeEntity, entityInput, entitySchema, graphFor } from "./described.js";
 
 export const edgeInput = z.object({
@@ -90,14 +91,14 @@ async function state(
     `${slugify(sentence, 48)}-${id.slice(-8)}.md`,
   );
 
-  return inTurn(session, async () => {
+  return transactAs(session, async (tx) => {
     const path = metadata.byKey(id)?.path ?? usualPath;
     const old = await unlessMissing(readFile(path));
     const fields = { id, kind: EDGE_KIND, ...scopeFields(scope), created: new Date().toISOString(), edges: [edge] };
     const content = old ? editFrontmatter(old.toString(), { edges: [edge] }) : renderNote(fields, asProse(sentence));
-    await writeNotes(session, [{ path, before: old ? sha256(old) : null, content, note: id, scope }]);
+    await tx.write([{ path, before: old ? sha256(old) : null, content, note: id, scope }]);
     const { forgotten } = metadata.standing(id);
-    if (forgotten) await record(session, [{ event: "revive", note: id, scope }]);
+    if (forgotten) await tx.record(revival(metadata, id));
     return { id, ...edge, changed: forgotten || content !== old?.toString() };
   });
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { narrowed, reaches, visibleTo } from "../../access/caller.js";
 import { RULE } from "../../indexers/filter.js";
+import { dislikedRows, outdatedRows, rowsCreated, rowsUsedSince } from "../../indexers/metadata/queries.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { DAY_MS } from "../../notes/dates.js";
 import { textOf } from "../../notes/note.js";
@@ -44,14 +45,8 @@ export const health = defineOperation({
     const session = narrowed(outer, input);
     const { metadata, settings } = session.indexes;
     const working = selected(session, { tiers: ["working"] });
-    const standing = (test: string, ...values: unknown[]): number[] =>
-      metadata.db
-        .column<number>(
-          `SELECT row FROM standings CROSS JOIN notes USING (key) WHERE ${test} ORDER BY time, path`,
-          ...values,
-        )
-        .filter((row) => working.has(row));
-    const usedSince = (days: number): number[] => standing("standing ->> 'lastUsed' >= ?", daysAgo(days));
+    const ifWorking = (rows: number[]): number[] => rows.filter((row) => working.has(row));
+    const usedSince = (days: number): number[] => ifWorking(rowsUsedSince(metadata, daysAgo(days)));
     const listOf = (rows: readonly number[]): z.output<typeof listSchema> => ({
       count: rows.length,
       notes: rows
@@ -68,8 +63,8 @@ export const health = defineOperation({
     return {
       notes: working.size,
       stale: listOf(olderThan(session, input.staleDays, new Set(usedSince(input.staleDays)))),
-      disliked: listOf(standing("standing ->> 'down' > standing ->> 'up'")),
-      outdated: listOf(standing("standing ->> 'outdatedBy' IS NOT NULL")),
+      disliked: listOf(ifWorking(dislikedRows(metadata))),
+      outdated: listOf(ifWorking(outdatedRows(metadata))),
       gaps: { count: gaps.length, questions: gaps.slice(0, input.limit) },
       usedToday: usedSince(1).length,
       averageImportance: average(sample, "importance"),
@@ -80,10 +75,7 @@ export const health = defineOperation({
 
 function olderThan(session: Session, days: number, except: ReadonlySet<number>): number[] {
   const mayGoStale = selected(session, { tiers: ["working"], where: { not: RULE } });
-  const old = session.indexes.metadata.db.column<number>(
-    "SELECT row FROM notes WHERE time < ? ORDER BY time",
-    daysAgo(days),
-  );
+  const old = rowsCreated(session.indexes.metadata, "", daysAgo(days));
   return old.filter((row) => mayGoStale.has(row) && !except.has(row));
 }
 

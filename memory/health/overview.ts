@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { narrowed, visibleTo } from "../../access/caller.js";
 import { conditionOf, type Filter, FORGOTTEN } from "../../indexers/filter.js";
+import { rowsCreated, valuesAmong } from "../../indexers/metadata/queries.js";
 import { type Selection, select } from "../../indexers/metadata/selection.js";
 import { addDays, type Day, dayOf } from "../../notes/dates.js";
 import { limitInput, scopeInput } from "../inputs.js";
@@ -46,8 +47,7 @@ export const overview = defineOperation({
     };
     const activity = Array.from({ length: input.days }, (_, place) => {
       const day = addDays(dayOf(new Date()), place + 1 - input.days);
-      const sql = "SELECT row FROM notes WHERE time >= ? AND time < ?";
-      const rows = metadata.db.column<number>(sql, startOf(day), startOf(addDays(day, 1)));
+      const rows = rowsCreated(metadata, startOf(day), startOf(addDays(day, 1)));
       return { day, ...countsBy((selection) => rows.filter((row) => selection.has(row)).length) };
     });
     return {
@@ -56,20 +56,9 @@ export const overview = defineOperation({
       superseded: selected(session, { includeSuperseded: true }).size - all.size,
       forgotten: selected(session, { includeSuperseded: true, includeForgotten: true, where: FORGOTTEN }).size,
       activity,
-      collections: valuesOf(session, "collection", all),
-      projects: valuesOf(session, "project", all),
+      collections: valuesAmong(metadata, "collection", all),
+      projects: valuesAmong(metadata, "project", all),
       lastActivity: metadata.list(visibleTo(session.caller), { limit: 1 })[0]?.time,
     };
   },
 });
-
-/** The values that a facet has among these notes. */
-function valuesOf({ indexes }: Session, name: string, among: Selection): string[] {
-  const { db } = indexes.metadata;
-  const isAmong = (facet: string, limit: number): boolean =>
-    db.column<number>("SELECT note FROM facets WHERE facet = ? LIMIT ?", facet, limit).some((row) => among.has(row));
-  return db
-    .column<string>("SELECT DISTINCT facet FROM facets WHERE facet >= ? AND facet < ?", `${name}:`, `${name};`)
-    .filter((facet) => isAmong(facet, 10) || isAmong(facet, -1))
-    .map((facet) => facet.slice(name.length + 1));
-}

@@ -4,11 +4,11 @@ import type { FileRecord } from "../../indexers/metadata/record.js";
 import { StillroomError } from "../../notes/errors.js";
 import { type BroughtBack, bringBack as putBack } from "../archive/bring-back.js";
 import type { DepartedNote } from "../archive/departed.js";
-import { locate } from "../archive/locate.js";
 import { searchArchived as findArchived } from "../archive/search.js";
 import { limitInput, queryInput, scopeInput } from "../inputs.js";
 import { idInput } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
+import { transactAs } from "../writing.js";
 import { liveOrDeparted } from "./find.js";
 import { pickVersion, shaInput, versionsFor } from "./versions.js";
 
@@ -16,9 +16,11 @@ const hitSchema = z.object({
   id: z.string().describe("What `bringBack` and `versions` take."),
   path: z.string().describe("Where it lay."),
   file: z.string(),
+  collection: z.string(),
   title: z.string(),
   line: z.int(),
   text: z.string().describe("Its best line."),
+  score: z.number().optional().describe("Where the best hit has 1. A scoped token is given none."),
   state: z.enum(["expired", "deleted"]),
   sha: z.string(),
   tier: z.string().optional(),
@@ -40,12 +42,19 @@ export const searchArchived = defineOperation({
     };
     const mutedIn = ({ key }: DepartedNote): string[] => indexes.metadata.standing(key).muted;
     const found = await findArchived(indexes.settings, input.query, input.limit, allows, mutedIn);
+    const isOwner = seesAll(tokenOf(caller));
     // A score would depend on how common its words are in other scopes.
-    const hits = found.hits.map(({ collection: _, score: __, ...hit }) => {
+    const hits = found.hits.map(({ score, ...hit }) => {
       const note = allowed.get(hit.sha);
-      return { ...hit, id: note?.key ?? hit.file, tier: note?.tier, createdAt: note?.createdAt ?? note?.created };
+      return {
+        ...hit,
+        score: isOwner ? score : undefined,
+        id: note?.key ?? hit.file,
+        tier: note?.tier,
+        createdAt: note?.createdAt ?? note?.created,
+      };
     });
-    return { hits, degraded: seesAll(tokenOf(caller)) ? found.degraded : [] };
+    return { hits, degraded: isOwner ? found.degraded : [] };
   },
 });
 
@@ -67,14 +76,14 @@ export const bringBack = defineOperation({
 });
 
 /** Give it a note that the caller may see. */
-export async function restore(session: Session, note: FileRecord, start?: string): Promise<BroughtBack> {
-  const { indexes, caller } = session;
-  if (!mayChange(caller, note.scope))
+export async function restore(
+  session: Session,
+  note: FileRecord & Partial<DepartedNote>,
+  start?: string,
+): Promise<BroughtBack> {
+  if (!mayChange(session.caller, note.scope))
     throw new StillroomError("forbidden", "This token may read that note, but not change it.", { field: "id" });
-  const meant = await locate(indexes, note.path);
-  if (meant.key !== note.key || meant.sha !== note.sha)
-    throw new StillroomError("conflict", `${note.path} has been used since, so the note cannot go back there.`);
   const shas = start ? (await versionsFor(session, note)).flatMap(({ sha }) => sha ?? []) : [];
   const version = start && pickVersion(shas, start, "version");
-  return putBack(indexes, { note: note.path, version }, { actor: caller.name });
+  return transactAs(session, (tx) => putBack(tx, note, version));
 }

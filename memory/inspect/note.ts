@@ -1,39 +1,15 @@
 import { z } from "zod";
-import { mayChange, narrowed, seesAll, tokenOf, visibleTo } from "../../access/caller.js";
+import { mayChange, narrowed } from "../../access/caller.js";
+import { resolvedLinks } from "../../indexers/metadata/queries.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Relation } from "../../indexers/metadata/references.js";
-import { type Provenance, why } from "../../promoters/why.js";
 import { labelOf, labelSchema } from "../browse/shown.js";
 import { graphFor, typeSchema } from "../graph/described.js";
-import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt } from "../memory.js";
+import { addressInput, isVisible, memoryOf, memorySchema, noteAt } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
+import { provenanceOf, type Step, stepSchema } from "./why.js";
 
 const MAX_LISTED = 200;
-
-const stepSchema = z.object({
-  depth: z.int().describe("0 for the note itself, 1 for what it came from, and so on."),
-  note: z.string(),
-  path: z.string(),
-  title: z.string(),
-  tier: z.string().optional(),
-  written: z.object({ actor: z.string(), time: z.string(), run: z.string().optional() }).optional(),
-  score: z.number().optional(),
-  reasons: z.array(z.string()).describe("Why it was promoted."),
-  remarks: z.array(z.string()),
-  citations: z
-    .array(
-      z.object({
-        line: z.int(),
-        text: z.string(),
-        transcript: z.string().optional(),
-        turn: z.union([z.number(), z.string()]).optional(),
-        isTranscriptKept: z.boolean().optional(),
-      }),
-    )
-    .describe("Its lines that the note above it rests on."),
-  transcript: z.string().optional(),
-  missing: z.array(z.string()).describe("Sources that it names and that are not to be found."),
-});
 
 export const note = defineOperation({
   summary: "Everything about one note: its text, frontmatter, provenance, links, backlinks and standing.",
@@ -69,9 +45,8 @@ export const note = defineOperation({
         .map(labelOf);
     const referrers = (relation: Relation): z.output<typeof labelSchema>[] =>
       labels(metadata.referrers(found.row, relation).filter(({ retired }) => !retired));
-    const sql = "SELECT reference, target FROM edges WHERE source = ? AND relation = 'links' AND target IS NOT NULL";
-    const links = metadata.db.all<{ reference: string; target: number }>(sql, found.row);
-    const chain = await why(indexes, found.path, visibleTo(caller, { ...EVERY_NOTE, includeForgotten: false }));
+    const links = resolvedLinks(metadata, found.row);
+    const steps = await provenanceOf(session, found.path, { includeSuperseded: true });
     const graph = graphFor(session);
     const entities = new Set(graph.note(found.row).mentions.flatMap(([key]) => graph.entity(key) ?? []));
     return {
@@ -80,7 +55,7 @@ export const note = defineOperation({
       sha: found.sha,
       mayChange: mayChange(caller, found.scope),
       editable: found.folderTier !== undefined,
-      provenance: stepsOf(session, chain),
+      provenance: steps.map((step) => withoutMutedCitations(session, step)),
       links: links.flatMap(({ reference, target }) =>
         labels([metadata.byRow(target)]).map((label) => ({ ...label, reference })),
       ),
@@ -95,22 +70,7 @@ export const note = defineOperation({
   },
 });
 
-/** Only the owner learns whether a transcript's file exists, since a note may name any path as its transcript. */
-function stepsOf(
-  session: Session,
-  { sources, citations, ...step }: Provenance,
-  depth = 0,
-): z.output<typeof stepSchema>[] {
-  const { muted } = session.indexes.metadata.standing(step.note);
-  const isOwner = seesAll(tokenOf(session.caller));
-  const cited = citations
-    .filter(({ fingerprint }) => !muted.includes(fingerprint))
-    .map(({ line, text, transcript, turn, isTranscriptKept }) => ({
-      line,
-      text,
-      transcript,
-      turn,
-      isTranscriptKept: isOwner ? isTranscriptKept : undefined,
-    }));
-  return [{ ...step, depth, citations: cited }, ...sources.flatMap((source) => stepsOf(session, source, depth + 1))];
+function withoutMutedCitations({ indexes }: Session, step: Step): Step {
+  const { muted } = indexes.metadata.standing(step.note);
+  return { ...step, citations: step.citations.filter(({ fingerprint }) => !muted.includes(fingerprint)) };
 }

@@ -2,12 +2,13 @@ import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { mayRead, narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { readVersions } from "../../archive/versions.js";
-import { type FileRecord, withoutLines } from "../../indexers/metadata/record.js";
+import type { FileRecord } from "../../indexers/metadata/record.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
+import { withoutMuted } from "../../notes/muting.js";
 import { parseNote } from "../../notes/note.js";
 import { scopeKeyOf } from "../../notes/scope.js";
 import { decodeText, sha256, shorten } from "../../notes/text.js";
-import { differences, type NoteVersion, noteHistory } from "../archive/history.js";
+import { differences, type NoteVersion, noteHistory, withDiffs } from "../archive/history.js";
 import { scopeInput } from "../inputs.js";
 import { idInput, MAX_TEXT_CHARS } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
@@ -21,24 +22,34 @@ export const shaInput = z
   .regex(/^[0-9a-f]{6,64}$/i, "give a version's SHA-256, or its first six digits or more");
 
 export const versions = defineOperation({
-  summary: `List the newest ${MAX_VERSIONS} versions of a note, also of one that expired or was deleted, oldest first.`,
+  summary: `List a note's versions, also if it expired or was deleted, oldest first. A scoped token gets the newest ${MAX_VERSIONS}.`,
   access: "read",
-  input: z.object({ id: idInput, ...scopeInput.shape }),
+  input: z.object({
+    id: idInput,
+    diffs: z.boolean().optional().describe("Also give each version's difference from the one before."),
+    ...scopeInput.shape,
+  }),
   output: z.object({
     id: z.string(),
     path: z.string(),
+    file: z.string(),
     versions: z.array(
       z.object({
         time: z.string(),
         sha: z.string().nullable().describe("Null: the note was gone."),
         actor: z.string().optional().describe("Absent for an edit by hand."),
+        diff: z.string().optional().describe("The hunks of a unified diff. Absent if either could not be read."),
       }),
     ),
+    degraded: z.array(z.string()),
   }),
   async run(outer, input) {
     const session = narrowed(outer, input);
     const note = await liveOrDeparted(session, input.id);
-    return { id: note.key, path: note.path, versions: await versionsFor(session, note) };
+    const { key: id, path, file } = note;
+    const listed = await versionsFor(session, note);
+    const history = input.diffs ? await withDiffs(session.indexes, note, listed) : { versions: listed, degraded: [] };
+    return { id, path, file, ...history };
   },
 });
 
@@ -66,7 +77,7 @@ export const difference = defineOperation({
     const texts = await textsOf(session, note, from ? [from, to] : [to]);
     const { muted } = session.indexes.metadata.standing(note.key);
     const [before, after] = [from ? texts.get(from) : "", texts.get(to)].map(
-      (text) => text && withoutLines(text, muted),
+      (text) => text && withoutMuted(text, muted),
     );
     if (before === undefined || after === undefined) throw new StillroomError("archive_missing", UNREACHABLE);
     const diff = differences(before, after, 3);
@@ -77,8 +88,9 @@ export const difference = defineOperation({
 /** A path may once have held another scope's note, so for a token each earlier version is read and checked. */
 export async function versionsFor(session: Session, note: FileRecord): Promise<NoteVersion[]> {
   const { caller, indexes } = session;
-  const all = (await noteHistory(indexes, note, { diffs: false })).versions.slice(-MAX_VERSIONS);
-  if (seesAll(tokenOf(caller))) return all;
+  const whole = await noteHistory(indexes, note);
+  if (seesAll(tokenOf(caller))) return whole;
+  const all = whole.slice(-MAX_VERSIONS);
   const texts = await textsOf(
     session,
     note,

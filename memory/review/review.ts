@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { mayChange, mayRead, narrowed, narrowedToWrite } from "../../access/caller.js";
 import { type Scope, scopeSchema } from "../../notes/scope.js";
-import { listConflicts, settleConflict } from "../../promoters/facts/conflicts.js";
+import { listConflicts } from "../../promoters/facts/conflicts.js";
 import type { Draft } from "../../promoters/promote/note.js";
 import { acceptCandidate, listReview, rejectCandidate } from "../../promoters/promote/review.js";
 import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { isVisible } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
+import { settleConflict } from "./settle.js";
 
 const candidateSchema = z.object({
   id: z.string(),
@@ -15,7 +16,16 @@ const candidateSchema = z.object({
   statement: z.string(),
   score: z.number(),
   reasons: z.array(z.string()),
-  evidence: z.array(z.object({ note: z.string(), path: z.string(), quote: z.string(), day: z.string() })),
+  evidence: z.array(
+    z.object({
+      note: z.string(),
+      path: z.string(),
+      quote: z.string(),
+      day: z.string(),
+      mark: z.string().describe("The fingerprint of its line."),
+    }),
+  ),
+  fields: z.record(z.string(), z.unknown()).describe("Further frontmatter that its note would have."),
 });
 
 const sideSchema = z.object({
@@ -85,10 +95,10 @@ export const conflicts = defineOperation({
 });
 
 export const settle = defineOperation({
-  summary: "Settle a conflict. The note that is kept supersedes the other; with `both`, neither does.",
+  summary: "Settle a conflict. The other note's disputed sentence leaves recall; with `both`, neither does.",
   access: "write",
   input: choiceInput.extend({ keep: z.enum(["newer", "older", "both"]) }),
-  output: conflictSchema,
+  output: conflictSchema.extend({ run: z.string().describe("What `revert` takes to undo it.") }),
   async run(outer, input) {
     const session = narrowedToWrite(outer, input);
     const visible = changeable(session, input.id, await unsettled(session));
@@ -122,15 +132,6 @@ function changeable({ caller }: Session, id: string, shown: readonly { id: strin
   return (scope) => isShown && mayChange(caller, scope);
 }
 
-function candidateOf({
-  id,
-  kind,
-  scope,
-  statement,
-  score,
-  reasons,
-  evidence,
-}: Draft): z.output<typeof candidateSchema> {
-  const quotes = evidence.map(({ note, path, quote, day }) => ({ note, path, quote, day }));
-  return { id, kind, scope, statement, score, reasons, evidence: quotes };
+function candidateOf(draft: Draft): z.output<typeof candidateSchema> {
+  return candidateSchema.parse(draft);
 }

@@ -31,6 +31,7 @@ export function evict(session: Session, thresholds: Thresholds): Promise<{ weigh
       if (isEvictable(memory, thresholds)) leaving.set(memory.id, memory);
     }
     await forgetNotes(
+      tx,
       session,
       notes.filter(({ key }) => leaving.has(key)),
     );

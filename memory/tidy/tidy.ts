@@ -3,12 +3,13 @@ import { definedParts, mayChange, narrowedToWrite, visibleTo } from "../../acces
 import { type Condition, facet } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Happening } from "../../notes/events.js";
+import type { Transaction } from "../../store/transaction.js";
 import { forgetNotes } from "../forget.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { memoriesOf, memorySchema } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
-import { type Revision, revise } from "../update.js";
-import { inTurn, record } from "../writing.js";
+import { type Revision, revise } from "../revise.js";
+import { transactAs } from "../writing.js";
 import { criteriaInput, FINDINGS, type Finding, planTidy } from "./plan.js";
 
 /** A note that was written by hand or promoted states no importance. One that states an expiry is left to that. */
@@ -44,26 +45,42 @@ export const tidy = defineOperation({
       }),
     ),
   }),
-  run(outer, input) {
+  async run(outer, input) {
     const session = narrowedToWrite(outer, input);
     const { indexes, caller } = session;
-    const work = async (): Promise<{ considered: number; findings: Finding[] }> => {
+    const plan = async (): Promise<Plan> => {
       const notes = indexes.metadata
         .list(visibleTo(caller, { where: TIDIED }), { limit: input.limit })
         .filter(({ scope }) => mayChange(caller, scope));
       const memories = (await memoriesOf(session, notes)).filter(({ pinned }) => !pinned);
       const findings = planTidy(memories, input, new Date());
-      const due = findings.filter(({ finding }) => finding !== "spared");
-      if (input.apply) await retire(session, notes, due);
-      if (input.apply || input.audit) await journal(session, due, input.apply);
-      return { considered: memories.length, findings };
+      return { notes, considered: memories.length, findings };
     };
-    return input.apply ? inTurn(session, work) : work();
+    // A mere suggestion is planned without the write lock, which comparing thousands of memories would hold for long.
+    const suggested = input.apply ? undefined : await plan();
+    return transactAs(session, async (tx) => {
+      const { notes, considered, findings } = suggested ?? (await plan());
+      const due = findings.filter(({ finding }) => finding !== "spared");
+      if (input.apply) await retire(tx, session, notes, due);
+      if (input.apply || input.audit) await journal(tx, due, input.apply);
+      return { considered, findings };
+    });
   },
 });
 
+interface Plan {
+  notes: NoteRecord[];
+  considered: number;
+  findings: Finding[];
+}
+
 /** A duplicate is superseded, and the rest are forgotten. No file is removed. */
-async function retire(session: Session, notes: readonly NoteRecord[], due: readonly Finding[]): Promise<void> {
+async function retire(
+  tx: Transaction,
+  session: Session,
+  notes: readonly NoteRecord[],
+  due: readonly Finding[],
+): Promise<void> {
   const revisions = notes.flatMap((note): Revision[] => {
     const taken = due.filter(({ into }) => into?.id === note.key);
     const keeper = taken[0]?.into;
@@ -74,18 +91,19 @@ async function retire(session: Session, notes: readonly NoteRecord[], due: reado
       { note, fields: { supersedes }, text: added.length > 0 ? [keeper.text, ...added].join("\n\n") : undefined },
     ];
   });
-  await revise(session, revisions);
+  await revise(tx, session, revisions);
   const unwanted = new Set(due.filter(({ into }) => !into).map(({ memory }) => memory.id));
   await forgetNotes(
+    tx,
     session,
     notes.filter(({ key }) => unwanted.has(key)),
   );
 }
 
 /** A suggestion that still stands is not made again. */
-async function journal(session: Session, due: readonly Finding[], isApplied: boolean): Promise<void> {
+async function journal(tx: Transaction, due: readonly Finding[], isApplied: boolean): Promise<void> {
   const stands = ({ memory, finding }: Finding): boolean => {
-    const [last] = session.indexes.metadata.events({ note: memory.id, event: "tidy", newestFirst: true, limit: 1 });
+    const [last] = tx.indexes.metadata.events({ note: memory.id, event: "tidy", newestFirst: true, limit: 1 });
     return last?.outcome === "suggested" && last.finding === finding;
   };
   const entries = due
@@ -100,5 +118,5 @@ async function journal(session: Session, due: readonly Finding[], isApplied: boo
         into: into?.id,
       }),
     );
-  await record(session, entries);
+  await tx.record(entries);
 }

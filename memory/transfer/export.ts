@@ -3,10 +3,12 @@ import { readFileSync } from "node:fs";
 import { z } from "zod";
 import { narrowed, visibleTo } from "../../access/caller.js";
 import { conditionOf, facet } from "../../indexers/filter.js";
-import { type NoteRecord, withoutLines } from "../../indexers/metadata/record.js";
+import { rowsAfterPath } from "../../indexers/metadata/queries.js";
+import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { select } from "../../indexers/metadata/selection.js";
 import { codeOf } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
+import { withoutMuted } from "../../notes/muting.js";
 import { pathWithin } from "../../notes/paths.js";
 import { decodeText, sha256 } from "../../notes/text.js";
 import { limitInput, scopeInput } from "../inputs.js";
@@ -46,12 +48,7 @@ export const exportNotes = defineOperation({
 function* notesAfter({ indexes: { metadata }, caller }: Session, start: string): Generator<NoteRecord> {
   const where = { any: FOLDERS.map((folder) => facet("folder", folder)) };
   const wanted = select(metadata, conditionOf(visibleTo(caller, { includeSuperseded: true, where })));
-  const sql = "SELECT row, path FROM notes WHERE path > ? ORDER BY path LIMIT 1000";
-  for (let after: string | undefined = start; after !== undefined; ) {
-    const rows: { row: number; path: string }[] = metadata.db.all(sql, after);
-    for (const { row } of rows) if (wanted.has(row)) yield* [metadata.byRow(row) ?? []].flat();
-    after = rows.at(-1)?.path;
-  }
+  for (const row of rowsAfterPath(metadata, start)) if (wanted.has(row)) yield* metadata.byRows([row]);
 }
 
 /** Undefined for a note that has gone, or left the caller's scope, since it was indexed. */
@@ -69,7 +66,7 @@ async function lineOf(session: Session, known: NoteRecord): Promise<string | und
     type: "note",
     folder: note.folderTier,
     path: pathWithin(folderPath(indexes.settings.paths, note.folderTier), note.path) ?? "",
-    text: muted.length > 0 ? withoutLines(text, muted) : text,
+    text: muted.length > 0 ? withoutMuted(text, muted) : text,
     modified: note.modifiedAt,
     standing: up + down + uses > 0 ? { up, down, uses, lastUsed } : undefined,
   };

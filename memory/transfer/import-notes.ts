@@ -1,13 +1,13 @@
 import { readFile, utimes } from "node:fs/promises";
 import { mayChange } from "../../access/caller.js";
-import { applyChanges, type Change } from "../../archive/editor.js";
+import type { Change } from "../../archive/editor.js";
 import { fileOf } from "../../notes/collections.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
-import type { JournalEvent, NewEntry } from "../../notes/events.js";
-import { appendJournal } from "../../notes/journal.js";
+import type { Happening, JournalEvent } from "../../notes/events.js";
 import { refuseIfTooLarge } from "../../notes/note.js";
 import { redact } from "../../notes/redact/redact.js";
 import { sha256 } from "../../notes/text.js";
+import type { Transaction } from "../../store/transaction.js";
 import type { Session } from "../operation.js";
 import type { NoteLine } from "./line.js";
 import { place } from "./place.js";
@@ -39,26 +39,17 @@ export async function planNote(session: Session, line: NoteLine, overwrite: bool
 }
 
 /** Returns how many it wrote: all but any whose file changed meanwhile. */
-export async function writePlanned(
-  { indexes, caller }: Session,
-  plans: readonly Planned[],
-  run: string,
-): Promise<number> {
-  const { settings, metadata } = indexes;
-  const cause = { actor: caller.name, run };
-  const outcomes = await applyChanges(
-    settings,
-    plans.map(({ change }) => change),
-    cause,
-  );
-  const written = plans.filter((_, place) => outcomes[place] === "done");
-  const entries: NewEntry[] = [];
+export async function writePlanned(tx: Transaction, plans: readonly Planned[]): Promise<number> {
+  const { metadata } = tx.indexes;
+  const left = new Set(await tx.tryWrite(plans.map(({ change }) => change)));
+  const written = plans.filter(({ change }) => !left.has(change));
+  const entries: Happening[] = [];
   for (const { line, change } of written) {
     // A note that states no date is dated by its file.
     if (line.modified) await utimes(change.path, new Date(), new Date(line.modified));
     const [had, has] = [metadata.standing(change.note ?? ""), line.standing];
-    const about = { ...cause, note: change.note, scope: change.scope, ...(has?.lastUsed && { time: has.lastUsed }) };
-    const repeated = (count: "up" | "down" | "uses", entry: JournalEvent): NewEntry[] =>
+    const about = { note: change.note, scope: change.scope, ...(has?.lastUsed && { time: has.lastUsed }) };
+    const repeated = (count: "up" | "down" | "uses", entry: JournalEvent): Happening[] =>
       Array.from({ length: Math.min(MAX_EVENTS, has?.[count] ?? 0) - had[count] }, () => ({ ...about, ...entry }));
     entries.push(
       ...repeated("up", { event: "feedback", value: "up" }),
@@ -66,7 +57,8 @@ export async function writePlanned(
       ...repeated("uses", { event: "use" }),
     );
   }
-  await appendJournal(settings.paths, entries);
-  await indexes.refresh(written.map(({ change }) => change.path));
+  await tx.record(entries);
+  // Their times changed after they were indexed.
+  await tx.indexes.refresh(written.map(({ change }) => change.path));
   return written.length;
 }

@@ -4,13 +4,13 @@ import { StillroomError } from "../../notes/errors.js";
 import { parseJson } from "../../notes/json.js";
 import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
+import { transact } from "../../store/transaction.js";
 import { draftOf, type RememberInput, rememberInput } from "../draft.js";
 import { edgeInput, relate } from "../graph/relate.js";
 import { scopeInput } from "../inputs.js";
 import { defineOperation, parseInput } from "../operation.js";
 import { rememberMany } from "../remember.js";
 import { openScreen } from "../screen.js";
-import { inTurn } from "../writing.js";
 import { MAX_LINES } from "./export.js";
 import { type Planned, planNote, writePlanned } from "./import-notes.js";
 import { noteLineSchema } from "./line.js";
@@ -75,7 +75,9 @@ export const importLines = defineOperation({
     }
 
     const planned = [...new Set(plans.values())];
-    const written = await inTurn(session, () => writePlanned(session, planned, run));
+    const written = await transact(session.indexes, { actor: session.caller.name, run }, (tx) =>
+      writePlanned(tx, planned),
+    );
     result.imported += written;
     result.kept += planned.length - written;
     const { memories } = await rememberMany.run(session, { items });

@@ -85,11 +85,8 @@ export async function catchUp(
   }
 }
 
-function seqOf({ metadata: { db } }: Indexes, { id, time }: Place): number {
+function seqOf({ metadata }: Indexes, { id, time }: Place): number {
   if (id === undefined) return 0;
-  return (
-    db.value<number>("SELECT seq FROM events WHERE id = ?", id) ??
-    db.value<number>("SELECT max(seq) FROM events WHERE entry ->> 'time' <= ?", time) ??
-    0
-  );
+  const entry = metadata.events({ id })[0] ?? metadata.events({ until: time, newestFirst: true, limit: 1 })[0];
+  return entry?.seq ?? 0;
 }

@@ -1,4 +1,5 @@
 import { MONTHS } from "../../notes/dates.js";
+import { withoutMuted } from "../../notes/muting.js";
 import { type Note, textOf } from "../../notes/note.js";
 import { shorten } from "../../notes/text.js";
 import { type Assertion, assertionsOf } from "../facts/assertions.js";
@@ -36,11 +37,9 @@ const TITLE_WORDS = stemsOf(
 
 /** Lines whose fingerprints are in `muted` are left out. */
 export function contentOf(note: Note, muted: readonly string[] = []): Content {
-  const blocks = blocksOf(note.body.slice(0, MAX_READ_CHARS));
+  const blocks = blocksOf(withoutMuted(note.body.slice(0, MAX_READ_CHARS), muted));
   // A promoted note is its first paragraph: the rest is evidence.
-  const paragraphs = (isPromoted(note) ? blocks.slice(0, 1) : blocks).filter(
-    ({ marks }) => !marks.some((mark) => muted.includes(mark)),
-  );
+  const paragraphs = isPromoted(note) ? blocks.slice(0, 1) : blocks;
   const isBrief =
     isPromoted(note) ||
     (note.body.length <= BRIEF.chars && blocks.length <= BRIEF.points && !/^\s*(?:```|~~~)/m.test(note.body));

@@ -4,8 +4,7 @@ import { describe, expect, it } from "vitest";
 import { moveNotes } from "../../archive/editor.js";
 import { sha256 } from "../../notes/text.js";
 import { listReview } from "../../promoters/promote/review.js";
-import { undoRun } from "../../store/undo.js";
-import { makePipeline, OWNER } from "../support/pipeline.js";
+import { makePipeline, undoRun } from "../support/pipeline.js";
 
 const RULE = "Always squash commits before merging.";
 
@@ -51,7 +50,7 @@ describe("undo", () => {
     const [notes] = p.state();
     p.session([RULE, "Never deploy on Fridays."]);
     const { id } = await p.promote();
-    expect(await undoRun(p.indexes, id, OWNER)).toMatchObject({
+    expect(await undoRun(p.indexes, id)).toMatchObject({
       restored: { length: 1 },
       removed: { length: 1 },
       unmarked: 1,
@@ -59,7 +58,7 @@ describe("undo", () => {
     });
     const undone = p.state();
     expect(undone[0]).toEqual(notes);
-    await undoRun(p.indexes, id, OWNER);
+    await undoRun(p.indexes, id);
     await p.indexes.refresh(undefined, { rebuild: true });
     await p.promote();
     expect(p.state()).toEqual(undone);
@@ -85,7 +84,7 @@ describe("undo", () => {
     await p.distil();
     const [first] = p.pages();
     p.note("b", { project: "kiln", created: "2026-01-01" }, "Tenmoku pools.");
-    await undoRun(p.indexes, (await p.distil({ days: 28 })).id, OWNER);
+    await undoRun(p.indexes, (await p.distil({ days: 28 })).id);
     await p.indexes.refresh(undefined, { rebuild: true });
     await p.distil({ days: 35 });
     expect(p.pages().map(({ key }) => key)).toEqual([first.key]);
@@ -97,11 +96,11 @@ describe("undo", () => {
     const to = join(indexes.settings.paths.expired, "2026-01-01/a.md");
     await moveNotes(indexes.settings, [{ from, to, before: sha256("old") }], { actor: "expire", run: "r" });
     if (isTaken) home.note("a.md", "new");
-    await undoRun(indexes, "r", OWNER);
+    await undoRun(indexes, "r");
     expect([readFileSync(from, "utf8"), existsSync(to)]).toEqual(isTaken ? ["new", true] : ["old", false]);
   });
 
   it("names a run that it does not know", async () => {
-    await expect(undoRun(makePipeline().indexes, "nope", OWNER)).rejects.toMatchObject({ code: "not_found" });
+    await expect(undoRun(makePipeline().indexes, "nope")).rejects.toMatchObject({ code: "not_found" });
   });
 });

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appendJournal } from "../../notes/journal.js";
 import { expire } from "../../promoters/expire.js";
-import { undoRun } from "../../store/undo.js";
 import { withRefusal } from "../crashes/faults.js";
 import { makeRun, snapshot } from "../support/home.js";
 import { indexed } from "../support/indexes.js";
+import { undoRun } from "../support/pipeline.js";
 
 const now = new Date(2030, 5, 1, 12);
 const note = (frontmatter) => `---\n${frontmatter}\n---\nText.\n`;
@@ -92,7 +92,7 @@ test("keeps to its scope, and an edit made meanwhile wins", async () => {
 test("an expiry that was undone is not repeated until the note is edited", async () => {
   const { home, indexes } = await indexed({ "a.md": note("expires: 2030-01-01") });
   await expired(indexes, { id: "first" });
-  await undoRun(indexes, "first", { actor: "owner" });
+  await undoRun(indexes, "first");
   expect(await expired(indexes)).toBe(0);
   home.note("a.md", note("expires: 2030-02-01"));
   expect(await expired(indexes)).toBe(1);

@@ -1,7 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll } from "vitest";
+import { OWNER as OWNER_CALLER } from "../../access/caller.js";
 import { type Indexes, openIndexes } from "../../indexers/indexes.js";
+import { perform } from "../../memory/operation.js";
+import { OPERATIONS } from "../../memory/operations.js";
 import { addDays } from "../../notes/dates.js";
 import { renderNote } from "../../notes/frontmatter-edit.js";
 import { appendJournal } from "../../notes/journal.js";
@@ -81,3 +84,9 @@ export function makePipeline(config: object = {}) {
       [settings.paths.notes, settings.paths.journal].map((folder) => (existsSync(folder) ? snapshot(folder) : {})),
   };
 }
+
+/** Calls an operation as the owner. */
+export const asOwner = (indexes: Indexes, name: keyof typeof OPERATIONS, input: object): Promise<any> =>
+  perform(OPERATIONS[name] as any, { indexes, caller: OWNER_CALLER }, input);
+
+export const undoRun = (indexes: Indexes, run: string) => asOwner(indexes, "revert", { run });

@@ -48,6 +48,15 @@ class Operations(Base[R, T]):
         """Pack the standing rules and the best passages for a query into a budget, with citations."""
         return self._call("context", locals())
 
+    def moment(
+        self, event: Literal["session-start", "subagent-start", "prompt", "before-tool", "after-failure"], *,
+        session_id: str | None = None, cwd: str | None = None, source: str | None = None, prompt: str | None = None,
+        command: str | None = None, files: Sequence[str] | None = None, error: str | None = None,
+        **scope: Unpack[Scope],
+    ) -> R:
+        """What an agent should be told unasked at one moment of its session. Hooks call this."""
+        return self._call("moment", locals())
+
     def feedback(
         self, value: Literal["up", "down", "used"], *, id: str | None = None, external_id: str | None = None,
         **scope: Unpack[Scope],
@@ -233,7 +242,7 @@ class Operations(Base[R, T]):
         return self._call("conflicts", locals())
 
     def settle(self, id: str, keep: Literal["newer", "older", "both"], **scope: Unpack[Scope]) -> R:
-        """Settle a conflict. The note that is kept supersedes the other; with `both`, neither does."""
+        """Settle a conflict. The other note's disputed sentence leaves recall; with `both`, neither does."""
         return self._call("settle", locals())
 
     def overview(self, *, days: int | None = None, **scope: Unpack[Scope]) -> R:
@@ -259,12 +268,21 @@ class Operations(Base[R, T]):
         is."""
         return self._call("revert", locals())
 
+    def runs(self, *, limit: int | None = None, **scope: Unpack[Scope]) -> R:
+        """List the latest runs that changed something, newest first. `revert` takes any of them."""
+        return self._call("runs", locals())
+
     def note(self, id: str | None = None, *, external_id: str | None = None, **scope: Unpack[Scope]) -> R:
         """Everything about one note: its text, frontmatter, provenance, links, backlinks and standing."""
         return self._call("note", locals())
 
-    def versions(self, id: str, **scope: Unpack[Scope]) -> R:
-        """List the newest 200 versions of a note, also of one that expired or was deleted, oldest first."""
+    def why(self, id: str, **scope: Unpack[Scope]) -> R:
+        """Where a note came from, down to the transcript turn. A forgotten note is traced too."""
+        return self._call("why", locals())
+
+    def versions(self, id: str, *, diffs: bool | None = None, **scope: Unpack[Scope]) -> R:
+        """List a note's versions, also if it expired or was deleted, oldest first. A scoped token gets the newest
+        200."""
         return self._call("versions", locals())
 
     def difference(self, id: str, *, from_: str | None = None, to: str | None = None, **scope: Unpack[Scope]) -> R:

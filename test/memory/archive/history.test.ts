@@ -1,18 +1,18 @@
 import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { OWNER } from "../../../access/caller.js";
 import { applyChanges } from "../../../archive/editor.js";
 import { bringBack } from "../../../memory/archive/bring-back.js";
-import { noteHistory } from "../../../memory/archive/history.js";
-import { locate } from "../../../memory/archive/locate.js";
 import { searchArchived } from "../../../memory/archive/search.js";
+import { liveOrDeparted } from "../../../memory/inspect/find.js";
 import { sha256 } from "../../../notes/text.js";
 import { expire } from "../../../promoters/expire.js";
+import { transact } from "../../../store/transaction.js";
 import { makeArchivedHome, makeShare, noon } from "../../archive/support.js";
 import { makeRun, snapshot } from "../../support/home.js";
 import { indexesOf } from "../../support/indexes.js";
-
-const owner = { actor: "owner" };
+import { asOwner } from "../../support/pipeline.js";
 
 test("history has the archived, spooled and live versions with their differences, across a rename", async () => {
   const home = makeArchivedHome();
@@ -26,8 +26,7 @@ test("history has the archived, spooled and live versions with their differences
   home.note("b.md", "Port 3\n");
   await indexes.refresh();
 
-  const note = await locate(indexes, "b");
-  const { versions, degraded } = await noteHistory(indexes, note);
+  const { versions, degraded } = await asOwner(indexes, "versions", { id: "b", diffs: true });
   expect(degraded).toEqual([]);
   expect(versions).toMatchObject([
     { sha: sha256("Port 1\n") },
@@ -36,9 +35,9 @@ test("history has the archived, spooled and live versions with their differences
   ]);
   expect((await searchArchived(home.settings, "port")).hits).toEqual([]);
 
-  await bringBack(indexes, { note: "b.md", version: versions[0].sha.slice(0, 8) }, owner);
+  await asOwner(indexes, "bringBack", { id: "b.md", version: versions[0].sha.slice(0, 8) });
   expect(readFileSync(path, "utf8")).toBe("Port 1\n");
-  expect((await noteHistory(indexes, note)).versions).toHaveLength(4);
+  expect((await asOwner(indexes, "versions", { id: "b" })).versions).toHaveLength(4);
 });
 
 test("archived search finds what expired or was deleted, and each can be brought back for good", async () => {
@@ -61,12 +60,15 @@ test("archived search finds what expired or was deleted, and each can be brought
   expect(hits[0]).toMatchObject({ path: deleted, state: "deleted", line: 3, text: "Fire the kiln to cone six." });
   expect(hits.map(({ state }) => state)).toEqual(["deleted", "expired", "expired"]);
 
-  for (const note of [deleted, "memory/dated.md", "f1"]) await bringBack(indexes, { note }, { ...owner, now: noon(3) });
+  for (const id of [deleted, "memory/dated.md", "f1"]) {
+    const note = await liveOrDeparted({ indexes, caller: OWNER }, id);
+    await transact(indexes, { actor: "owner", now: noon(3) }, (tx) => bringBack(tx, note));
+  }
   expect((await expire(indexes, makeRun({ now: noon(4) }))).counts.expired).toBe(0);
   expect(indexes.metadata.count()).toBe(4);
   expect(snapshot(settings.paths.notes)["dated.md"]).toBe("---\ntags: [ops]\n---\nThe kiln cools overnight.\n");
   expect((await searchArchived(settings, "kiln")).hits).toEqual([]);
-  expect(await bringBack(indexes, { note: "f1" }, owner)).toMatchObject({ changed: false });
+  expect(await asOwner(indexes, "bringBack", { id: "f1" })).toMatchObject({ changed: false });
 });
 
 test("with the archive away, search and history say what they could not read", async () => {
@@ -79,6 +81,6 @@ test("with the archive away, search and history say what they could not read", a
   renameSync(home.root, `${home.root}-away`);
   const indexes = await indexesOf(home);
   expect(await searchArchived(home.settings, "walrus")).toEqual({ hits: [], degraded: [expect.any(String)] });
-  const { versions, degraded } = await noteHistory(indexes, await locate(indexes, "a.md"));
+  const { versions, degraded } = await asOwner(indexes, "versions", { id: "a.md", diffs: true });
   expect([versions.length, degraded.length]).toEqual([2, 1]);
 });

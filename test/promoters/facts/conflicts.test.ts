@@ -1,16 +1,16 @@
 import { rmSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { makePairs } from "../../../bench/minds/memories.js";
+import { settleConflict } from "../../../memory/review/settle.js";
 import { parseNote } from "../../../notes/note.js";
 import { contentOf } from "../../../promoters/catalog/content.js";
 import { withCatalog } from "../../../promoters/catalog/follow.js";
 import { clashOf, lookupKeys } from "../../../promoters/facts/clash.js";
-import { listConflicts, settleConflict } from "../../../promoters/facts/conflicts.js";
+import { listConflicts } from "../../../promoters/facts/conflicts.js";
 import { withdrawUnsureMarks } from "../../../promoters/facts/marks.js";
-import { undoRun } from "../../../store/undo.js";
 import { makeRun } from "../../support/home.js";
 import { found } from "../../support/indexes.js";
-import { makePipeline, OWNER } from "../../support/pipeline.js";
+import { makePipeline, OWNER, undoRun } from "../../support/pipeline.js";
 
 function relation(older: string, newer: string) {
   const [one, other] = [older, newer].map((text, place) => ({
@@ -124,7 +124,7 @@ describe("facts that change", () => {
     const withdraw = (options) => withCatalog(p.indexes, (catalog) => withdrawUnsureMarks(catalog, makeRun(options)));
     expect([await withdraw({ dryRun: true }), marks()]).toEqual([1, ["b", "d"]]);
     expect([await withdraw({ id: "upgrade" }), marks()]).toEqual([1, [undefined, "d"]]);
-    await undoRun(p.indexes, "upgrade", OWNER);
+    await undoRun(p.indexes, "upgrade");
     await p.promote();
     expect([await withdraw({ id: "again" }), marks()]).toEqual([0, ["b", "d"]]);
   });

@@ -1,6 +1,7 @@
 import type { Indexes } from "../indexers/indexes.js";
+import type { Transaction } from "../store/transaction.js";
 import type { Session } from "./operation.js";
-import { inTurn } from "./writing.js";
+import { transactAs } from "./writing.js";
 
 interface Group<Item, Result> {
   items: Item[];
@@ -8,11 +9,11 @@ interface Group<Item, Result> {
 }
 
 /**
- * Lets one caller's writes that are waiting for a turn share it. A turn waits on the disk many times, and on a busy
- * service each wait ends behind a query, so one write to a turn would fall ever further behind.
+ * Lets one caller's writes that are waiting for the write lock share a transaction. Each waits on the disk many times,
+ * and on a busy service each wait ends behind a query, so one write to a transaction would fall ever further behind.
  */
-export function sharingTurns<Item, Result>(
-  writeAll: (session: Session, items: readonly Item[]) => Promise<Result[]>,
+export function batched<Item, Result>(
+  writeAll: (tx: Transaction, session: Session, items: readonly Item[]) => Promise<Result[]>,
   most: number,
 ): (session: Session, item: Item) => Promise<Result | undefined> {
   const waiting = new WeakMap<Indexes, Map<string, Group<Item, Result>>>();
@@ -24,11 +25,11 @@ export function sharingTurns<Item, Result>(
     if (!group || group.items.length >= most) {
       const items: Item[] = [];
       const close = (): boolean => groups.get(caller)?.items === items && groups.delete(caller);
-      const write = (): Promise<Result[]> => {
+      const write = (tx: Transaction): Promise<Result[]> => {
         close();
-        return writeAll(session, items);
+        return writeAll(tx, session, items);
       };
-      group = { items, results: inTurn(session, write).finally(close) };
+      group = { items, results: transactAs(session, write).finally(close) };
       groups.set(caller, group);
     }
     const place = group.items.push(item) - 1;
