@@ -10,6 +10,11 @@ import type { Session } from "./operation.js";
 
 export const settingsOf = ({ indexes }: Session): Settings => indexes.settings;
 
+export function hasWriter(session: Session): boolean {
+  const { command, url, model } = settingsOf(session).writer;
+  return Boolean(command ?? url ?? model);
+}
+
 export function notesIn({ indexes, caller }: Session, filter: Filter = {}, options?: ListOptions): NoteRecord[] {
   return indexes.metadata.list(visibleTo(caller, filter), options);
 }
@@ -24,9 +29,9 @@ export function noteWithId({ indexes, caller }: Session, id = "", among: Filter 
   return note && indexes.metadata.passes(note.row, visibleTo(caller, among)) ? note : undefined;
 }
 
-/** The current note that a path, or the end of one, names. */
-export function noteNamed({ indexes, caller }: Session, reference: string): NoteRecord | undefined {
-  return indexes.metadata.resolve(reference, visibleTo(caller));
+/** The note that a path, or the end of one, names. */
+export function noteNamed({ indexes, caller }: Session, reference: string, among: Filter = {}): NoteRecord | undefined {
+  return indexes.metadata.resolve(reference, visibleTo(caller, among));
 }
 
 /** The notes that this one supersedes, or that it was drawn from. */

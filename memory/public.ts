@@ -39,6 +39,7 @@ export { update } from "./update.js";
 // Their inputs, results and limits.
 
 export { LIMITS } from "../notes/limits.js";
+export type { Steering } from "../promoters/model/steering.js";
 export { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
 export { isOver, type QueuedRun, RUN_STATUSES } from "../schedules/queue.js";
 export type { Progress } from "../schedules/worker.js";
@@ -47,6 +48,7 @@ export { entityInput, type entitySchema } from "./graph/described.js";
 export { clamped, keyInput, limitInput, queryInput, scopeInput, timeInput } from "./inputs.js";
 export { idInput, MAX_BATCH, MAX_TEXT_CHARS, type Memory } from "./memory.js";
 export { textInput } from "./memory-file.js";
+export { SUMMARY_KIND } from "./summarise.js";
 export { FINDINGS, type Finding } from "./tidy/plan.js";
 export { NEUTRAL_IMPORTANCE, worthOf } from "./tidy/worth.js";
 export { MAX_LINES } from "./transfer/export.js";
@@ -63,10 +65,10 @@ export { ownerKey, SCOPE_KEYS, type Scope } from "../notes/scope.js";
 // Reads that no operation offers. Each keeps to what the session may see.
 
 export { EDGE_KIND, statedEdgesOf } from "../indexers/graph/derive.js";
-export { statusOf } from "../indexers/liveness.js";
+export { statusOf, withStatus } from "../indexers/liveness.js";
 export type { JournalEntry } from "../notes/events.js";
 export { entriesFor } from "./audit/entries.js";
-export { countIn, eachMemory, noteNamed, notesBehind, notesIn, noteWithId, settingsOf } from "./lookup.js";
+export { countIn, eachMemory, hasWriter, noteNamed, notesBehind, notesIn, noteWithId, settingsOf } from "./lookup.js";
 export { byExternalId, EVERY_NOTE, memoriesOf, metadataOf } from "./memory.js";
 export { notesNumbered, numberFor } from "./numbers.js";
 export type { Subscription } from "./webhooks/subscription.js";
@@ -75,7 +77,11 @@ export type { Subscription } from "./webhooks/subscription.js";
 
 export { amend, forgetAll } from "./bulk.js";
 export { moveMemory } from "./consolidate.js";
+export { dialectState } from "./dialect-state.js";
+export { reflectOn } from "./reflect.js";
+export { correctDoubted } from "./sleep/correct.js";
 export { startSleep } from "./sleep/sleep.js";
+export { summarise } from "./summarise.js";
 export { evict, isEvictable, type Thresholds } from "./tidy/evict.js";
 
 // Pure functions of text, dates and hits.
@@ -83,12 +89,15 @@ export { evict, isEvictable, type Thresholds } from "./tidy/evict.js";
 export { fold, wordsOf } from "../indexers/fulltext/terms.js";
 export { entityKey } from "../indexers/graph/names.js";
 export { DAY_MS, dayOf } from "../notes/dates.js";
+export { readFrontmatter } from "../notes/frontmatter.js";
 export { renderNote } from "../notes/frontmatter-edit.js";
 export { isMapping, parseJson } from "../notes/json.js";
 export { listOf, textOf } from "../notes/note.js";
 export { makeQueue } from "../notes/queue.js";
 export { scopeFields } from "../notes/scope.js";
-export { fingerprint, oneLine, sha256, shorten, sliceWhole, slugify } from "../notes/text.js";
+export { decodeOrRefuse, fingerprint, oneLine, sha256, shorten, sliceWhole, slugify } from "../notes/text.js";
+export { withoutSourceLinks } from "../promoters/distil/page.js";
+export { isKeptFromModel } from "../promoters/lessons/consent.js";
 export { periodIn } from "../recall/period.js";
 export { cutToTokens, decayed, withinTokens } from "../recall/trim.js";
 export { folderOf } from "../store/edit.js";

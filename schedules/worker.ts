@@ -83,14 +83,12 @@ async function perform(settings: Settings, pending: QueuedRun, followUp: FollowU
 }
 
 /** A run may ask less of the model than the settings allow, and never more. */
-function settingsFor(
-  { maxTokens = Number.POSITIVE_INFINITY, reflect = true }: QueuedRun,
-  settings: Settings,
-): Settings {
-  const { writer, promote } = settings;
-  return {
-    ...settings,
-    writer: writer && { ...writer, maxTokensPerRun: Math.min(writer.maxTokensPerRun, maxTokens) },
-    promote: { ...promote, reflect: promote.reflect && reflect },
-  };
+function settingsFor({ maxTokens, reflect = true }: QueuedRun, settings: Settings): Settings {
+  const { promote } = settings;
+  return { ...withTokenLimit(settings, maxTokens), promote: { ...promote, reflect: promote.reflect && reflect } };
+}
+
+export function withTokenLimit(settings: Settings, maxTokens = Number.POSITIVE_INFINITY): Settings {
+  const { writer } = settings;
+  return { ...settings, writer: { ...writer, maxTokensPerRun: Math.min(writer.maxTokensPerRun, maxTokens) } };
 }

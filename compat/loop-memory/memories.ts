@@ -23,12 +23,15 @@ import { count, identityFields, name, number, request } from "./request.js";
 import { type LoopMemory, loopMemory } from "./shapes.js";
 import { loopIdOf, MEMORIES, memoryWithId, viewOf } from "./view.js";
 
-/** No index answers `q` or `min_score`, so each memory is read. */
+/** No index answers `q`, `min_score` or `source`, so each memory is read. */
 const MAX_READ = 10_000;
 
 export const list = verb(
   "read",
   request({
+    source: name.optional(),
+    since: number.default(Number.MIN_SAFE_INTEGER),
+    until: number.default(Number.MAX_SAFE_INTEGER),
     ...identityFields,
     session_id: name.optional(),
     kind: name.optional(),
@@ -37,14 +40,19 @@ export const list = verb(
     q: z.string().default(""),
     limit: count(50, MAX_BATCH),
   }),
-  async (outer, { agent_id, user_id, session_id, kind, external_id, min_score, q, limit }) => {
+  async (outer, { agent_id, user_id, session_id, kind, external_id, min_score, q, limit, source, since, until }) => {
     const inSession: Condition | undefined = session_id
       ? { any: [metadataFacet("session_id", session_id), facet("session", session_id)] }
       : undefined;
     const session = narrowed(viewOf(outer, MEMORIES), { agent: agent_id, user: user_id }, inSession);
-    const page = { kinds: kind && [kind], externalId: external_id, limit: q || min_score ? MAX_BATCH : limit };
-    const isWanted = ({ text, score }: LoopMemory): boolean =>
-      score >= min_score && text.toLowerCase().includes(q.toLowerCase());
+    const isSifted = q || min_score || source || since > 0 || until < Number.MAX_SAFE_INTEGER;
+    const page = { kinds: kind && [kind], externalId: external_id, limit: isSifted ? MAX_BATCH : limit };
+    const isWanted = ({ text, score, created_at, ...memory }: LoopMemory): boolean =>
+      score >= min_score &&
+      created_at >= since &&
+      created_at <= until &&
+      (!source || memory.source === source) &&
+      text.toLowerCase().includes(q.toLowerCase());
     const found: LoopMemory[] = [];
     for (let offset: number | undefined = 0; offset !== undefined && offset < MAX_READ && found.length < limit; ) {
       const listed: z.output<typeof listMemories.output> = await perform(listMemories, session, { ...page, offset });

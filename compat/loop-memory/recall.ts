@@ -28,12 +28,13 @@ const recallInput = request({
   ...identityFields,
   mode: z.string().default("hybrid"),
   latest_only: flag.default(false),
+  as_of: z.string().optional(),
 });
 
 export const recall = verb("read", recallInput, async (session, input) => {
   const { q: query, limit, mode, source = null, latest_only } = input;
   const wants = (list: string): boolean => query !== "" && input.include.split(/\s*,\s*/).includes(list);
-  const asked = { query, limit, plain: true, mode: mode === "legacy" ? "keyword" : "hybrid" };
+  const asked = { query, limit, asOf: dayIn(input.as_of), plain: true, mode: mode === "legacy" ? "keyword" : "hybrid" };
   const memories = wants("memories")
     ? await perform(recallMemories, viewOf(session, MEMORIES, input), asked)
     : undefined;
@@ -63,6 +64,9 @@ export const recall = verb("read", recallInput, async (session, input) => {
     ...{ mode, source, latest_only, ...timeAskedIn(query) },
   };
 });
+
+/** It may be given in seconds since 1970. */
+const dayIn = (time?: string): string | undefined => (Number(time) > 1e8 ? dayOf(new Date(Number(time) * 1000)) : time);
 
 /** The period that ranking finds in the query, as it lies from today. */
 function timeAskedIn(query: string): { temporal_intent: string; temporal_confidence: number } {

@@ -9,6 +9,7 @@ import {
   worthOf,
 } from "../../memory/public.js";
 import { verb } from "../verb.js";
+import { elapsedMs } from "./bundle.js";
 import { count, flag, number, request } from "./request.js";
 import { loopId, loopIdOf, MEMORIES, memoryWithId, viewOf } from "./view.js";
 
@@ -127,6 +128,6 @@ function tally(actions: readonly Action[], kinds: readonly string[]): number[] {
 }
 
 function timing(startMs: number): { elapsed_ms: number; stages: { tidy: number } } {
-  const elapsed_ms = Math.round((performance.now() - startMs) * 10) / 10;
+  const elapsed_ms = elapsedMs(startMs);
   return { elapsed_ms, stages: { tidy: elapsed_ms } };
 }

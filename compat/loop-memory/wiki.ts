@@ -10,6 +10,7 @@ import {
   type Session,
   shorten,
   statementOf,
+  withoutSourceLinks,
 } from "../../memory/public.js";
 import { loopMemory, PREVIEW_CHARS } from "./shapes.js";
 import { viewOf, WIKI } from "./view.js";
@@ -33,7 +34,7 @@ export function pageOf(session: Session, memory: Memory): Page {
   const { id, importance, tags, updated_at } = loopMemory(session, memory);
   const { summary, scope, version } = memory.metadata;
   // Each line of a distilled page ends in links to files, which mean nothing to this client.
-  const body = memory.text.replace(/(?: \[\d{4}-\d\d-\d\d\]\([^()\s]*\))+$/gm, "");
+  const body = withoutSourceLinks(memory.text);
   return {
     ...{
       id,
@@ -45,11 +46,13 @@ export function pageOf(session: Session, memory: Memory): Page {
       tags,
       updated_at,
     },
-    summary: typeof summary === "string" ? summary : shorten(statementOf(body).replace(/^- /, ""), PREVIEW_CHARS),
+    summary: typeof summary === "string" ? summary : summaryOf(body),
     scope: typeof scope === "string" ? scope : (memory.project ?? "global"),
     version: typeof version === "number" ? version : 1 + earlierPages(session, memory).length,
   };
 }
+
+export const summaryOf = (body: string): string => shorten(statementOf(body).replace(/^- /, ""), PREVIEW_CHARS);
 
 /** The pages that this one has replaced, the latest first. */
 export function earlierPages(session: Session, { supersedes }: Memory): NoteRecord[] {

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import {
   metadataFacet,
-  consolidate as moveEvents,
   narrowedToWrite,
   notesIn,
   notesNumbered,
@@ -13,14 +12,11 @@ import {
   sha256,
   textInput,
 } from "../../memory/public.js";
-import { configOf } from "./admin.js";
-import { instantInput, namespaceInput, rowInput, sessionInput, verb } from "./request.js";
-import { idOf, TEXT_HASH } from "./rows.js";
-import { DEFAULT, destination, HOT, inNamespace, ofAgent, projectOf } from "./tiers.js";
+import { instantInput, rowInput, sessionInput, verb } from "./request.js";
+import { idOf, SESSION_ID, TEXT_HASH } from "./rows.js";
+import { DEFAULT, HOT, inNamespace, ofAgent, projectOf } from "./tiers.js";
 
 const REPEAT_MS = 3_600_000;
-/** MemForge embeds before it replies, and its clients query at once. */
-const EMBED_SECONDS = 10;
 const IMPORTANT = 0.8;
 const LAST_MS = Date.parse("9999-12-31T00:00Z");
 
@@ -80,6 +76,7 @@ export const add = verb(
         ...(outcome_type !== "neutral" && { _outcome_type: outcome_type }),
         ...(occurred && { _occurred_at: occurred }),
         [TEXT_HASH]: hash,
+        [SESSION_ID]: session_id ?? DEFAULT,
       }),
     });
     return { id: idOf(memory.id), agent_id, created_at: memory.updatedAt, deduplicated: false, classification };
@@ -93,23 +90,3 @@ export function stamped({ caller }: Session, { _client_id: _, ...metadata }: Rec
   const client = /^oauth:(.+)$/s.exec(caller.name)?.[1];
   return client ? { ...metadata, _client_id: client } : metadata;
 }
-
-export const consolidate = verb(
-  "write",
-  "Move every hot event to the warm tier, where a query finds it.",
-  { mode: z.enum(["concat", "summarize"]).optional(), target_namespace: namespaceInput.optional() },
-  async (outer, input) => {
-    const { agent_id, target_namespace: target = configOf(outer).get("WARM_CONSOLIDATION_TARGET") } = input;
-    const into = target ? destination(outer, target) : undefined;
-    const { run, moved } = await perform(moveEvents, inNamespace(outer, input), { into, waitSeconds: EMBED_SECONDS });
-    return {
-      run_id: idOf(run),
-      agent_id,
-      hot_rows_processed: moved,
-      warm_rows_created: moved,
-      // Whatever was asked, no event is reworded.
-      consolidation_mode: "concat",
-      status: "complete",
-    };
-  },
-);

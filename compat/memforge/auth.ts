@@ -3,7 +3,9 @@ import { callerFor, codeOf, StillroomError } from "../../memory/public.js";
 import type { Authenticate, CallerOf, Server } from "../dialect.js";
 
 const [READ, WRITE] = ["memforge:read", "memforge:write"];
-const POSTED_READS = /^\/memory\/[^/]+\/(?:active-recall|hints)$/;
+const POSTED_READS = /^\/memory\/[^/]+\/active-recall$/;
+/** Either scope will do, and only one that may write has its hints stored. */
+const HINTS = /^\/memory\/[^/]+\/hints$/;
 const CACHE_SECONDS = 30;
 
 export class LacksScope extends StillroomError {
@@ -29,6 +31,11 @@ export function memforgeAuthenticator(server: Server): Authenticate {
     const isRead = ["GET", "HEAD"].includes(req.method) || POSTED_READS.test(req.path);
     const takesKey = env.ANTHROPIC_COMPAT_ALLOW_ANY_TOKEN === "true" && isStoreRoute(context);
     const token = takesKey && !req.header("authorization") ? req.header("x-api-key") : undefined;
+    if (HINTS.test(req.path)) {
+      return writer(context).catch((error: unknown) =>
+        error instanceof LacksScope ? reader(context) : Promise.reject(error),
+      );
+    }
     const session = await (isRead ? reader : writer)(context, token || undefined);
     if (!isRead && !session.caller.mayWrite) throw new LacksScope(WRITE);
     return session;

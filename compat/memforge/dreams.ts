@@ -1,6 +1,7 @@
 import { z } from "zod";
 import {
   cancelSleep,
+  parseInput,
   perform,
   RUN_STATUSES,
   type Session,
@@ -9,12 +10,15 @@ import {
   sleepStatus,
   sleeps,
 } from "../../memory/public.js";
-import { act, agentInput, countInput, sessionInput, Unoffered, verb } from "./request.js";
-import { countOf, cycleInput, type Run, resultOf, startCycle } from "./sleep.js";
+import { refuseUnlessConfigured } from "./anthropic/client.js";
+import { DEFAULT_MODEL } from "./anthropic/curate.js";
+import { cycleInput, startCycle } from "./cycle.js";
+import { countInput, sessionInput, verb } from "./request.js";
+import { isAnthropicSession, numberIn, type Run, resultOf, sessionsOf, tokensOf } from "./runs.js";
 import { DEFAULT, ofAgent } from "./tiers.js";
 
 const sourceInput = z.enum(["local", "anthropic"]);
-const asked = {
+export const dreamFields = {
   session_ids: z.array(sessionInput).max(100).optional(),
   model: z.string().min(1).max(256).optional(),
   instructions: z.string().max(4096).optional(),
@@ -22,26 +26,43 @@ const asked = {
 const runInput = { run_id: z.string().min(1).max(256) };
 
 /** A dream is a run of `sleep` that has a `namespace` among its labels. */
-const isDream = ({ labels, scope }: Run): boolean => labels.namespace !== undefined && scope.agent !== undefined;
+export const isDream = ({ labels, scope }: Run): boolean => labels.namespace !== undefined && scope.agent !== undefined;
 
-/** What a run has in both of its shapes. */
-function shared({ id, status, labels, created, started, finished, error }: Run): object {
-  return {
-    ...{ id, status, session_ids: labels.sessions?.match(/\S+/g) ?? null },
-    ...{ model: labels.model, instructions: labels.instructions ?? null, error: error ?? null },
-    ...{ created_at: created, started_at: started ?? null, completed_at: finished ?? null },
-  };
+/** The writer's tokens are counted together, as input. */
+export function usageOf(run: Run): { input_tokens: number; output_tokens: number } {
+  return { input_tokens: tokensOf(run) + numberIn(run, "externalIn"), output_tokens: numberIn(run, "externalOut") };
 }
 
+export const errorOf = ({ labels, error }: Run): string | null => labels.dreamError ?? error ?? null;
+
+const sourceOf = ({ labels }: Run): string => labels.source ?? "local";
+
 function dreamOf(run: Run): { id: string } & Record<string, unknown> {
+  const { id, status, scope, labels } = run;
   return {
-    ...shared(run),
-    ...{ id: run.id, agent_id: run.scope.agent, namespace: run.labels.namespace },
-    ...{ source: "local", output_mode: "in_place", output_namespace: null, input_warm_ids: null },
-    ...{ external_dream_id: null, external_memory_store_id: null, external_output_store_id: null },
-    ...{ usage_in_tokens: countOf(run, "model tokens"), usage_out_tokens: 0, cost_usd_micros: 0 },
-    sleep_cycle_result: run.status === "completed" ? resultOf(run) : null,
+    id,
+    agent_id: scope.agent,
+    namespace: labels.namespace,
+    session_ids: sessionsOf(run) ?? null,
+    model: labels.model,
+    instructions: labels.instructions ?? null,
+    status,
+    source: sourceOf(run),
+    output_mode: "in_place",
+    output_namespace: null,
+    input_warm_ids: null,
+    external_dream_id: labels.externalDream ?? null,
+    external_memory_store_id: labels.inputStore ?? null,
+    external_output_store_id: labels.outputStore ?? null,
+    usage_in_tokens: usageOf(run).input_tokens,
+    usage_out_tokens: usageOf(run).output_tokens,
+    cost_usd_micros: numberIn(run, "cost"),
+    sleep_cycle_result: status === "completed" ? resultOf(run) : null,
+    error: errorOf(run),
     cancel_requested_at: run.cancelRequested ?? null,
+    created_at: run.created,
+    started_at: run.started ?? null,
+    completed_at: run.finished ?? null,
   };
 }
 
@@ -59,22 +80,36 @@ export const createDream = verb(
   "write",
   "Start a sleep cycle in the background, and get its run.",
   {
-    ...asked,
+    ...dreamFields,
     source: sourceInput.default("local"),
     output_mode: z.literal("in_place", "only in_place is supported").optional(),
     sleep: cycleInput.prefault({}),
   },
-  async (outer, { agent_id, namespace, session_ids, model, instructions, source, sleep }) => {
-    if (source === "anthropic") throw new Unoffered("dreams on Anthropic's hosted service");
-    const labels = {
-      namespace: namespace ?? DEFAULT,
-      model: model ?? settingsOf(outer).writer.model ?? "none",
-      ...(session_ids && { sessions: session_ids.join(" ") }),
-      ...(instructions !== undefined && { instructions }),
-    };
-    return dreamOf(await startCycle(outer, { agent_id, namespace }, sleep, { labels }));
-  },
+  async (outer, input): Promise<{ id: string }> => dreamOf(await createDreamIn(outer, input)),
 );
+
+export function createDreamIn(outer: Session, request: object, more: Record<string, string> = {}): Promise<Run> {
+  const { agent_id, namespace, session_ids, model, instructions, source, sleep } = parseInput(
+    createDream.input,
+    request,
+  );
+  const { env, writer } = settingsOf(outer);
+  if (source === "anthropic") refuseUnlessConfigured(env);
+  // The server's key opens every session of its workspace.
+  if (source === "anthropic" && session_ids?.some(isAnthropicSession) && Object.keys(outer.caller.scope).length > 0) {
+    throw new StillroomError("forbidden", "A token with a scope may not name sessions that are at Anthropic.");
+  }
+  const usualModel = source === "anthropic" ? env.DREAMS_MODEL || DEFAULT_MODEL : (writer.model ?? "none");
+  const labels = {
+    ...more,
+    source,
+    namespace: namespace ?? DEFAULT,
+    model: model ?? usualModel,
+    ...(session_ids && { sessions: session_ids.join(" ") }),
+    ...(instructions !== undefined && { instructions }),
+  };
+  return startCycle(outer, { agent_id, namespace }, sleep, { labels });
+}
 
 export const dreamStatus = verb("read", "How a dream run stands.", runInput, async (outer, { agent_id, run_id }) =>
   dreamOf(await dreamRun(ofAgent(outer, { agent_id }), run_id)),
@@ -95,27 +130,7 @@ export const dreams = verb(
   },
   async (outer, { agent_id, status, source, limit, offset }) => {
     const found = await perform(sleeps, ofAgent(outer, { agent_id }), { status, limit: 500 });
-    const runs = source === "anthropic" ? [] : found.runs.filter(isDream);
+    const runs = found.runs.filter((run) => isDream(run) && (!source || sourceOf(run) === source));
     return { runs: runs.slice(offset, offset + limit).map(dreamOf), total: runs.length };
   },
 );
-
-/** The body of `POST /v1/dreams`. */
-export const storeDreamInput = z.strictObject({ ...asked, memory_store_id: agentInput, model: asked.model.unwrap() });
-
-export async function dreamInStore(
-  session: Session,
-  { memory_store_id, ...rest }: z.output<typeof storeDreamInput>,
-): Promise<Run> {
-  return dreamRun(session, (await act(createDream, session, { ...rest, agent_id: memory_store_id })).id);
-}
-
-/** A run as `/v1/dreams` shows it. It changes the store in place, so that is its output too. */
-export function storeDreamOf(run: Run): object {
-  return {
-    ...shared(run),
-    ...{ object: "dream", type: "memory_dream", memory_store_id: run.scope.agent },
-    output_memory_store_id: run.status === "completed" ? run.scope.agent : null,
-    usage: { input_tokens: countOf(run, "model tokens"), output_tokens: 0 },
-  };
-}

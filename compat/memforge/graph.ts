@@ -11,11 +11,10 @@ import {
   perform,
   type Session,
   similarEntities,
-  hints as widen,
 } from "../../memory/public.js";
 import { countInput, type Place, verb } from "./request.js";
 import { idOf } from "./rows.js";
-import { ENTITY_KIND, HOT, inNamespace, ofAgent } from "./tiers.js";
+import { ENTITY_KIND, HOT, ofAgent } from "./tiers.js";
 
 type Entity = z.output<typeof entitySchema>;
 
@@ -34,7 +33,7 @@ const MAX_ENTITIES = 200;
 export const graphOf = (outer: Session, place: Place): Session => ofAgent(outer, place, { not: HOT });
 
 /** An entity that was imported keeps the type that MemForge gave it. */
-function describer(session: Session): (entity: Entity) => Node {
+export function describer(session: Session): (entity: Entity) => Node {
   const imported = notesIn(session, { kinds: [ENTITY_KIND] }).map(metadataOf);
   const types = new Map(imported.map(({ name, entity_type }) => [entityKey(String(name)), entity_type]));
   return ({ key, name, type, mentions, firstSeen, lastSeen }) => ({
@@ -95,22 +94,5 @@ export const dedupEntities = verb(
       }
     }
     return { agent_id: place.agent_id, entities_merged: merged, threshold };
-  },
-);
-
-const namesInput = z.array(z.string()).default([]);
-
-export const hints = verb(
-  "read",
-  "Turn keywords and entities into a wider query.",
-  { keywords: namesInput, entities: namesInput, temporalAnchor: z.string().optional() },
-  async (outer, { keywords, entities, temporalAnchor, ...place }) => {
-    const session = inNamespace(outer, place, { not: HOT });
-    const found = await perform(widen, session, { keywords, entities, around: temporalAnchor });
-    return {
-      ...{ agent_id: place.agent_id, query: found.query, related: found.related, period: found.period ?? null },
-      entities: found.entities.map(describer(session)),
-      memory_ids: found.notes.map(({ id }) => idOf(id)),
-    };
   },
 );

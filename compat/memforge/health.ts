@@ -19,10 +19,8 @@ import { COLD } from "./cold.js";
 import { entitiesIn, graphOf } from "./graph.js";
 import { briefly, proceduresIn, reflectionsOf } from "./lessons.js";
 import { countInput, verb } from "./request.js";
-import { consolidatedAt, idOf, NEUTRAL, warmRow } from "./rows.js";
+import { consolidatedAt, contentOf, idOf, NEUTRAL, THRESHOLDS, warmRow } from "./rows.js";
 import { HOT, inNamespace, ofAgent, WARM } from "./tiers.js";
-
-export const THRESHOLDS = { eviction: 0.1, revision: 0.4 };
 
 type Measure = "importance" | "confidence";
 
@@ -34,7 +32,7 @@ function measureOf({ fields }: NoteRecord, measure: Measure): number {
 const stating = (session: Session, measure: Measure): NoteRecord[] =>
   notesIn(session, { where: facet("field", measure) });
 
-export function countBelow(session: Session, measure: Measure, threshold: number): number {
+function countBelow(session: Session, measure: Measure, threshold: number): number {
   return stating(session, measure).filter((note) => measureOf(note, measure) < threshold).length;
 }
 
@@ -71,7 +69,7 @@ export const stats = verb(
       cold_count: countIn(session, COLD),
       entity_count: names,
       relationship_count: statedEdges,
-      reflection_count: timesOf("reflect").length,
+      reflection_count: (await reflectionsOf(outer, place, 100)).length,
       last_consolidation: timesOf("consolidate")[0] ?? null,
       last_seen: lastSeen(session) ?? null,
     };
@@ -142,7 +140,7 @@ export const resume = verb(
       agent_id: place.agent_id,
       time_since_last_activity_ms: seen ? Math.max(0, Date.now() - Date.parse(seen)) : null,
       top_memories: top.map((memory) => ({
-        ...{ id: idOf(memory.id), content: memory.text, importance: memory.importance ?? NEUTRAL },
+        ...{ id: idOf(memory.id), content: contentOf(memory), importance: memory.importance ?? NEUTRAL },
         consolidated_at: consolidatedAt(warm, memory),
       })),
       active_procedures: rules.map(briefly),

@@ -30,12 +30,22 @@ export interface Reflection {
 }
 
 const LEAST_FOR_META = 3;
+const MAX_REFLECTIONS = 100;
 
 export async function proceduresIn(session: Session, asked: { query?: string; limit: number }): Promise<Procedure[]> {
   return (await perform(listProcedures, session, asked)).procedures;
 }
 
-export function briefly({ condition, action, confidence = NEUTRAL }: Procedure): object {
+/** The stated confidence weighs as much as this many reported outcomes. */
+const PRIOR_OUTCOMES = 4;
+
+export function briefly({
+  condition,
+  action,
+  confidence: stated = NEUTRAL,
+  feedback: { up, down },
+}: Procedure): object {
+  const confidence = (stated * PRIOR_OUTCOMES + up) / (PRIOR_OUTCOMES + up + down);
   return { condition, action, confidence };
 }
 
@@ -51,6 +61,8 @@ export const procedures = verb(
       source_reflection_id: reflectionBehind(outer, procedure.id)[0] ?? null,
       access_count: procedure.uses,
       last_accessed: procedure.lastUsedAt ?? null,
+      success_count: procedure.feedback.up,
+      failure_count: procedure.feedback.down,
       active: true,
       metadata: metadataOf(procedure),
       created_at: procedure.createdAt,
@@ -65,8 +77,10 @@ function reflectionBehind(session: Session, note: string): string[] {
 
 export async function reflectionsOf(outer: Session, place: Place, limit: number): Promise<Reflection[]> {
   const session = ofAgent(outer, place);
-  const found = await perform(listReflections, session, { limit });
-  return found.reflections.map(({ id, run = id, time, lessons }) => {
+  const found = await perform(listReflections, session, { limit: MAX_REFLECTIONS });
+  // One whose every insight was forgotten, or waits for review, has nothing to show.
+  const made = found.reflections.filter(({ lessons }) => lessons.length > 0).slice(0, limit);
+  return made.map(({ id, run = id, time, lessons }) => {
     const [entry] = entriesFor(session, { id });
     const level = Number(entry?.level ?? 1);
     const sources = [...new Set(lessons.flatMap(({ sources }) => sources))];
@@ -89,7 +103,7 @@ export async function reflectionsOf(outer: Session, place: Place, limit: number)
 export const reflections = verb(
   "read",
   "List what the language model concluded each time that it reflected, newest first.",
-  { limit: countInput(10, 100) },
+  { limit: countInput(10, MAX_REFLECTIONS) },
   (outer, { limit, ...place }) => reflectionsOf(outer, place, limit),
 );
 

@@ -18,14 +18,15 @@ import {
   sliceWhole,
   withinTokens,
 } from "../../memory/public.js";
+import { configOf } from "./admin.js";
+import { certaintyOf, FEEDBACK, outcomeInput } from "./certainty.js";
+import { favoured, pendingHints } from "./hints.js";
 import { briefly, proceduresIn } from "./lessons.js";
 import { countInput, instantInput, rowInput, verb } from "./request.js";
-import { idOf, warmRow } from "./rows.js";
+import { contentOf, idOf, signalsOf, warmRow } from "./rows.js";
 import { inNamespace, ofAgent, WARM } from "./tiers.js";
 
 const MAX_HITS = 200;
-/** Good feedback, net of bad, that makes a memory established. */
-const ESTABLISHED = 2;
 const ADMITTED = {
   only_established: ["established"],
   include_provisional: ["established", "provisional"],
@@ -51,15 +52,17 @@ export const query = verb(
     epistemic: z.enum(["only_established", "include_provisional", "include_contested", "all"]).default("all"),
   },
   async (outer, input) => {
-    const { after, before, limit, decay, explain, max_tokens, snippet_tokens } = input;
+    const { after, before, limit, explain, max_tokens, snippet_tokens } = input;
+    const { decay = Number(configOf(outer).get("TEMPORAL_DECAY_RATE")) } = input;
+    const hints = await pendingHints(outer, input);
     const period: Condition[] = after || before ? [{ field: "time", from: after, to: before }] : [];
     const session = inNamespace(outer, input, WARM, ...period);
     const admitted = ADMITTED[input.epistemic];
     const found = await perform(recall, session, {
       ...{ query: input.q, mode: input.mode === "code" ? "keyword" : input.mode, plain: true, explain },
-      limit: admitted || decay ? MAX_HITS : limit,
+      limit: admitted || decay || hints.length > 0 ? MAX_HITS : limit,
     });
-    const fitting = found.hits.filter((hit) => !admitted || admitted.includes(standingOf(hit)));
+    const fitting = favoured(found.hits, hints).filter((hit) => !admitted || admitted.includes(standingOf(hit)));
     const hits = (decay ? decayed(fitting, decay) : fitting).slice(0, limit);
     for (const hit of hits) {
       if (snippet_tokens && (await cutToTokens(hit.text, snippet_tokens)) !== hit.text) {
@@ -69,9 +72,8 @@ export const query = verb(
     return (max_tokens ? await withinTokens(hits, max_tokens) : hits).map((hit) => ({
       ...warmRow(session, hit),
       rank: hit.score,
-      summary: null,
       occurred_at: hit.metadata._occurred_at ?? null,
-      context_signals: {},
+      context_signals: signalsOf(hit),
       epistemic_status: standingOf(hit),
       evidence_count: 1 + hit.feedback.up,
       explanation: hit.explain && Object.entries(hit.explain).map(factorOf),
@@ -79,10 +81,8 @@ export const query = verb(
   },
 );
 
-function standingOf({ feedback: { up, down }, outdatedBy }: Memory & { outdatedBy?: string }): string {
-  if (outdatedBy !== undefined || down > up) return "contested";
-  return up - down >= ESTABLISHED ? "established" : "provisional";
-}
+const standingOf = ({ feedback, outdatedBy }: Memory & { outdatedBy?: string }): string =>
+  certaintyOf({ ...feedback, outdatedBy });
 
 function factorOf([name, weight]: [string, number]): object {
   return { name, weight, detail: `The ${name} signal added ${weight} to the rank.` };
@@ -107,7 +107,10 @@ export const activeRecall = verb(
   async (outer, { context, limit, ...place }) => {
     const asked = { query: sliceWhole(context, LIMITS.queryChars), plain: true, tentative: true, limit };
     const session = inNamespace(outer, place);
-    const { hits, confidence } = await perform(recall, inNamespace(outer, place, WARM), asked);
+    const hints = await pendingHints(outer, place);
+    const wider = { ...asked, limit: hints.length > 0 ? MAX_HITS : limit };
+    const { hits: found, confidence } = await perform(recall, inNamespace(outer, place, WARM), wider);
+    const hits = favoured(found, hints).slice(0, limit);
     const named = await perform(search, session, { ...asked, mode: "keyword", kinds: ["procedure", "fix"] });
     const known = named.hits.length > 0 ? await proceduresIn(session, { limit: MAX_HITS }) : [];
     const relevanceOf = (score: number): string => {
@@ -117,25 +120,23 @@ export const activeRecall = verb(
     };
     return {
       agent_id: place.agent_id,
-      memories: hits.map(({ id, text, score }) => ({ id: idOf(id), content: text, relevance: relevanceOf(score) })),
+      memories: hits.map((hit) => ({ id: idOf(hit.id), content: contentOf(hit), relevance: relevanceOf(hit.score) })),
       procedures: named.hits.flatMap((hit) => known.find(({ id }) => id === hit.id) ?? []).map(briefly),
     };
   },
 );
-
-const VALUES = { positive: "up", negative: "down", neutral: "used" };
 
 export const feedback = verb(
   "write",
   "Say whether recalled memories helped. That moves their rank.",
   {
     retrieval_ids: z.array(rowInput).min(1).max(MAX_BATCH).describe("Ids that a query returned."),
-    outcome: z.enum(["positive", "negative", "neutral"]),
+    outcome: outcomeInput,
   },
   async (outer, { agent_id, retrieval_ids, outcome }) => {
     const session = ofAgent(outer, { agent_id });
     const notes = notesNumbered(session, retrieval_ids, { includeSuperseded: true });
-    for (const { key } of notes) await perform(rate, session, { id: key, value: VALUES[outcome] });
+    for (const { key } of notes) await perform(rate, session, { id: key, value: FEEDBACK[outcome] });
     return { agent_id, updated: notes.length, outcome };
   },
 );

@@ -1,13 +1,5 @@
 import { z } from "zod";
-import {
-  authorised,
-  type Operation,
-  parseInput,
-  requestFields,
-  type Session,
-  StillroomError,
-  timeInput,
-} from "../../memory/public.js";
+import { authorised, type Operation, parseInput, requestFields, type Session, timeInput } from "../../memory/public.js";
 
 export const agentInput = z.string().regex(/^[\w.@:=-]{1,256}$/, "give 1 to 256 letters, digits or _.@:=-");
 
@@ -62,11 +54,4 @@ export function act<Input extends z.ZodObject, Output extends z.ZodType>(
   input: object,
 ): Promise<z.output<Output>> {
   return authorised(operation, session, parseInput(operation.input, input));
-}
-
-/** Answers 501. */
-export class Unoffered extends StillroomError {
-  constructor(what: string) {
-    super("unavailable", `Stillroom does not offer ${what}.`);
-  }
 }

@@ -7,6 +7,7 @@ import {
   narrowedToWrite,
   OWNER_PARTS,
   type Session,
+  SUMMARY_KIND,
   textOf,
 } from "../../memory/public.js";
 import type { Place } from "./request.js";
@@ -19,7 +20,12 @@ export const HOT = facet("tier", "session");
 /** MemForge keeps its graph and its procedures apart from its memories. */
 const APART = [EDGE_KIND, ENTITY_KIND, "procedure"].map((kind) => facet("kind", kind));
 /** What the promote job made of a hot event. It would show that event too early, and twice after `consolidate`. */
-const ECHO: Condition = { all: [facet("source", "stillroom-promote"), { not: facet("kind", "insight") }] };
+const ECHO: Condition = {
+  all: [
+    facet("source", "stillroom-promote"),
+    { not: { any: [facet("kind", "insight"), facet("kind", SUMMARY_KIND)] } },
+  ],
+};
 export const WARM: Condition = { not: { any: [HOT, ECHO, ...APART] } };
 
 /** A namespace is a project. A dot, which no namespace has, keeps one called `null` from being read as none. */

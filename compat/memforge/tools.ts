@@ -1,25 +1,17 @@
 import { z } from "zod";
 import { type Environment, type Operation, parseInput } from "../../memory/public.js";
 import type { DialectTool, DialectTools } from "../dialect.js";
-import { add, consolidate } from "./add.js";
-import { cold, restore } from "./cold.js";
-import { cancelDream, createDream, dreamStatus, dreams } from "./dreams.js";
-import { dedupEntities, entities, graph } from "./graph.js";
-import { health, stats } from "./health.js";
-import { metaReflect, procedures, reflect, reflections } from "./lessons.js";
-import { activeRecall, feedback, query, timeline } from "./query.js";
+import { restore } from "./cold.js";
+import { query } from "./query.js";
 import { given, namespaceInput, sessionInput } from "./request.js";
-import { sleep } from "./sleep.js";
+import { ROUTES } from "./routes.js";
 
 const VERBS: Record<string, Operation> = {
-  ...{ add, query, timeline, entities, graph, reflect, reflections, consolidate, procedures, sleep, health, stats },
-  ...{ feedback, meta_reflect: metaReflect, dedup_entities: dedupEntities, active_recall: activeRecall },
-  ...{ cold_search: cold, cold_restore: restore },
+  ...Object.fromEntries(ROUTES.flatMap(([, , verb, tool]) => (tool ? [[tool, verb]] : []))),
   certainty: {
     ...query,
     summary: "Search the warm tier, keeping only memories that are as certain as `epistemic` says.",
   },
-  ...{ dreams_create: createDream, dreams_status: dreamStatus, dreams_list: dreams, dreams_cancel: cancelDream },
 };
 
 const variablesInput = z.object({

@@ -5,17 +5,17 @@ import { entitiesIn } from "./graph.js";
 import { briefly, proceduresIn, reflectionsOf } from "./lessons.js";
 import { jsonIn, lineSchema, translated } from "./lines.js";
 import { verb } from "./request.js";
-import { consolidatedAt, metadataOf, NEUTRAL } from "./rows.js";
+import { consolidatedAt, contentOf, metadataOf, NEUTRAL } from "./rows.js";
 import { HOT, inNamespace, WARM } from "./tiers.js";
 
 export const exportAll = verb("read", "Write a namespace as JSON lines.", {}, async (outer, place) => {
   const session = inNamespace(outer, place, { not: HOT });
   const lines: object[] = [];
   for await (const memory of eachMemory(session, notesIn(session, { where: WARM }, { order: "oldest" }))) {
-    const { text: content, importance = NEUTRAL, confidence = NEUTRAL, createdAt } = memory;
+    const { importance = NEUTRAL, confidence = NEUTRAL, createdAt } = memory;
     const { _summary: summary = null, ...metadata } = metadataOf(memory);
     const times = { consolidated_at: consolidatedAt(session, memory), created_at: createdAt };
-    lines.push({ type: "memory", content, summary, metadata, importance, confidence, ...times });
+    lines.push({ type: "memory", content: contentOf(memory), summary, metadata, importance, confidence, ...times });
   }
   for (const { name, entity_type, mention_count } of await entitiesIn(session)) {
     lines.push({ type: "entity", name, entity_type, mention_count });

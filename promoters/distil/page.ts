@@ -71,12 +71,16 @@ export function pageTitle({ project }: Scope, topic: string): string {
   return oneLine(project ? `${project}: ${topic}` : `Notes on ${topic}`);
 }
 
+export function withoutSourceLinks(text: string): string {
+  return text.replace(new RegExp(SOURCE_LINKS, "gm"), "");
+}
+
 /** One list item, ending in links to its sources. `path` is where the page will lie. */
 export function lineOf({ text, sources }: Fact, path: string): string {
   return `- ${linked({ text, sources: sources.slice(0, MAX_LINKS) }, path)}`;
 }
 
-function linked({ text, sources }: Sentence, path: string): string {
+export function linked({ text, sources }: Sentence, path: string): string {
   const links = sources.map((note) => linkTo(note.day, path, note.path));
   // A link that the note made is relative to the note, and on a page would pass for a source.
   const words = text.replace(/!?\[([^\]]*)\]\((?!https?:)[^)]*\)|\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, "$1$2");

@@ -11,6 +11,7 @@ import { idOf } from "../promote/candidates.js";
 import type { Draft } from "../promote/note.js";
 import type { Adviser } from "./adviser.js";
 import { groundingOf } from "./grounding.js";
+import { steered } from "./steering.js";
 
 /** Something that the model saw across several notes. */
 export interface Proposal {
@@ -59,9 +60,11 @@ export async function reflect(
   adviser: Adviser,
   scopeKey: ScopeKey,
   material: readonly Material[],
+  wishes?: string,
 ): Promise<Proposal[] | undefined> {
   const input = material.map(({ text }, place) => `${place + 1}. ${text}`).join("\n");
-  const reply = await adviser.ask({ instructions: INSTRUCTIONS, input, schema: replySchema, maxTokens: 600 });
+  const instructions = steered(INSTRUCTIONS, wishes);
+  const reply = await adviser.ask({ instructions, input, schema: replySchema, maxTokens: 600 });
   if (!reply) return undefined;
   const insights = reply.insights.map(({ statement, notes }) => ({
     kind: "insight" as const,

@@ -76,8 +76,12 @@ function serverOf(host: Host): Server {
 }
 
 /** A dialect's replies have no schema of their own. */
-function routeOf({ method, path, ...operation }: DescribedRoute): Route {
+function routeOf({ method, path, summary, access, input }: DescribedRoute): Route {
   const name = `${method} ${path}`.replace(/\W+/g, "_");
   const template = path.replace(/\/:(\w+)/g, "/{$1}");
-  return { method, path: template, id: name, name, operation: { ...operation, output: z.unknown() } };
+  // What the path gives, the body need not repeat.
+  const inPath = (field: string): boolean => template.includes(`{${field}}`);
+  const given = (shape: z.ZodRawShape): Record<string, true> => Object.fromEntries(Object.keys(shape).flatMap((field) => (inPath(field) ? [[field, true]] : [])));
+  const rest = input instanceof z.ZodObject ? input.partial(given(input.shape)) : input;
+  return { method, path: template, id: name, name, operation: { summary, access, input: rest, output: z.unknown() } };
 }

@@ -197,8 +197,8 @@ it("answers failures in its own shapes", async () => {
     [404, "POST", "cognitive/audit/revert", { id: "unknown" }],
     [404, "POST", `memories/${"f".repeat(32)}/feedback`, {}],
     [404, "DELETE", "memories?external_id=unknown"],
-    [501, "GET", "wiki/versions"],
-    ...["export", "import", "fork"].map((path): [number, string, string] => [501, "POST", path]),
+    [400, "POST", "export"],
+    [501, "POST", "fork"],
   ];
   for (const [status, ...request] of cases)
     expect(await api(...request), request[1]).toMatchObject({ status, body: { detail: expect.any(String) } });

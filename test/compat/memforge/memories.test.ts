@@ -168,12 +168,11 @@ test.each([
   [404, "GET", "/memory/nobody/stats"],
   [404, "GET", "/memory/a/dreams/00000000-0000-4000-8000-000000000000"],
   [404, "GET", "/nothing"],
-  [501, "POST", "/memory/a/dreams", { source: "anthropic" }],
-  [501, "GET", "/memory/a/sleep/advisory"],
+  [400, "POST", "/memory/a/dreams", { source: "anthropic" }],
+  [400, "POST", "/memory/a/anthropic/push", {}],
+  [400, "GET", "/memory/a/explain"],
+  [404, "GET", "/memory/a/explain?warm_id=12"],
   [501, "GET", "/memory/a/drift"],
-  [501, "POST", "/memory/a/12/validity", {}],
-  [501, "POST", "/memory/a/procedures/1/outcome", {}],
-  [501, "POST", "/memory/a/anthropic/push", {}],
   [501, "POST", "/pool", {}],
 ])("%i in the envelope for %s %s %j", async (status, method, path, body?: unknown) => {
   expect(await ask(method, path, body)).toMatchObject({ status, body: { ok: false, error: expect.any(String) } });

@@ -90,6 +90,7 @@ test("with a model, reflections are made, listed and reflected on", async () => 
   const statements = [
     "The billing deploy and the search deploy failed.",
     "The search cache and the billing cache expired.",
+    "The billing deploy failed and the search cache expired.",
   ];
   const chat = await mockChat(({ system, input }) => {
     if (system.includes("lasts:")) return { json: { lasts: input.includes("metric"), statement: "", sameAs: 0 } };
@@ -118,10 +119,11 @@ test("with a model, reflections are made, listed and reflected on", async () => 
 
   await bot.post("reflect");
   await bot.post("reflect");
+  expect(await bot.post("reflect")).toMatchObject({ insights_count: 0, source_memories_reviewed: 4 });
   expect(await bot.post("meta-reflect")).toEqual({
     ...{ id: expect.any(String), agent_id: "thinker", insights_count: 0, contradictions_count: 0 },
     ...{ source_reflections_reviewed: 3, reflection_level: 2 },
   });
-  expect(chat.questions.at(-1)?.input).toMatch(/^1\. The search cache and.*\n2\. The billing deploy and/);
-  expect(await bot.get("stats")).toMatchObject({ reflection_count: 4 });
+  expect(chat.questions.at(-1)?.input).toMatch(/^(?:\d\. .* and .*\n?){3}$/);
+  expect(await bot.get("stats")).toMatchObject({ reflection_count: 3 });
 }, 60_000);

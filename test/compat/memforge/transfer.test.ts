@@ -81,7 +81,7 @@ test("names that are nearly the same are merged once", async () => {
 test("the tools return a route's data as JSON, in the namespace that the environment names", async () => {
   const { client, call } = await toolsOf("memforge", home, { MEMFORGE_NAMESPACE: "tools" });
   const { tools } = await client.listTools();
-  expect(tools.filter(({ name }) => name.startsWith("memforge_"))).toHaveLength(23);
+  expect(tools.filter(({ name }) => name.startsWith("memforge_"))).toHaveLength(31);
   const data = async (name: string, input: object = {}) =>
     JSON.parse((await call(`memforge_${name}`, { agent_id: "mcp", ...input })).text);
   const { id } = await data("add", { content: "Herons wade." });
