@@ -1,4 +1,5 @@
-import { DEFINITIONS, type ToolName } from "./definitions.js";
+import { DECLARATIONS } from "./declarations.js";
+import type { ToolName } from "./definitions.js";
 import { type Backend, type Parameters, type Reply, strictly, type Tool, toolFor } from "./tool.js";
 
 export type { Backend, Reply, Tool, ToolName };
@@ -52,7 +53,7 @@ type ToolCall = [id: string | null | undefined, name: unknown, given: unknown];
 
 /** Memory as a model's tools. Every call runs in the client's own scope: a model cannot say whose memory it wants. */
 export function memoryTools(client: Backend, options: ToolOptions = {}): MemoryTools {
-  const { only = Object.keys(DEFINITIONS) as ToolName[], prefix = "" } = options;
+  const { only = Object.keys(DECLARATIONS) as ToolName[], prefix = "" } = options;
   const all = only.map((operation) => toolFor(client, operation, prefix + operation));
 
   async function dispatch(calls: readonly ToolCall[] = []): Promise<(Reply & { id: string })[]> {

@@ -1,5 +1,6 @@
 import type { Input, Output } from "../client/index.js";
-import { DEFINITIONS, type Field, type ToolName } from "./definitions.js";
+import { DECLARATIONS } from "./declarations.js";
+import { BRIEFS, type Field, type ToolName } from "./definitions.js";
 
 /** Either client, or a memory in this process. Its scope is the identity of every call. */
 export type Backend = { [Name in ToolName]: (input: Input<Name>) => Promise<Output<Name> | undefined> };
@@ -27,8 +28,7 @@ export interface Tool {
 }
 
 export function toolFor<Name extends ToolName>(backend: Backend, operation: Name, name: string): Tool {
-  const { description, fields, required, defaults, brief } = DEFINITIONS[operation];
-  const properties = fields as Record<string, Field>;
+  const { description, fields: properties, required, defaults } = DECLARATIONS[operation];
 
   async function perform(given: unknown): Promise<object> {
     const values: object = Object(typeof given === "string" ? JSON.parse(given.trim() || "{}") : given);
@@ -36,7 +36,7 @@ export function toolFor<Name extends ToolName>(backend: Backend, operation: Name
     const allowed = Object.entries(values).filter(([key, value]) => Object.hasOwn(properties, key) && value !== null);
     const result = await backend[operation]({ ...defaults, ...Object.fromEntries(allowed) } as Input<Name>);
     if (result === undefined) throw new Error("Memory could not do that just now.");
-    return brief(result);
+    return BRIEFS[operation](result);
   }
 
   return {

@@ -81,7 +81,8 @@ function routeOf({ method, path, summary, access, input }: DescribedRoute): Rout
   const template = path.replace(/\/:(\w+)/g, "/{$1}");
   // What the path gives, the body need not repeat.
   const inPath = (field: string): boolean => template.includes(`{${field}}`);
-  const given = (shape: z.ZodRawShape): Record<string, true> => Object.fromEntries(Object.keys(shape).flatMap((field) => (inPath(field) ? [[field, true]] : [])));
+  const given = (shape: z.ZodRawShape): Record<string, true> =>
+    Object.fromEntries(Object.keys(shape).flatMap((field) => (inPath(field) ? [[field, true]] : [])));
   const rest = input instanceof z.ZodObject ? input.partial(given(input.shape)) : input;
   return { method, path: template, id: name, name, operation: { summary, access, input: rest, output: z.unknown() } };
 }

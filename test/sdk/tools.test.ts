@@ -6,6 +6,7 @@ import { memoryTools as serverTools } from "../../mcp/memory.js";
 import { OPERATIONS } from "../../memory/operations.js";
 import { SCOPE_KEYS } from "../../notes/scope.js";
 import { createClient, createResilientClient } from "../../sdk/client/index.js";
+import { declarationsSource } from "../../sdk/tools/generate.js";
 import { memoryTools, type ToolName } from "../../sdk/tools/index.js";
 import { makeHome } from "../support/home.js";
 import { served } from "../support/service.js";
@@ -14,9 +15,29 @@ const url = (await served(makeHome(), ["memory"])).urls.memory;
 const owner = createClient({ url });
 const toolsOf = (user: string) => memoryTools(owner.withScope({ user }));
 
-test("each definition is in step with its operation and with the MCP tool", () => {
+test("the declarations are those of the MCP tools (if not, run this file with --update)", async () => {
+  const described = Object.entries(serverTools.tools).map(([name, { description, api }]) => {
+    const { properties, required = [] } = z.toJSONSchema(api.input, { io: "input" });
+    return [name, { description, properties, required }];
+  });
+  await expect(declarationsSource(Object.fromEntries(described))).toMatchFileSnapshot(
+    "../../sdk/tools/declarations.ts",
+  );
+});
+
+test("each tool has the arguments that it was released with, which fit its operation and name no scope", () => {
   const { all } = toolsOf("ada");
-  expect(all.map(({ name }) => name.replace("getMemory", "get"))).toEqual(Object.keys(serverTools.tools));
+  const released = {
+    remember: ["text", "kind", "subject", "supersedes", "tags", "expires"],
+    recall: ["query", "limit", "kinds", "tags", "asOf"],
+    context: ["query", "maxTokens"],
+    resume: [],
+    getMemory: ["id"],
+    update: ["id", "text", "tags", "pinned"],
+    feedback: ["id", "value"],
+    forget: ["id"],
+  };
+  expect(all.map(({ name }) => name)).toEqual(Object.keys(released));
   for (const { name, parameters } of all) {
     const { input } = OPERATIONS[name as ToolName];
     const { properties = {}, required = [] }: any = z.toJSONSchema(input, { io: "input" });
@@ -27,8 +48,9 @@ test("each definition is in step with its operation and with the MCP tool", () =
       expect(forms.map(({ type }: any) => type.replace("integer", "number"))).toContain(field.type);
       expect(properties[key].enum ?? []).toEqual(expect.arrayContaining(field.enum ?? []));
     }
-    const shown = Object.keys(serverTools.tools[name]?.api?.input.shape ?? { id: 0 });
-    expect(Object.keys(parameters.properties)).toEqual(shown.filter((key) => !/^(user|project|externalId)$/.test(key)));
+    const shown = Object.keys(parameters.properties);
+    expect(shown).toEqual(expect.arrayContaining(released[name]));
+    expect(SCOPE_KEYS.filter((key) => shown.includes(key))).toEqual([]);
   }
 });
 
