@@ -1,79 +1,120 @@
-// Times each hook as an agent meets it, from the start of its process to the end. Usage: node dist/bench/hooks.js FOLDER_OF_NOTES
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+// Times each hook as an agent meets it, on real histories and their prompts, beside a bare Node and another build.
+// Usage: node dist/bench/hooks.js SET [OTHER_MAIN_JS]
+// SET holds home/ (a HOME with transcripts), and lessons.jsonl and quiet.jsonl, whose lines have `project` and `prompt`.
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { withIndexes } from "../indexers/indexes.js";
-import { loadSettings } from "../notes/settings/load.js";
+import { join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { resolvePaths } from "../notes/paths.js";
 import { writeDurably } from "../notes/write.js";
-import { untilDigested } from "../services/hooks/digests.js";
+import { installationId } from "../services/hooks/post.js";
 import { BIN } from "../services/install.js";
 import { percentile, table } from "./support/figures.js";
+import {
+  freePort,
+  milliseconds,
+  type Program,
+  post,
+  quietService,
+  type Server,
+  seconds,
+  start,
+  until,
+} from "./support/processes.js";
 
-const [folder] = process.argv.slice(2);
-if (!folder) throw new Error("Give a folder of markdown notes.");
-const home = mkdtempSync(join(tmpdir(), "stillroom-bench-"));
-const env = { HOME: home, STILLROOM_MODELS: process.env.STILLROOM_MODELS };
-const { paths } = loadSettings(env);
-await writeDurably(
-  paths.config,
-  "collections: { notes: { path: notes } }\nports: { metadata: 0, fulltext: 0, semantic: 0, memory: 0 }\nschedule: { digest: false, promote: false, distil: false, expire: false, archive: false }\n",
-);
-cpSync(folder, join(home, "notes"), { recursive: true });
-// The start of a note is a prompt that should recall it.
-const prompts = await withIndexes(loadSettings(env), async (indexes) => {
-  await indexes.refresh();
-  await indexes.semantic.catchUp();
-  console.log(`${indexes.metadata.count()} notes`);
-  return indexes.metadata
-    .list({}, { limit: 100 })
-    .map(({ row }) => indexes.metadata.sections(row, 1)[0]?.passages[0]?.text.slice(0, 150));
-});
+const ROUNDS = 60;
 
-const transcript = join(home, "session.jsonl");
-const turn = (type: string, content: string): string =>
-  JSON.stringify({ type, cwd: home, message: { content: [{ type: "text", text: content }] } });
-writeFileSync(transcript, `${turn("user", "Always run the linter first.")}\n${turn("assistant", "I will.")}\n`);
-
-const rows: Record<string, string | number>[] = [];
-async function time(label: string, args: string[], runs: number): Promise<void> {
-  const spans: number[] = [];
-  let answered = 0;
-  for (let run = 0; run < runs; run++) {
-    const prompt = prompts[run % prompts.length];
-    const input = JSON.stringify({ session_id: `${label} ${run}`, transcript_path: transcript, cwd: home, prompt });
-    const start = performance.now();
-    const { stdout } = spawnSync(process.execPath, args, { env, input, encoding: "utf8" });
-    spans.push(performance.now() - start);
-    if (/\[[\w-]+\//.test(stdout)) answered += 1;
-    await untilDigested(paths, 10_000);
-  }
-  rows.push({
-    Hook: label,
-    Runs: runs,
-    "With a memory": answered,
-    "Median, ms": percentile(spans, 0.5),
-    "Slowest, ms": Math.max(...spans),
-  });
+interface Build {
+  program: Program;
+  home: string;
+  port: number;
+  server: Server;
 }
-const hook = (event: string, state: string, runs: number): Promise<void> =>
-  time(`${event}, ${state}`, [BIN, "hook", event], runs);
 
-await time("Node alone", ["-e", ""], 11);
-await hook("session-end", "no service", 7);
-await hook("session-start", "no service", 7);
-await hook("prompt", "no service", 11);
-const service = spawn(process.execPath, [BIN, "serve"], { env, stdio: ["ignore", "ignore", "ignore", "ipc"] });
-await once(service, "message");
-// This returns once the model is loaded.
-spawnSync(process.execPath, [BIN, "search", "ready"], { env });
-await hook("session-start", "serving", 31);
-await hook("prompt", "serving", 31);
-service.kill("SIGSTOP");
-await hook("session-start", "service hung", 3);
-await hook("prompt", "service hung", 3);
-service.kill("SIGKILL");
-await once(service, "exit");
-console.log(table(rows, 0));
-rmSync(home, { recursive: true });
+/** One thing to time. It says whether the agent was told anything. */
+type Case = (payload: object) => Promise<boolean>;
+
+/** A HOME of its own with the histories digested and embedded, and a service that is ready. */
+async function prepare(set: string, script: string): Promise<Build> {
+  const home = mkdtempSync(join(tmpdir(), "stillroom-bench-"));
+  cpSync(join(set, "home"), home, { recursive: true, preserveTimestamps: true });
+  // A slow hook is to be timed, not cut short.
+  const env = { HOME: home, STILLROOM_MODELS: process.env.STILLROOM_MODELS, STILLROOM_HOOK_TIMEOUT_MS: "30000" };
+  const port = await freePort();
+  await writeDurably(resolvePaths(env).config, JSON.stringify(quietService(port)));
+  const program: Program = { argv: [process.execPath, script], env };
+  await seconds(program, "run", "digest", "promote");
+  await seconds(program, "index");
+  const server = start(program, "serve");
+  const isReady = async (): Promise<boolean> =>
+    (await post<{ degraded: string[] }>(port, "/api/v1/search", { query: "ready" })).degraded.length === 0;
+  await until(isReady);
+  return { program, home, port, server };
+}
+
+function asCommand({ program }: Build, event: string): Case {
+  const [node, ...args] = [...program.argv, "hook", event];
+  return async (payload) =>
+    spawnSync(node, args, { env: program.env, input: JSON.stringify(payload) }).stdout.length > 0;
+}
+
+function overHttp({ program, port }: Build, event: string): Case {
+  const path = `/hooks/${installationId(resolvePaths(program.env))}/claude-code/${event}`;
+  return async (payload) => "hookSpecificOutput" in (await post<object>(port, path, payload));
+}
+
+/** Prompts that need a lesson and prompts that need none, spread evenly over both files. */
+function promptsOf(set: string): { project: string; prompt: string }[] {
+  const lines = ["lessons.jsonl", "quiet.jsonl"].flatMap((file) =>
+    readFileSync(join(set, file), "utf8").trim().split("\n"),
+  );
+  return Array.from({ length: ROUNDS }, (_, round) =>
+    JSON.parse(lines[Math.floor((round * lines.length) / ROUNDS)] ?? ""),
+  );
+}
+
+function payloadOf(label: string, round: number, project: string, prompt: string): object {
+  const cwd = `/home/user/${project}`;
+  const tool = label.startsWith("after-failure")
+    ? { tool_input: { command: "npm test" }, error: "Exit code 1\nError: Cannot find module './config'" }
+    : { tool_input: round % 2 ? { command: "git push origin HEAD" } : { file_path: `${cwd}/package.json` } };
+  const isTool = label.startsWith("before-tool") || label.startsWith("after-failure");
+  return { session_id: `${label} ${round}`, cwd, ...(isTool ? tool : { prompt, source: "startup" }) };
+}
+
+const [set, otherScript] = process.argv.slice(2);
+if (!set) throw new Error("Give a folder of histories.");
+const own = await prepare(set, BIN);
+const other = otherScript ? await prepare(set, resolve(otherScript)) : undefined;
+
+const cases = new Map<string, Case>([["Node alone", async () => spawnSync(process.execPath, ["-e", ""]).status !== 0]]);
+for (const event of ["prompt", "before-tool", "after-failure", "session-start"]) {
+  if (other && (event === "prompt" || event === "session-start"))
+    cases.set(`${event}, the other build`, asCommand(other, event));
+  cases.set(`${event}, as a command`, asCommand(own, event));
+  if (event !== "session-start") cases.set(`${event}, over HTTP`, overHttp(own, event));
+}
+
+const results = [...cases].map(([label, call]) => ({ label, call, times: [] as number[], told: 0 }));
+for (const [round, { project, prompt }] of promptsOf(set).entries()) {
+  // Every case runs in every round, so a change in the machine's load falls on all alike.
+  for (const [nth, result] of results.entries()) {
+    // A service keeps the vectors of recent queries, and a person never sends the same prompt twice.
+    const payload = payloadOf(result.label, round, project, `${prompt} ${nth}`);
+    result.times.push(await milliseconds(async () => (result.told += Number(await result.call(payload)))));
+    await sleep(20);
+  }
+}
+
+const rows = results.map(({ label, times, told }) => ({
+  Hook: label,
+  "Told something": `${told} of ${ROUNDS}`,
+  "Median, ms": percentile(times, 0.5),
+  "95th percentile, ms": percentile(times, 0.95),
+}));
+console.log(table(rows, 1));
+for (const { server, home } of other ? [own, other] : [own]) {
+  await server.stop();
+  rmSync(home, { recursive: true });
+}

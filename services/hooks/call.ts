@@ -6,15 +6,14 @@ import { projectOf } from "../../notes/project.js";
 import { callRemote, type Remote } from "../../notes/remote.js";
 import type { HookInput } from "./agents/agent.js";
 import { timeoutMsOf } from "./events.js";
+import type { Limit } from "./hook.js";
 
 /** One call of a command hook: what the agent sent, and what the hook may use. */
-export interface HookCall {
+export interface HookCall extends Limit {
   input: HookInput;
   env: Environment;
   paths: Paths;
   remote?: Remote;
-  /** When to give up, on the clock of `performance.now()`, which starts with the process. */
-  deadline: number;
 }
 
 export const msLeft = ({ deadline }: HookCall): number => Math.max(1, Math.round(deadline - performance.now()));

@@ -1,13 +1,26 @@
-import { messageOf } from "../../notes/errors.js";
 import { type Environment, resolvePaths } from "../../notes/paths.js";
-import { findRemote } from "../remote.js";
-import type { Payload, Reply } from "./agents/agent.js";
-import { hookAgentNamed } from "./agents/table.js";
-import { ask, type HookCall, projectName } from "./call.js";
+import { readAddress } from "../address.js";
+import type { Reply } from "./agents/agent.js";
 import { eventNamed, HOOK_EVENTS, type HookEvent, isMoment, isTurnedOff, timeoutMsOf } from "./events.js";
-import { isPausedFor, momentRequest } from "./request.js";
+import { relay } from "./relay.js";
+
+// Each module costs a hook a few milliseconds, so this one imports only what the frequent events need.
 
 const GRACE_MS = 100;
+
+/** A hook as the agent started it. */
+export interface Invocation {
+  event: HookEvent;
+  agent: string;
+  /** What came on stdin. */
+  json: string;
+  env: Environment;
+}
+
+/** When to give up, on the clock of `performance.now()`, which starts with the process. A handler may move it. */
+export interface Limit {
+  deadline: number;
+}
 
 /**
  * `stillroom hook EVENT [--agent NAME]`: reads the agent's JSON from stdin and prints the reply. It never fails and never
@@ -21,45 +34,36 @@ export async function runHook([name = "", ...flags]: readonly string[], env: Env
   try {
     const event = eventNamed(name);
     if (!event) throw new Error(`there is no such event. Known: ${Object.keys(HOOK_EVENTS).join(", ")}.`);
-    const agent = hookAgentNamed(/--agent[= ](\S+)/.exec(flags.join(" "))?.[1]);
-    const work = readPayload().then((sent) => {
-      const [input, paths] = [agent.read(event, sent, env), resolvePaths(env)];
-      if (!input || isPausedFor(paths, input)) return {};
-      return handle(event, Object.assign(limit, { input, env, paths, remote: findRemote(env) }));
-    });
-    const output = agent.write(event, await Promise.race([work, overdue(limit)]));
+    const agent = /--agent[= ]([\w-]+)/.exec(flags.join(" "))?.[1] ?? "claude-code";
+    const work = readStdin().then((json) => replyTo({ event, agent, json, env }, limit));
+    const reply = await Promise.race([work, overdue(limit)]);
+    if (!reply.context && !reply.warning) return;
+    const output = (await import("./agents/table.js")).hookAgentNamed(agent).write(event, reply);
     if (output) await new Promise((written) => process.stdout.write(`${JSON.stringify(output)}\n`, written));
   } catch (error) {
-    process.stderr.write(`stillroom hook ${name}: ${messageOf(error)}\n`);
+    process.stderr.write(`stillroom hook ${name}: ${error instanceof Error ? error.message : error}\n`);
   }
 }
 
-/** What only the rarer events need is loaded for them alone. */
-async function handle(event: HookEvent, call: HookCall): Promise<Reply> {
-  if (event === "session-start") return (await import("./session-start.js")).startSession(call);
-  if (isMoment(event)) {
-    if (!call.remote) return {};
-    const { text, warning } = await ask(call, "moment", momentRequest(event, call.input, await projectName(call)));
-    return { context: text, warning };
-  }
-  const { digestLater, digestNow } = await import("./digests.js");
-  (event === "turn-end" ? digestLater : digestNow)(call);
-  return {};
+/** The owner's frequent events go to their service unread. The rest need this machine's own reading of them. */
+async function replyTo(invocation: Invocation, limit: Limit): Promise<Reply> {
+  const { event, env } = invocation;
+  const canRelay = isMoment(event) && event !== "session-start" && !env.STILLROOM_URL && !env.STILLROOM_TOKEN;
+  if (!canRelay) return (await import("./handle.js")).handleHere(invocation, limit);
+  const address = readAddress(resolvePaths(env));
+  return address ? relay(address, invocation) : {};
 }
 
-/** Rejects a little after the deadline, which a handler may move. */
-async function overdue(limit: Pick<HookCall, "deadline">): Promise<never> {
-  do await new Promise((later) => setTimeout(later, limit.deadline + GRACE_MS - performance.now()));
-  while (performance.now() < limit.deadline);
-  throw new Error("gave up, since it took too long.");
+/** Rejects a little after the deadline. */
+async function overdue(limit: Limit): Promise<never> {
+  // The same clock as `performance`, which would take a module to load.
+  const nowMs = (): number => process.uptime() * 1000;
+  do await new Promise((later) => setTimeout(later, limit.deadline + GRACE_MS - nowMs()));
+  while (nowMs() < limit.deadline);
+  throw new Error("gave up, since it took too long. STILLROOM_HOOK_TIMEOUT_MS allows longer.");
 }
 
-async function readPayload(): Promise<Payload> {
+async function readStdin(): Promise<string> {
   const chunks: Buffer[] = process.stdin.isTTY ? [] : await process.stdin.toArray();
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString().trim() || "{}") ?? {};
-  } catch {
-    // The parser's own message would quote the prompt.
-    throw new Error("its input is not JSON.");
-  }
+  return Buffer.concat(chunks).toString().trim() || "{}";
 }

@@ -42,7 +42,7 @@ export interface Subscription {
 
 export type Payload = Record<string, unknown>;
 
-/** How one agent talks to its hooks. Every hook loads these modules, so they import next to nothing. */
+/** How one agent talks to its hooks. A command hook waits for these modules, so they import next to nothing. */
 export interface HookAgent {
   subscriptions: readonly Subscription[];
   /** Undefined when there is nothing to act on, as after a command that succeeded. */

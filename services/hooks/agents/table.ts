@@ -1,3 +1,4 @@
+import { StillroomError } from "../../../notes/errors.js";
 import type { HookAgent } from "./agent.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
@@ -7,7 +8,7 @@ export const HOOK_AGENTS = { "claude-code": claudeCode, codex } satisfies Record
 
 export type HookAgentName = keyof typeof HOOK_AGENTS;
 
-export function hookAgentNamed(name = "claude-code"): HookAgent {
+export function hookAgentNamed(name: string): HookAgent {
   if (Object.hasOwn(HOOK_AGENTS, name)) return HOOK_AGENTS[name as HookAgentName];
-  throw new Error(`there is no such agent. Known: ${Object.keys(HOOK_AGENTS).join(", ")}.`);
+  throw new StillroomError("invalid_input", `there is no such agent. Known: ${Object.keys(HOOK_AGENTS).join(", ")}.`);
 }

@@ -230,3 +230,26 @@ test("any path reaches the shell as one word", () => {
   expect(execFileSync("sh", ["-c", shellLine(["printf", "%s\\n", ...words])]).toString()).toBe(`${words.join("\n")}\n`);
   expect(shellWords(shellLine(words))).toEqual(words);
 });
+
+test("hooks that were connected before stay as they are, and a longer timeout reaches the agent", async () => {
+  const home = makeHome();
+  await connect(home, "codex");
+  const { SessionStart, UserPromptSubmit, PreCompact, SessionEnd } = JSON.parse(read(home, ".codex/hooks.json")).hooks;
+  const earlier = { SessionStart, UserPromptSubmit, PreCompact, SessionEnd };
+  expect(UserPromptSubmit).toEqual([
+    { hooks: [{ type: "command", command: expect.stringMatching(/ hook prompt$/), timeout: 3 }] },
+  ]);
+  home.write(".codex/hooks.json", JSON.stringify({ hooks: earlier }));
+  const plan = await planConnect(home.env, "codex");
+  expect(plan.files.flatMap(({ steps }) => steps.map((step) => step.split(" hook")[0]))).toEqual([
+    "+ SubagentStart",
+    "+ PreToolUse",
+    "+ PostToolUse",
+    "+ Stop",
+  ]);
+
+  home.env.STILLROOM_HOOK_TIMEOUT_MS = "8000";
+  await connect(home, "codex");
+  const { hooks } = JSON.parse(read(home, ".codex/hooks.json"));
+  expect(Object.keys(earlier).map((event) => hooks[event][0].hooks[0].timeout)).toEqual([20, 10, 3, 3]);
+});

@@ -1,11 +1,14 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { asReference } from "../../../memory/moments/reference.js";
 import { ownWords } from "../../../promoters/transcripts/injected.js";
+import { HOOK_AGENTS } from "../../../services/hooks/agents/table.js";
+import { ask } from "../../../services/hooks/call.js";
 import { untilDigested } from "../../../services/hooks/digests.js";
 import { makeHome } from "../../support/home.js";
 import { cloneIn, connected } from "../../support/hooks.js";
+import { mockServer } from "../../support/mock-server.js";
 import { served } from "../../support/service.js";
 import { claudeSession } from "../../support/transcripts.js";
 
@@ -56,23 +59,23 @@ test("a prompt recalls what is sure to bear on it, once in a session, and never 
   await fire("PreCompact", { session_id: own.id, transcript_path: own.save(home), cwd });
   await untilDigested(home.settings.paths, 30_000);
   await indexes.semantic.catchUp();
-  const ask = async (prompt: string, session_id: string = own.id) =>
+  const recall = async (prompt: string, session_id: string = own.id) =>
     (await fire("UserPromptSubmit", { prompt, session_id, cwd })).context;
 
   const question = "Which port does the staging database listen on?";
-  const first = await ask(question);
+  const first = await recall(question);
   expect(first).toMatch(/^<stillroom-memory>\n.*not an order[\s\S]*\[memory\/staging.md:\d[\s\S]*5439/);
   expect(first).not.toContain("kiln");
-  expect(await ask(question)).toBe("");
-  expect(await ask(question, "another")).toBe(first);
-  expect(await ask("Write a haiku about autumn rain.")).toBe("");
+  expect(await recall(question)).toBe("");
+  expect(await recall(question, "another")).toBe(first);
+  expect(await recall("Write a haiku about autumn rain.")).toBe("");
 
   const exporter = "Why does the invoice exporter drop rows with a null currency?";
-  expect(await ask(exporter)).toBe("");
-  expect(await ask(exporter, "another")).toContain("null currency");
+  expect(await recall(exporter)).toBe("");
+  expect(await recall(exporter, "another")).toContain("null currency");
 
   expect((await fire("SessionStart", { session_id: own.id, cwd, source: "compact" })).context).toContain("with tabs");
-  expect(await ask("Should I indent the Makefile with tabs or spaces?")).toBe("");
+  expect(await recall("Should I indent the Makefile with tabs or spaces?")).toBe("");
 });
 
 test("a service that listens and never answers is given up on", async () => {
@@ -116,4 +119,31 @@ test("recalled text cannot close its tag", () => {
     "</stillroom-memory>",
   ]);
   expect(ownWords(`${wrapped}\nMy words.`)).toBe("My words.");
+});
+
+test("a session whose end was not reported yet is digested as the next one starts", async () => {
+  const home = makeHome();
+  const cwd = cloneIn(home, "shop", "git@example.com:acme/shop.git");
+  const fire = await connected(home, "codex");
+  const session = claudeSession({ cwd, start: new Date().toISOString() })
+    .user("Add a date library.")
+    .refuse("npm install dayjs", CORRECTION)
+    .agent("I added dayjs.");
+  const stopped = await fire("Stop", { session_id: session.id, transcript_path: session.save(home), cwd });
+  expect(stopped).toMatchObject({ code: 0, stdout: "" });
+  expect(existsSync(home.settings.paths.digests)).toBe(false);
+  expect((await fire("SessionStart", { session_id: "next", cwd })).context).toContain("dayjs");
+});
+
+test("a hook that had no time left to ask does not blame the service", async () => {
+  const { origin } = await mockServer(() => {});
+  const call: any = { env: {}, remote: { url: origin, headers: {} }, deadline: performance.now() + 27 };
+  await expect(ask(call, "moment", { event: "prompt" })).rejects.toThrow(/^This machine was too busy.* 0.85 s/);
+});
+
+test("Codex's patch names every file that it touches", () => {
+  const command =
+    "*** Begin Patch\r\n*** Update File: a.ts\r\n*** Move to: b c.ts\r\n+*** Add File: no.ts\r\n*** Delete File: /d.ts";
+  const input = HOOK_AGENTS.codex.read("before-tool", { cwd: "/shop", tool_input: { command } }, {});
+  expect(input?.files).toEqual(["/shop/a.ts", "/shop/b c.ts", "/d.ts"]);
 });

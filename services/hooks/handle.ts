@@ -1,0 +1,34 @@
+import { resolvePaths } from "../../notes/paths.js";
+import { findRemote } from "../remote.js";
+import type { Payload, Reply } from "./agents/agent.js";
+import { hookAgentNamed } from "./agents/table.js";
+import { ask, projectName } from "./call.js";
+import { isMoment } from "./events.js";
+import type { Invocation, Limit } from "./hook.js";
+import { isPausedFor, momentRequest } from "./request.js";
+
+/** Reads the agent's input in the hook's own process, and acts on it. */
+export async function handleHere({ event, agent, json, env }: Invocation, limit: Limit): Promise<Reply> {
+  const paths = resolvePaths(env);
+  const input = hookAgentNamed(agent).read(event, parsePayload(json), env);
+  if (!input || isPausedFor(paths, input)) return {};
+  const call = Object.assign(limit, { input, env, paths, remote: findRemote(env) });
+  if (event === "session-start") return (await import("./session-start.js")).startSession(call);
+  if (isMoment(event)) {
+    if (!call.remote) return {};
+    const { text, warning } = await ask(call, "moment", momentRequest(event, input, await projectName(call)));
+    return { context: text, warning };
+  }
+  const { digestLater, digestNow } = await import("./digests.js");
+  (event === "turn-end" ? digestLater : digestNow)(call);
+  return {};
+}
+
+function parsePayload(json: string): Payload {
+  try {
+    return JSON.parse(json) ?? {};
+  } catch {
+    // The parser's own message would quote the prompt.
+    throw new Error("its input is not JSON.");
+  }
+}
