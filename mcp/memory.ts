@@ -4,6 +4,7 @@ import type { Operation } from "../memory/operation.js";
 import { OPERATIONS, type Operations } from "../memory/operations.js";
 import { oneLine, shorten } from "../notes/text.js";
 import { quoteLaterWord } from "../recall/later-words.js";
+import { saidOnce } from "../recall/once.js";
 import type { Tool, ToolSet } from "./tool.js";
 
 // These definitions are in an agent's context at every turn, so they show only the fields that an agent needs, and
@@ -73,7 +74,7 @@ export const memoryTools: ToolSet = {
       render: ({ hits, notices, degraded }) => {
         const lines = hits.map(({ id, project, createdAt, kind, outdatedBy, excerpt, later = [] }) => {
           const about = [createdAt.slice(0, 10), kind, project, outdatedBy && `possibly outdated by ${outdatedBy}`];
-          const hit = `${id} (${about.filter(Boolean).join(", ")}): ${oneLine(excerpt)}`;
+          const hit = `${id} (${about.filter(Boolean).join(", ")}): ${oneLine(saidOnce(excerpt))}`;
           return [hit, ...later.map(quoteLaterWord)].join("\n  ");
         });
         return [[...notices, ...lines, ...degraded].join("\n")];
@@ -81,7 +82,7 @@ export const memoryTools: ToolSet = {
       brief: ({ hits, ...verdict }) => ({
         hits: hits.map(({ id, project, excerpt, createdAt, score, outdatedBy, later }) => ({
           id,
-          text: excerpt,
+          text: saidOnce(excerpt),
           date: createdAt.slice(0, 10),
           project,
           score,

@@ -1,6 +1,7 @@
 import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import { passageOf, sourcesOf } from "./candidate.js";
 import { newerVersions } from "./newer.js";
+import { isSaidIn } from "./once.js";
 import { bestOfEachNote, type Ranked, type Ranking } from "./rank.js";
 import { keywordWeight } from "./snippet.js";
 
@@ -9,7 +10,7 @@ const NEAR_ENOUGH = 0.4;
 
 /** The notes to show, each by its best passage: one hit for one fact, the current value first, and not all digests. */
 export function pageOf(metadata: MetadataIndex, ranking: Ranking, limit: number): Ranked[] {
-  const notes = currentFirst(withoutRepeats(metadata, ranking));
+  const notes = currentFirst(lessonsForTheirSources(withoutRepeats(metadata, ranking), ranking));
   const page = notes.slice(0, limit);
   const isDigest = ({ candidate }: Ranked): boolean => candidate.note.tier === "session";
   const room = Math.floor(limit / 3) - page.filter((hit) => !isDigest(hit)).length;
@@ -40,6 +41,29 @@ function withoutRepeats(metadata: MetadataIndex, { passages, keywords }: Ranking
     for (const { row } of [note, ...sourced.flatMap(({ sources }) => sources)]) shown.add(row);
     return true;
   });
+}
+
+/** A lesson takes the place of a digest whose best line is the one that it was made from, and the better score of the two. */
+function lessonsForTheirSources(hits: readonly Ranked[], { keywords }: Ranking): Ranked[] {
+  const lessonFrom = (digest: Ranked): Ranked | undefined => {
+    const { tier, key } = digest.candidate.note;
+    const lessons = hits.filter(
+      ({ candidate: { note } }) => note.tier === "working" && note.promotedFrom.includes(key),
+    );
+    if (tier !== "session" || lessons.length === 0) return undefined;
+    const lines = passageOf(digest).text.split("\n");
+    const weights = lines.map((line) => keywordWeight(line, keywords));
+    const best = lines.filter((_, nth) => weights[nth] === Math.max(...weights) && weights[nth]);
+    const textOf = ({ candidate }: Ranked): string =>
+      candidate.passages().reduce((all, { text }) => `${all}\n${text}`, "");
+    return lessons.find((lesson) => best.length > 0 && best.every((line) => isSaidIn(line, textOf(lesson))));
+  };
+  const kept = new Map<Ranked, Ranked>();
+  for (const hit of hits) {
+    const shown = lessonFrom(hit) ?? hit;
+    if (!kept.has(shown)) kept.set(shown, { ...shown, score: hit.score });
+  }
+  return [...kept.values()];
 }
 
 /** A note that seems to replace another takes that one's place and score, and the older follows it. */

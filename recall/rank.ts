@@ -104,7 +104,7 @@ export async function rank(indexes: Indexes, text: string, options: RankOptions 
     passages,
     keywords: weighed.keywords,
     weights,
-    confidence: confidenceOf(bestOfEachNote(passages), keywords !== undefined),
+    confidence: confidenceOf(bestOfEachNote(passages), weighed, keywords !== undefined),
     degraded: [...degraded],
     notices: weighed.notices,
   };

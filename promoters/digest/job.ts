@@ -138,8 +138,8 @@ async function finish(job: Job, batch: readonly Read[]): Promise<void> {
   // The digests are stored first: a crash before this reads the transcripts again, and finds the digests unchanged.
   ledger.together(() => {
     for (const { result, transcript, stamp, promptIds } of batch) {
-      // With no stamp it is read, and reported, by every run until it is put right.
-      if (result !== "unreadable") ledger.set("stamp", keyOf(transcript), stamp);
+      // With no stamp it is read, and reported, by every run until it is put right or its pause ends.
+      if (result !== "unreadable" && result !== "paused") ledger.set("stamp", keyOf(transcript), stamp);
       for (const id of promptIds) ledger.set("prompt", id, keyOf(transcript));
     }
   });

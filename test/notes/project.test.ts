@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -81,4 +81,40 @@ test("any working folder gives a name that is one safe segment, and a dry run wr
     }),
   );
   expect(existsSync(paths.state)).toBe(false);
+});
+
+test("a repository with no origin is known by its first commit when it moves, and a copy is another project", async () => {
+  const { at, repository, name } = machine();
+  repository("shop");
+  await name("shop");
+  renameSync(at("shop"), at("store"));
+  expect([await name("store/web"), await name("store")]).toEqual(["shop", "shop"]);
+  cpSync(at("store"), at("fork"), { recursive: true });
+  expect(await name("fork")).toBe("fork");
+});
+
+test("a submodule is part of the repository around it, and a repository that only lies there is not", async () => {
+  const { at, git, repository, name } = machine();
+  for (const folder of ["shop", "lib", "shop/scratch"]) repository(folder);
+  git("shop", "-c", "protocol.file.allow=always", "submodule", "add", at("lib"), "vendor/lib");
+  expect([await name("shop/vendor/lib"), await name("shop/scratch")]).toEqual(["shop", "scratch"]);
+});
+
+test("with no git, a subfolder belongs to its project, and a folder of projects claims none", async () => {
+  const { at, name } = machine();
+  for (const folder of ["code/thesis/figures", "code/site/css"]) mkdirSync(at(folder), { recursive: true });
+  writeFileSync(at("code/site/package.json"), "{}");
+  const names = [];
+  for (const folder of [".", "code", "code/thesis", "code/thesis/figures", "code/site/css"])
+    names.push(await name(folder));
+  expect(names.slice(1)).toEqual(["code", "thesis", "thesis", "site"]);
+});
+
+test("a deleted worktree joins its project by what its transcript recorded", async () => {
+  const { paths, at, repository, name } = machine();
+  repository("shop", "git@example.com:acme/shop.git");
+  const placed = async (folder: string, recorded: object) => (await projectOf(paths, at(folder), recorded)).name;
+  expect(await placed("trees/a1/shop-fix", { origin: "https://example.com/acme/shop" })).toBe("shop");
+  expect(await placed("trees/b2", { mainFolder: at("shop") })).toBe("shop");
+  expect([await name("shop"), await name(".cursor/worktrees/shop/c3", "fix")]).toEqual(["shop", "shop"]);
 });
