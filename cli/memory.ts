@@ -5,6 +5,7 @@ import type { Scope } from "../notes/scope.js";
 import { call } from "./call.js";
 import { columns, printable } from "./format.js";
 import { repeated, wholeNumber } from "./options.js";
+import { namedProject } from "./project-flags.js";
 import type { Terminal } from "./terminal.js";
 
 type Flags<More = object> = Scope & { json?: boolean; externalId?: string } & More;
@@ -50,7 +51,8 @@ export function addMemoryCommands(program: Command, terminal: Terminal): void {
     )
     .action(async (words: string[], { tag, ...flags }: Flags<{ tag?: string[] }>) => {
       const text = words.join(" ") === "-" ? await readInput() : words.join(" ");
-      const memory = await call(terminal, "remember", { ...flags, text, tags: tag });
+      const project = await namedProject(terminal, flags.project);
+      const memory = await call(terminal, "remember", { ...flags, project, text, tags: tag });
       const verb = { created: "Remembered", updated: "Updated", unchanged: "Already remembered as" }[memory.outcome];
       terminal.print(flags, memory, ({ id, path }) => printable(`${verb} ${id}: ${path}`));
       if (memory.redacted.length > 0) terminal.say(`Secrets were masked: ${memory.redacted.join(", ")}.`);

@@ -1,4 +1,6 @@
 import { type Command, Option } from "commander";
+import { resolvePaths } from "../notes/paths.js";
+import { isPaused, sessionIdIn } from "../notes/pause.js";
 import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
 import { quoteLaterWord } from "../recall/later-words.js";
 import type { Mode } from "../recall/rank.js";
@@ -6,6 +8,7 @@ import type { Hit } from "../recall/search.js";
 import { call } from "./call.js";
 import { colour, columns, printable } from "./format.js";
 import { repeated, wholeNumber } from "./options.js";
+import { namedProject, projectOrHere } from "./project-flags.js";
 import type { Terminal } from "./terminal.js";
 
 interface RecallFlags {
@@ -23,7 +26,7 @@ function withRecallFlags(command: Command): Command {
   return command
     .addOption(new Option("--mode <mode>", "how to match").choices(["keyword", "semantic", "hybrid"]).default("hybrid"))
     .option("--collection <name>", "only this collection; may be repeated", repeated)
-    .option("--project <name>", "this project's notes, and notes of no project")
+    .option("--project <name>", "a project's name or folder: its notes, and notes of no project")
     .option("--tier <tier>", "only this tier; may be repeated", repeated)
     .option("--tag <tag>", "only notes with this tag; may be repeated", repeated)
     .option("--kind <kind>", "only this kind of memory; may be repeated", repeated)
@@ -31,8 +34,8 @@ function withRecallFlags(command: Command): Command {
     .option("--json", "print JSON");
 }
 
-function recallInput({ mode, collection, project, tier, tag, kind, asOf }: RecallFlags): object {
-  return { mode, collections: collection, project, tiers: tier, tags: tag, kinds: kind, asOf };
+function recallInput({ mode, collection, tier, tag, kind, asOf }: RecallFlags): object {
+  return { mode, collections: collection, tiers: tier, tags: tag, kinds: kind, asOf };
 }
 
 export function addRecallCommands(program: Command, terminal: Terminal): void {
@@ -52,16 +55,27 @@ export function addRecallCommands(program: Command, terminal: Terminal): void {
     )
     .action(async (words: string[], flags: RecallFlags & { limit: number; explain?: boolean; archived?: boolean }) => {
       const query = words.join(" ");
-      if (flags.archived) return printArchived(terminal, query, flags);
+      const project = await namedProject(terminal, flags.project);
+      if (flags.archived) return printArchived(terminal, query, { ...flags, project });
       const result = await call(terminal, "search", {
         query,
         ...recallInput(flags),
+        project,
         limit: flags.limit,
         explain: flags.explain,
       });
+      const once = await import("../recall/once.js");
       terminal.print(flags, result, ({ hits, notices, confidence }) => {
         const heading = confidence < RELEVANCE_THRESHOLD && hits.length > 0 ? ["The nearest notes:"] : [];
-        return [...notices, ...heading, ...hits.map(formatHit)].join("\n\n");
+        const shown = hits.map((hit) => {
+          const text = once.saidOnce(hit.text);
+          return formatHit({
+            ...hit,
+            text,
+            title: once.isSaidIn(hit.title, text.split("\n", 1)[0] ?? "") ? "" : hit.title,
+          });
+        });
+        return [...notices, ...heading, ...shown].join("\n\n");
       });
       warn(flags, result.degraded);
     });
@@ -69,20 +83,29 @@ export function addRecallCommands(program: Command, terminal: Terminal): void {
   withRecallFlags(program.command("context"))
     .summary("pack the rules and the best passages into a budget")
     .argument("[query...]", "with none, the context holds the rules alone")
+    .addOption(new Option("--everywhere", "do not keep to the project that you are in").conflicts("project"))
     .option("--max-chars <count>", "the budget in characters (default: 4000)", wholeNumber)
     .option("--max-tokens <count>", "the budget in tokens", wholeNumber)
     .addHelpText("after", "\nExample:\n  stillroom context how do we deploy --project shop --max-tokens 500")
-    .action(async (words: string[], flags: RecallFlags & { maxChars?: number; maxTokens?: number }) => {
-      const { maxChars, maxTokens } = flags;
-      const result = await call(terminal, "context", {
-        query: words.join(" "),
-        ...recallInput(flags),
-        maxChars,
-        maxTokens,
-      });
-      terminal.print(flags, result, ({ text }) => printable(text));
-      warn(flags, result.degraded);
-    });
+    .action(
+      async (words: string[], flags: RecallFlags & { maxChars?: number; maxTokens?: number; everywhere?: boolean }) => {
+        const { maxChars, maxTokens } = flags;
+        if (isPaused(resolvePaths(terminal.env), { cwd: process.cwd(), sessionId: sessionIdIn(terminal.env) })) {
+          const paused = { text: "", sources: [], confidence: 0, notices: [], degraded: ["Memory is paused here."] };
+          terminal.print(flags, paused, () => "");
+          return warn(flags, paused.degraded);
+        }
+        const result = await call(terminal, "context", {
+          query: words.join(" "),
+          ...recallInput(flags),
+          project: await projectOrHere(terminal, flags),
+          maxChars,
+          maxTokens,
+        });
+        terminal.print(flags, result, ({ text }) => printable(text));
+        warn(flags, result.degraded);
+      },
+    );
 
   program
     .command("get")
@@ -97,6 +120,7 @@ export function addRecallCommands(program: Command, terminal: Terminal): void {
     .command("list")
     .summary("list notes by their metadata, newest first")
     .option("--tag <tag>", "only notes with this tag")
+    .option("--project <name>", "only this project's notes, by its name or folder")
     .option("--category <category>", "only this category")
     .option("--tier <tier>", "only this tier")
     .option("--created-after <day>", "only notes created on or after this day")
@@ -105,6 +129,7 @@ export function addRecallCommands(program: Command, terminal: Terminal): void {
     .action(
       async (flags: {
         tag?: string;
+        project?: string;
         category?: string;
         tier?: string;
         createdAfter?: string;
@@ -112,13 +137,24 @@ export function addRecallCommands(program: Command, terminal: Terminal): void {
         json?: boolean;
       }) => {
         const { tag, category, tier, createdAfter, limit } = flags;
-        const rows = await call(terminal, "list", { tag, category, tier, created_after: createdAfter, limit });
+        const project = await namedProject(terminal, flags.project);
+        const filter = { tag, category, tier, created_after: createdAfter, project, onlyProject: true };
+        const rows = await call(terminal, "list", { ...filter, limit, titles: !flags.json });
+        const { oneLine, shorten } = await import("../notes/text.js");
         terminal.print(
           flags,
           rows,
           () =>
             columns(
-              rows.map((row) => [row.created ?? "undated", row.tier ?? "-", row.category, row.path].map(printable)),
+              rows.map((row) =>
+                [
+                  row.created ?? "undated",
+                  row.tier ?? "-",
+                  row.project ?? "-",
+                  shorten(oneLine(row.title ?? ""), 60),
+                  row.path,
+                ].map(printable),
+              ),
             ) || "No notes match.",
         );
         if (rows.length >= Math.min(limit, 500))
@@ -146,16 +182,28 @@ async function printArchived(
 
 type Shown = Pick<
   Hit,
-  "title" | "file" | "line" | "date" | "tier" | "text" | "score" | "explain" | "outdatedBy" | "later"
+  "title" | "project" | "file" | "line" | "date" | "tier" | "text" | "score" | "explain" | "outdatedBy" | "later"
 >;
 
-function formatHit({ title, file, line, date, tier, text, score, explain, outdatedBy, later = [] }: Shown): string {
-  const about = [`${file}:${line}`, date, tier, outdatedBy && `possibly outdated by ${outdatedBy}`]
+function formatHit({
+  title,
+  project,
+  file,
+  line,
+  date,
+  tier,
+  text,
+  score,
+  explain,
+  outdatedBy,
+  later = [],
+}: Shown): string {
+  const about = [`${file}:${line}`, project, date, tier, outdatedBy && `possibly outdated by ${outdatedBy}`]
     .filter(Boolean)
     .join(" · ");
   const shares = Object.entries(explain ?? {}).map(([signal, share]) => `${signal} ${share.toFixed(3)}`);
   return [
-    colour.bold(printable(title)),
+    ...(title ? [colour.bold(printable(title))] : []),
     colour.dim(printable(about)),
     printable(text)
       .replace(/\n\s*\n/g, "\n")

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import { visibleTo } from "../access/caller.js";
+import { narrowed, visibleTo } from "../access/caller.js";
 import { withInventory } from "../archive/inventory.js";
-import type { Filter } from "../indexers/filter.js";
+import { type Filter, facet } from "../indexers/filter.js";
 import { DEFAULT_CATEGORY, type NoteRecord } from "../indexers/metadata/record.js";
-import { clamped, dayInput, nameInput } from "./inputs.js";
+import { clamped, dayInput, nameInput, scopeInput } from "./inputs.js";
 import { defineOperation, type Session } from "./operation.js";
 
 // These operations never return a note's text. Their names and fields are the ones that Forge's users depend on.
@@ -49,6 +49,27 @@ export const listNotes = defineOperation({
       expiresBefore: input.expires_before ?? undefined,
     });
     return session.indexes.metadata.list(filter, { limit: input.limit, order: "created" }).map(rowOf);
+  },
+});
+
+/** As a query server's tool, `listNotes` has fixed arguments and fields. The API's takes a scope, like every other read. */
+export const list = defineOperation({
+  ...listNotes,
+  input: listNotes.input.extend({
+    ...scopeInput.shape,
+    onlyProject: z.boolean().optional().describe("With `project`, leave out notes of no project."),
+    titles: z.boolean().optional().describe("Give each note's title and project too."),
+  }),
+  output: z.array(rowSchema.extend({ title: z.string().optional(), project: z.string().optional() })),
+  async run(outer, input) {
+    const session = narrowed(outer, input);
+    const { project } = session.caller.scope;
+    const only = input.onlyProject && project ? facet("project", project) : undefined;
+    const rows = await listNotes.run(narrowed(session, {}, only), input);
+    return rows.map((row) => {
+      const note = input.titles ? session.indexes.metadata.byPath(row.path) : undefined;
+      return note ? { ...row, title: note.title, project: note.scope.project } : row;
+    });
   },
 });
 

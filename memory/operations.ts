@@ -4,7 +4,7 @@ import { nameProject, receiveDigest } from "./digests.js";
 import { feedback } from "./feedback.js";
 import { forget, revive } from "./forget.js";
 import { scopeInput } from "./inputs.js";
-import { listNotes } from "./listing.js";
+import { list } from "./listing.js";
 import { log } from "./log/log.js";
 import { getMemory, listMemories } from "./memories.js";
 import { moment } from "./moments/moment.js";
@@ -19,16 +19,11 @@ import { status } from "./status.js";
 import { update } from "./update.js";
 import { VIEWS } from "./views.js";
 
-// As query servers' tools these two have fixed arguments. In the API they take a scope, like every other read.
+// As a query server's tool it has fixed arguments. In the API it takes a scope, like every other read.
 const get = defineOperation({
   ...getNote,
   input: getNote.input.extend(scopeInput.shape),
   run: (session, input) => getNote.run(narrowed(session, input), input),
-});
-const list = defineOperation({
-  ...listNotes,
-  input: listNotes.input.extend(scopeInput.shape),
-  run: (session, input) => listNotes.run(narrowed(session, input), input),
 });
 
 /** Every operation of the API, by the name that it has on each surface. */

@@ -103,7 +103,9 @@ async function historyOf(
   const lines = known.filter((old) => old.key === key);
   if (lines.some((old) => old.firstCommit) || !checkoutAt(root)) return undefined;
   // Forks and copies share a first commit too, so only a repository that has left its place can be this one.
-  const missing = lines.length > 0 ? [] : known.filter((old) => old.firstCommit && !checkoutAt(old.root));
+  const isMissing = (old: ProjectFolder): boolean =>
+    !checkoutAt(old.root) && !known.some(({ movedFrom }) => movedFrom === old.root);
+  const missing = lines.length > 0 ? [] : known.filter((old) => old.firstCommit && isMissing(old));
   const hasOrigin = key !== keyOf(root);
   const firstCommit = hasOrigin && missing.length === 0 ? undefined : await firstCommitOf(root);
   if (!firstCommit) return undefined;
