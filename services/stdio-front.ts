@@ -74,7 +74,7 @@ export function answerOpening(server: string): Promise<void> {
     process.stdin.on("data", read).on("end", load).on("error", stop);
     // A client that only wanted to know the revision may leave before the answer.
     process.stdout.on("error", () => process.exit());
-    setTimeout(load, LOAD_AFTER_MS).unref();
+    setTimeout(load, LOAD_AFTER_MS);
   });
 }
 

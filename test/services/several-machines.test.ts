@@ -29,7 +29,9 @@ async function laptopOf(server: Home, url: string) {
 }
 
 const stdio = (home: Home, name: string) =>
-  mcpClient(new StdioClientTransport({ command: process.execPath, args: [BIN, "mcp", name], env: home.env }));
+  mcpClient(
+    new StdioClientTransport({ command: process.execPath, args: [BIN, "mcp", name], env: home.env, cwd: home.path }),
+  );
 
 test("a correction made on one laptop while the server was down opens a session on the other", async () => {
   const port = await freePort();
