@@ -11,7 +11,7 @@ server = MemoryClient.http(sys.argv[1])
 
 first = MemoryStore(str(folder / "first.db"))
 MemoryClient.memory(first, agent_id="potter").remember("The wheel needs oil.", external_id="wheel", tags=["shed"])
-first.upsert_wiki_page(slug="tools", title="Tools: care", body="Dry every tool.", key_facts=["Rust spreads."])
+first.upsert_wiki_page(slug="tools", title="Tools: care", body="Dry every tool.", key_facts=["Rust spreads."], scope="global")
 MemoryClient.memory(first).export(str(folder / "theirs"))
 loaded = server.import_bundle(str(folder / "theirs"))
 assert (loaded.memories_upserted, loaded.pages_upserted) == (1, 1), loaded
