@@ -17,10 +17,10 @@ interface Signal {
   description: string;
 }
 
-/** `steps` are the values above which each urgency holds, in rising order. */
-function signal(name: string, value: number, description: string, steps: [Urgency, number][]): Signal {
-  const passed = steps.findLast(([, above]) => value > above);
-  return { name, value, threshold: (passed ?? steps[0])?.[1] ?? 0, urgency: passed?.[0] ?? "none", description };
+/** `above` has the value that must be passed for each urgency. */
+function signal(name: string, value: number, description: string, above: Partial<Record<Urgency, number>>): Signal {
+  const urgency = URGENCIES.findLast((level) => value > (above[level] ?? Number.POSITIVE_INFINITY)) ?? "none";
+  return { name, value, threshold: above[urgency] ?? Math.min(...Object.values(above)), urgency, description };
 }
 
 export const advisory = verb(
@@ -36,23 +36,23 @@ export const advisory = verb(
     const sinceMs = lastSleep === undefined ? null : Date.now() - Date.parse(lastSleep);
     const oldest = notesIn(session, {}, { order: "oldest", limit: 1 })[0]?.modifiedAt;
     const hoursAwake = Math.floor((sinceMs ?? (oldest ? Date.now() - Date.parse(oldest) : 0)) / HOUR_MS);
+    // A doubt that the last sleep could not settle is no reason for another, until something changes.
+    const isTended = (notesIn(session, {}, { order: "saved", limit: 1 })[0]?.modifiedAt ?? "") < (lastSleep ?? "");
     const signals = [
-      signal("hot_backlog", hot, "Events that wait to be consolidated.", [
-        ["low", 25],
-        ["medium", 100],
-        ["high", 500],
-      ]),
-      signal("contradiction_rate", warm && outdated / warm, "The share of warm memories that a newer one disputes.", [
-        ["high", 0.2],
-      ]),
-      signal("revision_debt", doubted.length, "Warm memories that are in doubt.", [
-        ["low", 0],
-        ["medium", 50],
-      ]),
-      signal("time_since_last_sleep", hoursAwake, "Hours without a sleep.", [
-        ["low", 24],
-        ["medium", 48],
-      ]),
+      signal("hot_backlog", hot, "Events that wait to be consolidated.", { low: 25, medium: 100, high: 500 }),
+      signal(
+        "contradiction_rate",
+        warm && outdated / warm,
+        "The share of warm memories that a newer one disputes.",
+        isTended ? { low: 0.2 } : { high: 0.2 },
+      ),
+      signal(
+        "revision_debt",
+        doubted.length,
+        "Warm memories that are in doubt.",
+        isTended ? { low: 0 } : { low: 0, medium: 50 },
+      ),
+      signal("time_since_last_sleep", hoursAwake, "Hours without a sleep.", { low: 24, medium: 48 }),
     ];
     const urgency = URGENCIES.findLast((level) => signals.some((one) => one.urgency === level)) ?? "none";
     const reasons = signals.filter((one) => one.urgency === urgency).map(({ name, value }) => `${name} is ${value}`);

@@ -245,8 +245,12 @@ it("serves its tools over stdio, as the identity in its variables", async () => 
   expect(await said("remember")).toContain("That failed: text");
 });
 
-it.skipIf(!hasClient && !process.env.CI)("exchanges bundles with Loop Memory's own store, through its client", async () => {
-  const { home, url, ask } = await servedAs("loop-memory");
-  await python(home, "loop_memory_bundle.py", url, home.path);
-  expect((await ask("GET", "/api/memories")).body).toMatchObject([{ external_id: "wheel", agent_id: "potter" }]);
-}, 60_000);
+it.skipIf(!hasClient && !process.env.CI)(
+  "exchanges bundles with Loop Memory's own store, through its client",
+  async () => {
+    const { home, url, ask } = await servedAs("loop-memory");
+    await python(home, "loop_memory_bundle.py", url, home.path);
+    expect((await ask("GET", "/api/memories")).body).toMatchObject([{ external_id: "wheel", agent_id: "potter" }]);
+  },
+  60_000,
+);
