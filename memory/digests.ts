@@ -10,7 +10,7 @@ import { loadRedactor, type Redactor } from "../notes/redact/redact.js";
 import { quietRun } from "../notes/run.js";
 import { ownerKey } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
-import { type Digest, digestId, SECTIONS, SPEAKERS } from "../promoters/digest/format.js";
+import { type Digest, digestId, MARKS, SECTIONS, SPEAKERS } from "../promoters/digest/format.js";
 import { openLedger } from "../promoters/digest/ledger.js";
 import { type Stored, storeInFolder } from "../promoters/digest/store.js";
 import { defineOperation, type Session } from "./operation.js";
@@ -32,6 +32,8 @@ const digestSchema = z.object({
   project: projectName.optional(),
   projectKey: projectKey.optional(),
   branch: z.string().max(1024).optional(),
+  cwd: path.optional(),
+  folder: path.optional(),
   unattended: z.boolean().optional(),
   created: instant,
   ended: instant,
@@ -42,7 +44,7 @@ const digestSchema = z.object({
       section: z.enum(SECTIONS),
       speaker: z.enum(SPEAKERS),
       text: z.string(),
-      mark: z.enum(["correction", "decision"]).optional(),
+      mark: z.enum(MARKS).optional(),
       about: z.string().optional(),
       turn: z.int().min(0),
       subagent: path.optional(),
@@ -118,6 +120,8 @@ function redacted(digest: Digest, machine: string, redactor: Redactor): Digest {
     ...digest,
     title: clean(digest.title),
     branch: digest.branch && clean(digest.branch),
+    cwd: digest.cwd && there(digest.cwd),
+    folder: digest.folder && clean(digest.folder),
     transcript: there(digest.transcript),
     statements: digest.statements.map((statement) => ({
       ...statement,

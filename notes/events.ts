@@ -30,8 +30,9 @@ export type JournalEvent =
     }
   | { event: "outdate"; by: string; conflict: string }
   | { event: "settle"; conflict?: string; keep?: "newer" | "older" | "both" }
-  | { event: "promote"; score: number; reasons: string[]; sessions: string[]; lines: string[] }
+  | { event: "promote"; version?: number; score: number; reasons: string[]; sessions: string[]; lines: string[] }
   | { event: "strengthen"; sessions: string[]; lines: string[] }
+  | { event: "read"; writer?: string; through?: number; ended?: string; tokens: number; costUsd?: number }
   | { event: "reject" }
   | { event: "judge"; lasts?: boolean; same?: string }
   | { event: "reflect"; level?: number; trigger?: string }

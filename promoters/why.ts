@@ -102,13 +102,20 @@ export async function citationsOf({ metadata }: Indexes, note: NoteRecord, sessi
     .filter(({ event }) => event === "promote" || event === "strengthen");
   const marks = new Set(events.flatMap(({ lines }) => listOf(lines)));
   const own = isPromoted(note) ? decodeText(await readNoteBytes(note.path)) : "";
-  // The quotations serve when the journal is not at hand, as with notes copied from another machine.
-  const quotes = [...own.matchAll(/^> (.+) \(\[/gm)].map(([, quote]) => quote ?? "");
   const text = decodeText(await readNoteBytes(session.path));
+  const lines = text.split("\n");
+  // The quotations serve when the journal is not at hand, or the line has been written again in another form.
+  const [, statement = ""] = /^# .*\s+(.+?)\.?\r?$/m.exec(own) ?? [];
+  const quotes = [...[...own.matchAll(/^> (.+) \(\[/gm)].map(([, quote = ""]) => quote), statement].filter(Boolean);
+  const isMarked = (line: string): boolean => marks.has(fingerprint(line));
+  const isQuoted = (line: string): boolean => quotes.some((quote) => line.toLowerCase().includes(quote.toLowerCase()));
+  const isCited = lines.some(isMarked)
+    ? isMarked
+    : (line: string) => !/^(?:# |- (?:Goal|Result): )/.test(line) && isQuoted(line);
   const places = placesIn(text);
-  return text.split("\n").flatMap((line, index) => {
+  return lines.flatMap((line, index) => {
+    if (!isCited(line)) return [];
     const mark = fingerprint(line);
-    if (!marks.has(mark) && !(marks.size === 0 && quotes.some((quote) => line.includes(quote)))) return [];
     const place = places.get(index + 1);
     const isTranscriptKept = place && existsSync(place.transcript);
     return [{ line: index + 1, text: oneLine(line).replace(/^- /, ""), fingerprint: mark, ...place, isTranscriptKept }];

@@ -75,8 +75,8 @@ export const coreSettings = {
     .prefault({}),
   schedule: z
     .strictObject({
-      digest: cron("40 * * * *"),
-      promote: cron("0 23 * * *"),
+      digest: cron("*/15 * * * *"),
+      promote: cron("*/5 * * * *"),
       distil: cron("0 7 * * 1"),
       expire: cron("0 3 * * *"),
       archive: cron("30 2 * * *"),

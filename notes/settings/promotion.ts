@@ -13,7 +13,7 @@ export const promotionSettings = {
       quietMinutes: z
         .number()
         .min(0)
-        .default(10)
+        .default(5)
         .describe("How long a session must have been quiet before the writer reads it."),
       exclude: textList.default([]).describe("Projects that no language model sees: names, or globs of them."),
       excludeAgents: textList.default([]).describe("Agents whose sessions no language model sees, such as `codex`."),

@@ -7,7 +7,7 @@ import type { Occurrence } from "../promote/occurrences.js";
 import type { Content } from "./content.js";
 
 /** Raise it whenever reading a note would give something else, so that every note is read again. */
-const VERSION = "7";
+const VERSION = "8";
 
 const SCHEMA = `
   CREATE TABLE entries (row INTEGER PRIMARY KEY, scopeKey TEXT NOT NULL, tier TEXT NOT NULL, data TEXT NOT NULL);
@@ -16,7 +16,6 @@ const SCHEMA = `
   CREATE INDEX subjects_by_row ON subjects (row);
   CREATE TABLE clashes (older INTEGER, newer INTEGER, data TEXT NOT NULL, PRIMARY KEY (older, newer));
   CREATE INDEX clashes_by_newer ON clashes (newer);
-  CREATE TABLE proposals (id TEXT PRIMARY KEY, scopeKey TEXT NOT NULL, data TEXT NOT NULL);
   CREATE TABLE pending (seq INTEGER PRIMARY KEY AUTOINCREMENT, job TEXT, item TEXT, due TEXT, UNIQUE (job, item, due))`;
 
 interface Entries {

@@ -4,7 +4,7 @@ import { type Note, textOf } from "../../notes/note.js";
 import { shorten } from "../../notes/text.js";
 import { type Assertion, assertionsOf } from "../facts/assertions.js";
 import { lacking, stemsOf } from "../language/words.js";
-import { isPromoted } from "../promote/note.js";
+import { isLesson, isPromoted } from "../promote/note.js";
 import { blocksOf, withoutEmphasis } from "./blocks.js";
 
 /** One thing that a working note says, on one line. */
@@ -49,10 +49,14 @@ export function contentOf(note: Note, muted: readonly string[] = []): Content {
   const upshot = paragraphs.filter(({ heading }) => UPSHOT.test(heading));
   const points = (isBrief ? paragraphs : [...upshot, ...paragraphs].slice(0, 1)).map(({ text, marks: [mark = ""] }) => {
     const needsTitle = hasTitle && (!isBrief || lacking(titleTerms, stemsOf(text)).length > titleTerms.length / 2);
-    return { mark, text: shorten(needsTitle ? `${note.title}: ${text}` : text, MAX_POINT_CHARS) };
+    return {
+      mark,
+      text: isLesson(note) ? text : shorten(needsTitle ? `${note.title}: ${text}` : text, MAX_POINT_CHARS),
+    };
   });
   // An undated document is reference material, such as a how-to, and its numbers are examples.
-  const isComparable = (isBrief || note.created !== undefined) && note.kind !== "fix";
+  // A model's lessons are compared when they are filed.
+  const isComparable = (isBrief || note.created !== undefined) && note.kind !== "fix" && !isLesson(note);
   const assertions = isComparable
     ? paragraphs.flatMap((paragraph) => assertionsOf(withoutEmphasis(paragraph.text), isBrief))
     : [];

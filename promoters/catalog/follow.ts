@@ -12,7 +12,9 @@ import { scopeKeyOf } from "../../notes/scope.js";
 import { decodeText } from "../../notes/text.js";
 import { ripeOn } from "../distil/topics.js";
 import { dropClashes, findClashes } from "../facts/compare.js";
+import { dropReplies } from "../lessons/replies.js";
 import { type Occurrence, occurrencesIn } from "../promote/occurrences.js";
+import { dropOrphanedProposals } from "../promote/proposals.js";
 import { Catalog } from "./catalog.js";
 import { type Content, contentOf } from "./content.js";
 
@@ -46,12 +48,11 @@ export async function withCatalog<T>(
   }
 }
 
-/** Leaves no trace of removed notes in the catalog's files. Call it after a purge. */
-export function scrubCatalog(indexes: Indexes): Promise<void> {
-  return withCatalog(indexes, ({ db }) => {
-    db.run("DELETE FROM proposals");
-    db.scrub();
-  });
+/** Leaves no trace of removed notes in the catalog's files, or in what a model wrote of them. Call it after a purge. */
+export async function scrubCatalog(indexes: Indexes): Promise<void> {
+  await dropOrphanedProposals(indexes);
+  await dropReplies(indexes.settings.paths);
+  await withCatalog(indexes, ({ db }) => db.scrub());
 }
 
 /** Reads the notes that changed since the last call, and leaves each job its pending work. */
@@ -63,6 +64,7 @@ export function follow(catalog: Catalog, { signal, isBrowsing }: FollowOptions =
     const rules = JSON.stringify([
       settings.promote,
       settings.distil,
+      settings.writer.agent,
       settings.writer.model,
       settings.writer.url,
       settings.writer.command,

@@ -83,7 +83,10 @@ function tellWords(exchanges: readonly Exchange[], prompter: "user" | "agent", s
         else say(step, { section, speaker: "agent", mark: "decision", text: `Approved plan: ${text}` });
       }
     } else if (step.kind === "reply") {
-      for (const text of step.said) say(step, { section, speaker: "agent", text });
+      for (const [place, text] of step.said.entries()) {
+        const about = step.unverified[place];
+        say(step, { section, speaker: "agent", text, ...(about && { mark: "unverified", about }) });
+      }
       if (step.isClosing) stopped = undefined;
     } else if (step.kind === "stop") stopped = { about: step.about ?? stopped?.about };
 

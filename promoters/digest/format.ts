@@ -19,11 +19,15 @@ const HEADINGS = {
   open: "Left open",
 } as const;
 
+/** Stated in the frontmatter. A digest that states none is of format 1. */
+const DIGEST_FORMAT = 2;
+
 const SPEAKER_LABELS = { user: "User", agent: "Agent", pasted: "Pasted" } as const;
 
 export type Section = keyof typeof HAND_OVER_LABELS | keyof typeof HEADINGS;
 
 export const SECTIONS = Object.keys({ ...HAND_OVER_LABELS, ...HEADINGS }) as Section[];
+export const MARKS = ["correction", "decision", "unverified"] as const;
 export const SPEAKERS = ["user", "agent", "pasted", "tool"] as const;
 
 /** One line of a digest. A turn of several paragraphs is several statements with one `turn`. */
@@ -32,9 +36,12 @@ export interface Statement {
   /** Only `user` is the person's own word. `pasted` came in their turn. `tool` is what code wrote or picked out. */
   speaker: (typeof SPEAKERS)[number];
   text: string;
-  /** A correction follows an interruption or a refused tool call. A decision is an answered question or an approved plan. */
-  mark?: "correction" | "decision";
-  /** What a correction stopped, or the question that a decision answers. */
+  /**
+   * A correction follows an interruption or a refused tool call. A decision is an answered question or an approved plan.
+   * An unverified line passes on a command or an address that the agent read in a tool's output, and never ran.
+   */
+  mark?: (typeof MARKS)[number];
+  /** What a correction stopped, the question that a decision answers, or that command or address. */
   about?: string;
   /** The line of the transcript, from 1; in a database, the row's place in its session. */
   turn: number;
@@ -54,6 +61,9 @@ export interface Digest {
   /** The same for every clone of the project, on any machine. */
   projectKey?: string;
   branch?: string;
+  /** Where the agent was started, and that folder within its repository, if it is not the top. */
+  cwd?: string;
+  folder?: string;
   /** No person was there: a script, a timer or another agent wrote the prompts. */
   unattended?: boolean;
   /** From 2, for the turns that came after an earlier digest of the session was edited, forgotten or removed. */
@@ -79,7 +89,7 @@ export interface ParsedDigest extends Digest {
 }
 
 const MARKER = /^<!-- turn (\d+)(?: of subagent (\d+))?(?: on (\d{4}-\d\d-\d\d))? -->$/;
-const LABEL = new RegExp(`^(User|Agent|Pasted)(?: \\((correction|decision)(?: on ${CODE_SPAN})?\\))?: `);
+const LABEL = new RegExp(`^(User|Agent|Pasted)(?: \\((${MARKS.join("|")})(?: on ${CODE_SPAN})?\\))?: `);
 
 export function isHandOver({ section }: Pick<Statement, "section">): boolean {
   return section in HAND_OVER_LABELS;
@@ -111,7 +121,10 @@ export function renderDigest(digest: Digest): string {
   const { source, project, branch, created, ended, expires, transcript } = digest;
   const fields = { id: digestId(digest), tier: "session", category: "session-summary", source, project, branch };
   const origin = {
+    format: digest.statements.some(({ section }) => section === "dialogue") ? DIGEST_FORMAT : undefined,
     project_key: digest.projectKey,
+    cwd: digest.cwd,
+    folder: digest.folder,
     session_id: digest.sessionId,
     part: digest.part,
     unattended: digest.unattended || undefined,
@@ -174,6 +187,8 @@ export function parseDigest(text: string): ParsedDigest | undefined {
     project: textOf(fields.project),
     projectKey: textOf(fields.project_key),
     branch: textOf(fields.branch),
+    cwd: textOf(fields.cwd),
+    folder: textOf(fields.folder),
     unattended: textOf(fields.unattended) === "true",
     part: Number(textOf(fields.part)) || undefined,
     created,

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import { addDays, dayOf } from "../../notes/dates.js";
-import { realFolder } from "../../notes/git.js";
+import { enclosingCheckout, realFolder } from "../../notes/git.js";
 import { expandPath, pathWithin } from "../../notes/paths.js";
 import { isPaused } from "../../notes/pause.js";
 import { projectOf } from "../../notes/project.js";
@@ -59,6 +59,8 @@ export async function makeDigest(
     project: project?.name,
     projectKey: project?.key,
     branch: branch || undefined,
+    cwd: cwd && redactor(cwd).text,
+    folder: (cwd && project && redactor(folderWithin(project.root, cwd)).text) || undefined,
     unattended: unattended || delegated,
     created: created.toISOString(),
     ended: ended.toISOString(),
@@ -67,6 +69,12 @@ export async function makeDigest(
     statements: statementsOf(session, subagents, dayOf(created)),
   };
   return { result: digest, sessions: [session, ...subagents] };
+}
+
+/** Empty at the top of a project. A linked worktree has a top of its own. */
+function folderWithin(root: string, cwd: string): string {
+  const folder = realFolder(cwd);
+  return pathWithin(enclosingCheckout(folder)?.top ?? root, folder) ?? "";
 }
 
 /** An id as it is where it can be part of a file's name; otherwise one that can, and is still its own. */

@@ -3,6 +3,7 @@ import type { Redactor } from "../../notes/redact/redact.js";
 import { oneLine, shorten } from "../../notes/text.js";
 import type { Action, Happening } from "../transcripts/events.js";
 import { withoutWrapped } from "../transcripts/injected.js";
+import { Hearsay } from "./hearsay.js";
 import { linesWithin } from "./lines.js";
 import { errorLine, landmarksOf, showsFailure } from "./output.js";
 import { quotedDialogueAt } from "./pasted.js";
@@ -12,8 +13,8 @@ import { findingLines, proseLines } from "./reply.js";
 /** What is kept of something that happened. All its text is redacted and short. */
 export type Deed =
   | { kind: "prompt"; lines: PromptLine[]; quotesDialogue: boolean }
-  /** A reply that is not closing was followed by a tool call. */
-  | { kind: "reply"; said: string[]; isClosing: boolean; isSilent: boolean }
+  /** A reply that is not closing was followed by a tool call. `unverified` has what each line only passes on. */
+  | { kind: "reply"; said: string[]; unverified: (string | undefined)[]; isClosing: boolean; isSilent: boolean }
   /** The person stopped the agent. With `lines`, they said why at once. */
   | { kind: "stop"; about?: string; wasCommand?: boolean; lines: PromptLine[] }
   | { kind: "answer"; question: string; answer: string }
@@ -35,6 +36,7 @@ const MAX_REPLY = { readChars: 30_000, keptChars: 8000 };
 export class Condenser {
   secrets = 0;
   readonly #redactor: Redactor;
+  readonly #hearsay = new Hearsay();
 
   constructor(redactor: Redactor) {
     this.#redactor = redactor;
@@ -56,6 +58,7 @@ export class Condenser {
   }
 
   prompt({ text, isPasted }: Extract<Happening, { kind: "prompt" }>): Deed {
+    if (!isPasted) this.#hearsay.trust(text);
     const quotesDialogue = quotedDialogueAt(text.slice(0, MAX_READ_CHARS)) !== undefined;
     return { kind: "prompt", lines: this.#promptLines(text, isPasted), quotesDialogue };
   }
@@ -63,7 +66,8 @@ export class Condenser {
   reply(text: string, isClosing: boolean): Deed {
     const clean = this.#clean(withoutWrapped(text).trim(), MAX_REPLY.readChars);
     const isSilent = /^(?:HEARTBEAT_OK|NO_REPLY|\[SILENT\])$/.test(clean);
-    return { kind: "reply", said: keptOf(isClosing ? proseLines(clean) : findingLines(clean)), isClosing, isSilent };
+    const said = keptOf(isClosing ? proseLines(clean) : findingLines(clean));
+    return { kind: "reply", said, unverified: said.map((line) => this.#hearsay.in(line)), isClosing, isSilent };
   }
 
   /** A call is held until its result comes, so it is made small now. */
@@ -93,13 +97,17 @@ export class Condenser {
   }
 
   result(action: Action, { output, failed }: Extract<Happening, { kind: "result" }>): Deed[] {
+    this.#hearsay.read(output);
     if (action.type === "command") {
       const { command } = action;
+      this.#hearsay.trust(command);
       const statusIsHidden = failed === undefined || /\| ?(?:head|tail|tee|grep)\b/.test(command);
       if (failed || (statusIsHidden && showsFailure(output))) {
         return [{ kind: "command", command, error: detached(errorLine(this.#clean(output))) }];
       }
       const landmarks = /\b(?:git|gh|glab) /.test(command) ? landmarksOf(command, this.#clean(output, 20_000)) : [];
+      // The address of a pull request that was just opened is no hearsay.
+      for (const text of landmarks) this.#hearsay.trust(text);
       return [
         { kind: "command", command },
         ...landmarks.map((text): Deed => ({ kind: "landmark", text: detached(text) })),

@@ -117,7 +117,8 @@ function sealed(text: string): string {
   return text.replace("\n---\n", `\nchecksum: sha256-${sha256(text).slice(0, 12)}\n---\n`);
 }
 
-function isIntact(text: string): boolean {
+/** Whether the digest is as the job wrote it. */
+export function isIntact(text: string): boolean {
   return sealed(text.replace(/^checksum: .*\n/m, "")) === text;
 }
 

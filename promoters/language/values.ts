@@ -46,12 +46,6 @@ export function takeValues(text: string): { values: Values; left: string } {
   return { values, left };
 }
 
-/** The date, time or amount with which a text opens. A bare number is left out: it needs the words after it. */
-export function leadingValue(text: string): string | undefined {
-  const measures = VALUES.filter(([type]) => type !== "name" && type !== "number");
-  return measures.map(([, pattern]) => text.match(pattern)?.[0]).find((value) => value && text.startsWith(value));
-}
-
 /** One spelling for `1,000` and `1000`, `3 PM` and `15:00`, `March 5th` and `2026-03-05`. */
 function normalValue(type: string, value: string): string {
   const text = value.toLowerCase().replaceAll("`", "");

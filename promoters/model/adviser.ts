@@ -1,21 +1,24 @@
-import { openWriter, type Question, type Writer } from "../../models/writer.js";
-import { StillroomError } from "../../notes/errors.js";
+import { openWriter, type Question, type Usage, type Writer, WriterError } from "../../models/writer.js";
 import type { Run } from "../../notes/run.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { withoutSecrets } from "../../store/edit.js";
-import { CONTROLS, questionAbout } from "./question.js";
 
 /** One bad reply may be that question's fault. This many in a row are the model's. */
 const MAX_FAILURES = 2;
 
+export interface Spent {
+  tokens: number;
+  /** Where the model gives a price. */
+  costUsd?: number;
+}
+
 /** A language model that may fail at any time, and then is simply not asked again in this run. */
 export class Adviser {
-  /** Why a question went unanswered. What was not asked is asked on the next run. */
-  problem: string | undefined;
+  /** Why the last unanswered question went unanswered. */
+  failure: WriterError | undefined;
   tokens = 0;
-  /** False once it has misjudged a control question. */
-  isFit: boolean | undefined;
-  #failures = 0;
+  #costUsd = 0;
+  #failuresInARow = 0;
 
   private constructor(
     private readonly writer: Writer,
@@ -29,41 +32,58 @@ export class Adviser {
     return writer && new Adviser(writer, settings, run);
   }
 
-  /** Undefined when the model gave no usable reply, or is not fit to be asked. */
-  async ask<Value>(question: Question<Value>): Promise<Value | undefined> {
-    this.isFit ??= await this.#check();
-    return this.isFit ? this.#ask(question) : undefined;
+  get hasStopped(): boolean {
+    return (
+      this.#failuresInARow >= MAX_FAILURES || this.failure?.reason === "outage" || this.failure?.reason === "budget"
+    );
   }
 
-  async #check(): Promise<boolean | undefined> {
-    for (const { statement, lasts } of CONTROLS) {
-      const reply = await this.#ask(questionAbout({ statement, evidence: statement, kept: [] }));
-      if (!reply) return undefined;
-      if (reply.lasts === lasts) continue;
-      this.run.explain(`model set aside: it misjudged whether "${statement}" lasts. Name a larger one as writer.model`);
-      return false;
-    }
-    return true;
+  get problem(): string | undefined {
+    return this.failure && `The model's part waits for the next run. ${this.failure.message}`;
   }
 
-  async #ask<Value>(question: Question<Value>): Promise<Value | undefined> {
-    if (this.#failures >= MAX_FAILURES) return undefined;
-    try {
+  /** Undefined when the model gave no usable reply. The input is redacted first. */
+  ask<Value>(question: Question<Value>): Promise<Value | undefined> {
+    return this.#unlessFailing(async () => {
       const input = await withoutSecrets(this.settings, question.input);
-      const { value, tokensIn, tokensOut } = await this.writer.ask({ ...question, input, signal: this.run.signal });
-      this.tokens += tokensIn + tokensOut;
-      this.#failures = 0;
-      return value;
-    } catch (error) {
-      this.run.signal?.throwIfAborted();
-      if (!(error instanceof StillroomError)) throw error;
-      this.#failures += 1;
-      this.problem = `The model's part waits for the next run, and the rules were applied meanwhile. ${error.message}`;
-      return undefined;
-    }
+      const answer = await this.writer.ask({ ...question, input, signal: this.run.signal });
+      this.#count(answer);
+      this.#failuresInARow = 0;
+      return answer.value;
+    });
+  }
+
+  /** How many bytes of input the question has room for. Undefined when the model cannot be reached. */
+  roomFor(question: Omit<Question<unknown>, "input">): Promise<number | undefined> {
+    return this.#unlessFailing(() => this.writer.roomFor({ ...question, signal: this.run.signal }));
+  }
+
+  /** A function that gives what has been spent since this call. */
+  meter(): () => Spent {
+    const [tokens, costUsd] = [this.tokens, this.#costUsd];
+    return () => ({ tokens: this.tokens - tokens, costUsd: this.#costUsd - costUsd || undefined });
   }
 
   close(): Promise<void> {
     return this.writer.close();
+  }
+
+  async #unlessFailing<Value>(call: () => Promise<Value>): Promise<Value | undefined> {
+    if (this.hasStopped) return undefined;
+    try {
+      return await call();
+    } catch (error) {
+      this.run.signal?.throwIfAborted();
+      if (!(error instanceof WriterError)) throw error;
+      this.#count(error.spent);
+      this.#failuresInARow += 1;
+      this.failure = error;
+      return undefined;
+    }
+  }
+
+  #count({ tokensIn, tokensOut, costUsd = 0 }: Usage): void {
+    this.tokens += tokensIn + tokensOut;
+    this.#costUsd += costUsd;
   }
 }

@@ -8,7 +8,7 @@ import type { Point } from "../catalog/content.js";
 import { areOpposed, gistOf, isRepeat } from "../language/gist.js";
 import { asSentence, lacking, stemsOf } from "../language/words.js";
 import { idOf } from "../promote/candidates.js";
-import type { Draft } from "../promote/note.js";
+import { type Draft, isLesson } from "../promote/note.js";
 import type { Adviser } from "./adviser.js";
 import { groundingOf } from "./grounding.js";
 import { steered } from "./steering.js";
@@ -40,7 +40,7 @@ const NOTES = { min: 3, max: 30 };
 /** The newest of a scope's notes. What a model wrote is left out, or it would build on its own guesses. */
 export function materialOf(catalog: Catalog, scopeKey: ScopeKey): Material[] {
   const usable = catalog.entries(scopeKey, "working").filter(({ note, data }) => {
-    const isDerived = note.kind === "insight" || note.kind === "procedure";
+    const isDerived = note.kind === "insight" || note.kind === "procedure" || isLesson(note);
     return data.isBrief && note.created && !isDerived && !isRetired(note) && !note.standing.outdatedBy;
   });
   const newest = usable
@@ -114,6 +114,7 @@ export async function reflect(
       evidence,
       score: sources.length,
       reasons,
+      sessions: [],
       fields,
     };
     const isVerbatim = unfamiliar.length === 0 && !sources.some(({ text }) => areOpposed(gistOf(text), gist));

@@ -1,11 +1,13 @@
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { dayOf } from "../../notes/dates.js";
-import { type ScopeKey, scopeOf } from "../../notes/scope.js";
+import { textOf } from "../../notes/note.js";
+import { type ScopeKey, scopeKeyOf, scopeOf } from "../../notes/scope.js";
 import { fingerprint } from "../../notes/text.js";
 import type { Entry } from "../catalog/catalog.js";
 import { type Gist, gistOf, Repeats } from "../language/gist.js";
 import type { Draft, Evidence } from "./note.js";
 import type { Occurrence } from "./occurrences.js";
+import { type Reach, reachOf } from "./reach.js";
 import { reasonsOf, type Signal, scoreOf, signalsWhere } from "./signals.js";
 
 export interface Seen extends Occurrence {
@@ -16,7 +18,9 @@ export interface Seen extends Occurrence {
 export interface Candidate {
   /** An id for each wording, the earliest first. A note is known by the first, and a tombstone under any of them holds. */
   ids: [string, ...string[]];
-  scopeKey: ScopeKey;
+  /** What format 1 called it, which knew no rule for all projects or for one folder. */
+  formerIds: string[];
+  reach: Reach;
   gist: Gist;
   /** Oldest first. */
   occurrences: Seen[];
@@ -31,7 +35,7 @@ export function idOf(scopeKey: ScopeKey, gist: Gist): string {
 }
 
 /** The turn's own instant is not kept, so that of its session stands in when both fall on one day. */
-export function timeOf({ day, time }: Occurrence): string {
+function timeOf({ day, time }: Occurrence): string {
   return time && dayOf(new Date(time)) === day ? time : day;
 }
 
@@ -42,23 +46,30 @@ export function gatherCandidates(scopeKey: ScopeKey, sessions: readonly Entry<"s
   const repeats = new Repeats<Candidate>();
   const candidates: Candidate[] = [];
   for (const seen of all.sort((a, b) => (order(a) < order(b) ? -1 : 1))) {
-    const gist = gistOf(seen.statement);
-    const id = idOf(scopeKey, gist);
+    const reach = reachOfSeen(scopeKey, seen);
+    const gist = gistOf(reach.statement);
+    const id = idOf(scopeKeyOf(reach.scope), gist);
     let candidate = repeats.find(gist);
     if (!candidate) {
-      candidate = { ids: [id], scopeKey, gist, occurrences: [], best: seen, statement: seen.statement, signals: [] };
+      candidate = { ids: [id], formerIds: [], reach, gist, occurrences: [], best: seen, statement: "", signals: [] };
       candidates.push(candidate);
       repeats.add(gist, candidate);
     }
     if (!candidate.ids.includes(id)) candidate.ids.push(id);
+    candidate.formerIds.push(idOf(scopeKey, gistOf(seen.statement)));
     candidate.occurrences.push(seen);
     if (scoreOf(seen.signals) > scoreOf(candidate.best.signals)) candidate.best = seen;
   }
-  return candidates.map((candidate) => ({
-    ...candidate,
-    statement: candidate.best.statement,
-    signals: signalsOf(candidate),
-  }));
+  return candidates.map((candidate) => {
+    const reach = reachOfSeen(scopeKey, candidate.best);
+    return { ...candidate, reach, statement: reach.statement, signals: signalsOf(candidate) };
+  });
+}
+
+function reachOfSeen(scopeKey: ScopeKey, { kind, quote, statement, source }: Seen): Reach {
+  const stated = { scope: scopeOf(scopeKey), statement };
+  const isRule = kind === "instruction" || kind === "preference";
+  return isRule ? reachOf(quote, stated, textOf(source.fields.folder)) : stated;
 }
 
 function signalsOf({ best, occurrences }: Candidate): Signal[] {
@@ -66,19 +77,18 @@ function signalsOf({ best, occurrences }: Candidate): Signal[] {
   const prompts = new Set(occurrences.map(({ prompt }) => prompt));
   // A person who repeats a rule says it amid other words each time. A heartbeat or a scheduled job never does.
   const isTemplate = sessions >= 3 && prompts.size === 1 && best.prompt !== undefined;
-  const isRepeated = !isTemplate && best.kind !== "correction";
+  const isRepeated = !isTemplate && !best.signals.includes("proposal");
   const standings = occurrences.map(({ source }) => source.standing);
   const more = signalsWhere({
     template: isTemplate,
     recurs: isRepeated && sessions >= 2,
-    recursOften: isRepeated && sessions >= 3,
     used: standings.some(({ uses }) => uses > 0),
     helpful: standings.some(({ up, down }) => up > down),
   });
   return [...best.signals, ...more];
 }
 
-export function sessionsOf(occurrences: readonly Occurrence[]): string[] {
+function sessionsOf(occurrences: readonly Occurrence[]): string[] {
   return [...new Set(occurrences.map(({ session }) => fingerprint(session).slice(0, 8)))];
 }
 
@@ -86,17 +96,18 @@ function evidenceOf({ source, quote, day, mark }: Seen): Evidence {
   return { note: source.key, path: source.path, quote, day, mark };
 }
 
-export function draftOf({ ids, scopeKey, best, occurrences, statement, signals }: Candidate): Draft {
+export function draftOf({ ids, reach, best, occurrences, statement, signals }: Candidate): Draft {
   const [first, last] = [timeOf(occurrences[0] ?? best), timeOf(occurrences.at(-1) ?? best)];
   const sessions = sessionsOf(occurrences).length;
   return {
     id: ids[0],
     kind: best.kind,
-    scope: scopeOf(scopeKey),
+    scope: reach.scope,
     statement,
     evidence: occurrences.map(evidenceOf),
     score: scoreOf(signals),
     reasons: reasonsOf(signals),
-    fields: { created: first, ...(sessions > 1 && { sessions, last_seen: last }) },
+    sessions: sessionsOf(occurrences),
+    fields: { created: first, folder: reach.folder, ...(sessions > 1 && { sessions, last_seen: last }) },
   };
 }

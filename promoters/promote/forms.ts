@@ -18,7 +18,7 @@ const YOU = `(?:(?:you|we) ${MUST} |i(?: want| need|'d like| would like) you to 
 const HENCEFORTH = "(?:from now on|from here on(?: out)?|going forward|moving forward|henceforth)";
 const ORDER = `(?:please |${YOU})?(?:always |never |only |don't |do not )?${VERB}`;
 const EACH_TIME =
-  "(?:whenever|(?:every|each|any) ?time|when (?:i ask|i say|you|\\w+ing)|(?:before|after) (?:every|each|any|you|\\w+ing))";
+  "(?:whenever|(?:every|each|any) ?time|when (?:i ask|i say|you|\\w+ing)|(?:before|after) (?:every|each|any|(?:you|\\w+ing)(?![^,]*\\b(?:that|this|it|them|start|continue|go)\\b)))";
 const WE = "(?:we|our team|the team|(?:this|the|our) (?:repo|repository|project|codebase))";
 const PERSON = "(?:the )?(?:user|owner|operator)";
 const SETTLED =
@@ -78,14 +78,19 @@ export const FORMS: readonly Form[] = [
     "my name(?: is|'s) \\S",
     "(?:you can )?call me \\S+$",
     "i (?:now |currently )?(?:live in|work (?:as|at|for)) \\S",
-    "i(?:'m| am) (?:\\w+ly )?(?:allergic to|based in|(?:a )?(?:vegan|vegetarian)\\b|colou?r-?blind|(?:\\w+, )?an? \\d\\d-year-old)",
+    "i(?:'m| am) (?:\\w+ly )?(?:allergic to|based in|(?:a )?(?:vegan|vegetarian)\\b|colou?r-?blind)",
   ),
   form(
     "decision",
     "decision",
     `(?:i|we|the team|${PERSON})(?:'ve|'re|'m| have| has| are| am)? ${ADVERBS}${SETTLED} \\S`,
-    "(?:let's|lets|we'll|we will) (?:just )?(?:use|go with|stick with|stay on|switch to|standardi[sz]e on|do(?= \\S+$)) \\S",
-    "(?:decision:|decided(?::| to| on| against)|going with) \\S",
+    "(?:decision:|decided(?::| to| on| against)) \\S",
+  ),
+  form(
+    "proposal",
+    "decision",
+    "(?:let's|lets|we'll|we will) (?:just )?(?:use|go with|stick with|stay on|switch to|standardi[sz]e on) \\S",
+    "going with \\S",
   ),
   form(
     "convention",
@@ -95,7 +100,7 @@ export const FORMS: readonly Form[] = [
   form(
     "complaint",
     "preference",
-    "(?:lately,? )?(?:i've noticed (?:that )?you|you keep \\w+ing|you're (?:being )?(?:way |far )?too|you always) \\S",
+    "(?:i've noticed (?:that )?you|you keep \\w+ing|you're (?:being )?(?:way |far )?too|you always) \\S",
   ),
   form(
     "choice",

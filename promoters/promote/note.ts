@@ -27,12 +27,18 @@ export interface Draft {
   id: string;
   kind: Kind;
   scope: Scope;
+  /** Default: the statement's main part. */
+  title?: string;
   statement: string;
+  /** The requests and symptoms for which it matters. */
+  when?: string;
   /** Oldest first. */
   evidence: Evidence[];
   score: number;
   /** What made the score, in words. */
   reasons: string[];
+  /** Short fingerprints of the sessions that said it, oldest first. */
+  sessions: string[];
   /** Further frontmatter. */
   fields: Fields;
 }
@@ -44,6 +50,11 @@ export const MAX_SOURCES = 20;
 
 export function isPromoted(note: Pick<NoteFacts, "source">): boolean {
   return note.source === SOURCE;
+}
+
+/** A promoted note that a model wrote, and that names the turn which it was drawn from. */
+export function isLesson(note: Pick<NoteFacts, "source" | "fields">): boolean {
+  return isPromoted(note) && "turn" in note.fields;
 }
 
 /** The statement's main part, as a heading: "I prefer tabs because…" is "Prefers tabs". */
@@ -64,20 +75,24 @@ export function titleOf(statement: string): string {
 export async function changeFor(draft: Draft, settings: Settings, now: Date): Promise<Change> {
   const { id, kind, scope, evidence } = draft;
   const statement = await withoutSecrets(settings, draft.statement);
-  const title = titleOf(statement);
+  const title = draft.title ? await withoutSecrets(settings, draft.title) : titleOf(statement);
   // Short, because a context cites it beside every rule.
   const name = [slugify(shorten(title, 26)), id.slice(-6)].filter(Boolean).join("-");
   const path = join(settings.paths.notes, "promoted", ...folderOf(scope), `${name}.md`);
   const sources = [...new Map(evidence.map((one) => [one.note, one])).values()];
-  const quoted = async (one: Evidence): Promise<string> =>
-    `> ${asProse(oneLine(await withoutSecrets(settings, one.quote)))} (${linkTo(one.day, path, one.path)})`;
+  const quoted = async (one: Evidence): Promise<string> => {
+    const quote = oneLine(await withoutSecrets(settings, one.quote));
+    const link = linkTo(one.day, path, one.path);
+    return slugify(quote, 1000) === slugify(statement, 1000)
+      ? `> In these words, on ${link}.`
+      : `> ${asProse(quote)} (${link})`;
+  };
   const quotes = await Promise.all(sources.slice(0, MAX_QUOTES).map(quoted));
   const fields = {
     id,
     tier: "working",
     kind,
-    // A workaround is for a machine as it then was, so it alone leaves the tier in time.
-    category: kind === "fix" ? "transient-finding" : "decision-record",
+    category: "decision-record",
     ...scopeFields(scope),
     source: SOURCE,
     created: dayOf(now),
@@ -85,7 +100,8 @@ export async function changeFor(draft: Draft, settings: Settings, now: Date): Pr
     promoted_from: sources.slice(0, MAX_SOURCES).map(({ note }) => note),
     ...draft.fields,
   };
-  const body = [`# ${title}`, asProse(oneLine(statement)), ...quotes].join("\n\n");
+  const when = draft.when ? [`When: ${asProse(await withoutSecrets(settings, draft.when))}`] : [];
+  const body = [`# ${title}`, asProse(oneLine(statement)), ...when, ...quotes].join("\n\n");
   return {
     path,
     before: null,

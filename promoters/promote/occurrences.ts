@@ -2,11 +2,10 @@ import type { Day } from "../../notes/dates.js";
 import { readFrontmatter } from "../../notes/frontmatter.js";
 import { type NoteFacts, textOf } from "../../notes/note.js";
 import { lineBreaks } from "../../notes/passages.js";
-import { fingerprint, shorten } from "../../notes/text.js";
+import { fingerprint } from "../../notes/text.js";
 import { type ParsedDigest, type ParsedStatement, parseDigest } from "../digest/format.js";
 import { clausesOf, REASON } from "../language/clauses.js";
 import { asSentence } from "../language/words.js";
-import { readFix } from "./fixes.js";
 import { parseScribeDay, type ScribeItem } from "./scribe.js";
 import { signalsWhere } from "./signals.js";
 import { doubtsOf, type Reading, readSpeech } from "./speech.js";
@@ -30,8 +29,6 @@ export interface Occurrence extends Reading, Place {
   mark: string;
   /** Names the prompt around it, if that has more in it. A scheduler sends the same one every time. */
   prompt?: string;
-  /** What came just before, from which a model can tell what "that one" was. */
-  before?: string;
 }
 
 type Unmarked = Omit<Occurrence, "mark">;
@@ -39,8 +36,6 @@ type Unmarked = Omit<Occurrence, "mark">;
 const CAUSE =
   /\b(?:because|root cause|caused by|due to|fixed by|resolved by|workaround|the fix (?:is|was)|(?:fails?|breaks?) (?:unless|without|when|if)|only works)\b/i;
 const OTHER_SPEAKER = /^(?:assistant|agent|ai|bot|system|tool|function)$/i;
-/** Saying yes to the next step decides nothing that lasts. */
-const OFFER = /\b(?:would you like|shall i|should i|want me to|ready to)\b/i;
 const LONG_TURN = { chars: 1500, paragraphs: 6 };
 const MAX_LINE_CHARS = 20_000;
 
@@ -56,18 +51,13 @@ export function occurrencesIn(text: string, note: NoteFacts, day: Day): Occurren
   return found.map((occurrence) => ({ ...occurrence, mark: fingerprint(lines[occurrence.line - 1] ?? "") }));
 }
 
-function inDigest({ statements, sessionId, transcript, created }: ParsedDigest): Unmarked[] {
+/** Only what a person typed: no script's prompt, nothing pasted, and none of the agent's words. */
+function inDigest({ statements, sessionId, transcript, created, unattended }: ParsedDigest): Unmarked[] {
+  const typed = statements.filter(({ speaker, subagent }) => speaker === "user" && !subagent && !unattended);
   const turns = new Map<number, string[]>();
-  const spoken = statements.filter(({ speaker, subagent }) => speaker === "user" && !subagent);
-  for (const { turn, text } of spoken) if (!turns.get(turn)?.push(text)) turns.set(turn, [text]);
-  const inOrder = statements.toSorted((a, b) => a.turn - b.turn);
+  for (const { turn, text } of typed) if (!turns.get(turn)?.push(text)) turns.set(turn, [text]);
 
-  const read = (
-    { speaker, text, failure, mark, about, turn, subagent }: ParsedStatement,
-    next?: ParsedStatement,
-  ): Reading[] => {
-    if (failure) return readFix(failure, text);
-    if (speaker !== "user" || subagent) return [];
+  const read = ({ text, mark, about, turn }: ParsedStatement, next?: ParsedStatement): Reading[] => {
     const isCorrection = mark === "correction";
     const position = {
       isCorrection,
@@ -76,27 +66,15 @@ function inDigest({ statements, sessionId, transcript, created }: ParsedDigest):
     };
     // A digest breaks a very long sentence at a comma, which may fall within a clause.
     const runOn = text.endsWith(",") && next?.turn === turn ? clausesOf(next.text)[0]?.text : undefined;
-    const readings = readSpeech(`${text} ${runOn ?? ""}`.trim().slice(0, MAX_LINE_CHARS), position);
-    if (readings.length > 0 || mark !== "decision" || !about || OFFER.test(about)) return readings;
-    const signals = signalsWhere({ decision: true, reason: REASON.test(text) });
-    return [
-      {
-        kind: "decision",
-        statement: `${about} ${asSentence(text)}`,
-        quote: text,
-        signals: [...signals, ...doubtsOf(text)],
-      },
-    ];
+    return readSpeech(`${text} ${runOn ?? ""}`.trim().slice(0, MAX_LINE_CHARS), position);
   };
-  return inOrder.flatMap((statement, place) => {
-    const { line, day, turn, subagent, about } = statement;
-    const before = [inOrder[place - 1]?.text, about].filter(Boolean).join(" ");
-    const where = { line, day, turn, session: sessionId, time: created, transcript: subagent ?? transcript };
-    return read(statement, inOrder[place + 1]).map((reading) => ({
+  return typed.flatMap((statement, place) => {
+    const { line, day, turn } = statement;
+    const where = { line, day, turn, session: sessionId, time: created, transcript };
+    return read(statement, typed[place + 1]).map((reading) => ({
       ...reading,
       ...where,
-      prompt: statement.failure ? undefined : promptOf(turns.get(turn)?.join(" ") ?? "", reading),
-      before: shorten(before, 300) || undefined,
+      prompt: promptOf(turns.get(turn)?.join(" ") ?? "", reading),
     }));
   });
 }

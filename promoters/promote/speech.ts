@@ -1,7 +1,5 @@
-import { shorten } from "../../notes/text.js";
-import { CHANGE_VERB, claimOf } from "../facts/claims.js";
+import { claimOf } from "../facts/claims.js";
 import { type Clause, clausesOf, masked, REASON, sentencesOf } from "../language/clauses.js";
-import { leadingValue } from "../language/values.js";
 import { asSentence, stemsOf, wordsOf } from "../language/words.js";
 import { FORMS, type Form, type Kind } from "./forms.js";
 import { type Signal, signalsWhere } from "./signals.js";
@@ -28,7 +26,7 @@ export interface Position {
 
 const CONTRAST = /(?:,| and| but) (?:not|never) \S|\b(?:instead of|rather than)\b/i;
 const GENERAL =
-  /\b(?:(?:in|for|on|across) (?:this|the|our|all|every|any)(?: whole| entire)? (?:repo|repositor|project|codebase|team)|everywhere|anywhere|for everything|(?:for|in) (?:all|every)\b)/i;
+  /\b(?:(?:in|for|on|across) (?:this|the|our|all|every|any)(?: of)?(?: my| our)?(?: whole| entire)? (?:repo|repositor|project|codebase|team)|everywhere|anywhere|for everything|(?:for|in) (?:all|every)\b)/i;
 const MOMENTARY =
   /\b(?:for now|right now|this time|(?<!\bat )once$|today(?!'s)|tonight|tomorrow|yet|for the moment|at the moment|temporarily|for this (?:task|one|run|change|pr|commit|session|step|test))\b/i;
 const HEDGED = /\b(?:maybe|perhaps|probably|might|not sure|i think|i guess|wondering)\b/i;
@@ -39,28 +37,22 @@ const POINTER =
   /\b(?:(?:this|these|those)\b(?! (?:repo|repository|project|codebase|machine|team)\b)|that (?:one|way|file|thing|approach|option|idea)\b|(?<=^(?:\S+ ){1,3})(?<!keep )(?:it|them)\b(?! (?:is|when|if)\b)|(?:it|them|that)(?=[,.!]|$| (?:again|instead|like)\b)|the (?:first|second|third|last|other|former|latter|same) (?:one|option|approach|way)\b|the above\b|option [a-d1-4]\b)/i;
 const LEAD_IN =
   /^(?:(?:remember|keep in mind|bear in mind|don't forget|for future reference|for the record)(?: that| this:|[:,]| (?=(?:the|my|our|i|we)\b))|(?:can|could) you(?: please)?)\s*/i;
-const NEW_VALUE = new RegExp(`\\b((?:the|my|our) (?:new|${CHANGE_VERB.source}) (?:[\\w-]+ ){0,2}[\\w-]+) of (.+)`, "i");
 const LONG_CHARS = 320;
 
 /** Reads what a person said, by its grammar and its place in the dialogue. */
 export function readSpeech(text: string, position: Position = {}): Reading[] {
   const objects = OBJECTS.test(text);
   const sentences = sentencesOf(text);
-  const readings = sentences.flatMap((sentence, place) =>
+  return sentences.flatMap((sentence, place) =>
     readSentence(sentence, sentences[place + 1] ?? "", { ...position, objects }),
   );
-  if (readings.length > 0 || !position.isCorrection || text.length > LONG_CHARS) return readings;
-  return [{ kind: "correction", statement: asSentence(text), quote: text, signals: ["correction", ...doubtsOf(text)] }];
 }
 
 function readSentence(sentence: string, next: string, position: Position & { objects: boolean }): Reading[] {
   const readings: Reading[] = [];
   for (const clause of clausesOf(sentence)) {
     const form = formOf(clause);
-    if (!form) {
-      readings.push(...readNewValue(clause.text));
-      continue;
-    }
+    if (!form) continue;
     // An order's later clauses qualify it, while a remark's are about something else.
     const takesRest = form.kind === "instruction" || form.signal === "remember";
     const said = takesRest ? clause.rest : clause.text;
@@ -75,23 +67,6 @@ function readSentence(sentence: string, next: string, position: Position & { obj
     if (takesRest) break;
   }
   return readings;
-}
-
-/** A changed value that is only mentioned in passing: "…to meet the new deadline of April 5". */
-function readNewValue(clause: string): Reading[] {
-  const [, thing, rest = ""] = NEW_VALUE.exec(clause) ?? [];
-  const value = leadingValue(rest.slice(0, 60));
-  if (!thing || !value) return [];
-  const purpose = /^ for (?:[\w-]+ ){0,3}[\w-]+(?=[,.?]|$)/.exec(rest.slice(value.length))?.[0] ?? "";
-  const statement = asSentence(`${thing}${purpose} is ${value}`);
-  return [
-    {
-      kind: "fact",
-      statement,
-      quote: shorten(clause, LONG_CHARS),
-      signals: ["fact", "changed", ...doubtsOf(statement)],
-    },
-  ];
 }
 
 function formOf({ text, isQuestion }: Clause): Pick<Form, "signal" | "kind"> | undefined {
@@ -112,10 +87,9 @@ function supportOf(
   const is = (...signals: Signal[]): boolean => signals.includes(signal);
   return signalsWhere({
     // People also interrupt only to add something, so a plain fact corrects nothing unless it says so.
-    correction: objects || (isCorrection && (!is("fact", "decision") || CONTRAST.test(words))),
-    changed: is("fact") && /^(?:the|my|our)\b/i.test(words) && CHANGE_VERB.test(words) && / to /.test(words),
+    correction: objects || (isCorrection && (!is("fact", "decision", "proposal") || CONTRAST.test(words))),
     terse: is("prohibition") && stemsOf(words).length < 3,
-    reason: is("decision", "convention") && REASON.test(words),
+    reason: is("decision", "proposal", "convention") && REASON.test(words),
     contrast: is("choice", "convention", "taste") && CONTRAST.test(words),
     general: is("reminder", "choice", "prohibition", "convention", "taste") && GENERAL.test(words),
   });
