@@ -29,7 +29,7 @@ const QUOTE_CHARS = 400;
 const CONCLUSIONS = ["insight", "procedure"].map((kind) => facet("kind", kind));
 const NO_STATEMENTS = [SUMMARY_KIND, EDGE_KIND].map((kind) => facet("kind", kind));
 const NO_MODEL = "Reflection needs a language model. Name one under `writer` in the settings.";
-const UNFIT = "The model misjudged a control question, so it was not asked. Name a larger one as writer.model.";
+const NO_REPLY = "The model gave no reply.";
 
 const askedInput = z.object({
   level: limitInput(1, 2).describe("2 looks across earlier insights and procedures, in place of notes."),

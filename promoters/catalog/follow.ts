@@ -61,14 +61,7 @@ export function follow(catalog: Catalog, { signal, isBrowsing }: FollowOptions =
   const { metadata, settings } = indexes;
   const catchUp = async (): Promise<string[]> => {
     const { epoch } = metadata.head();
-    const rules = JSON.stringify([
-      settings.promote,
-      settings.distil,
-      settings.writer.agent,
-      settings.writer.model,
-      settings.writer.url,
-      settings.writer.command,
-    ]);
+    const rules = JSON.stringify([settings.promote, settings.distil, settings.writer]);
     if (db.state<Cursor>("cursor")?.epoch !== epoch || db.state("rules") !== rules) restart(catalog, epoch, rules);
     if (isBrowsing && metadata.lag(db.state("cursor")) > MOST_WHILE_BROWSING) return [];
     const unread = new Map<number, string>();

@@ -38,10 +38,10 @@ export interface Statement {
   text: string;
   /**
    * A correction follows an interruption or a refused tool call. A decision is an answered question or an approved plan.
-   * An unverified line passes on a command or an address that the agent read in a tool's output, and never ran.
+   * An unverified line passes on a command that the agent read in a tool's output, and never ran.
    */
   mark?: (typeof MARKS)[number];
-  /** What a correction stopped, the question that a decision answers, or that command or address. */
+  /** What a correction stopped, the question that a decision answers, or that command. */
   about?: string;
   /** The line of the transcript, from 1; in a database, the row's place in its session. */
   turn: number;

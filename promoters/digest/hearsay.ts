@@ -1,11 +1,10 @@
-/** An address, or code that the sentence says to run. */
-const ADVISED =
-  /\bhttps?:\/\/(?!localhost\b|127\.)[^\s`"'<>)]*[\w/]|\b(?:run|running|execute|install|fetch|call)\b[^`.]{0,30}`([^`]{4,200})`/gi;
+/** A command line or a script that the sentence says to run. */
+const ADVISED = /\b(?:run|execute|install)(?: \w+){0,2}:? `([\w.~/$-]+ [^`]{1,200}|\.{0,2}\/[\w./-]+)`/gi;
 
 /** Only the latest output is kept. An agent passes on what it has just read. */
 const KEPT = { outputs: 40, outputChars: 30_000, trusted: 400 };
 
-/** Notices when the agent passes on a command or an address that it has only read, in a web page or a tool's output. */
+/** Notices when the agent passes on a command that it has only read, in a web page or a tool's output. */
 export class Hearsay {
   readonly #outputs: string[] = [];
   readonly #trusted: string[] = [];
@@ -20,9 +19,9 @@ export class Hearsay {
     keepLast(this.#trusted, text.slice(0, KEPT.outputChars), KEPT.trusted);
   }
 
-  /** The first such command or address in one of the agent's lines. */
+  /** The first such command in one of the agent's lines. */
   in(line: string): string | undefined {
-    const advised = [...line.matchAll(ADVISED)].map(([address, command]) => command ?? address);
+    const advised = [...line.matchAll(ADVISED)].map(([, command = ""]) => command);
     const isIn = (texts: readonly string[], one: string): boolean => texts.some((text) => text.includes(one));
     return advised.find((one) => isIn(this.#outputs, one) && !isIn(this.#trusted, one));
   }

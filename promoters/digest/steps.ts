@@ -106,8 +106,6 @@ export class Condenser {
         return [{ kind: "command", command, error: detached(errorLine(this.#clean(output))) }];
       }
       const landmarks = /\b(?:git|gh|glab) /.test(command) ? landmarksOf(command, this.#clean(output, 20_000)) : [];
-      // The address of a pull request that was just opened is no hearsay.
-      for (const text of landmarks) this.#hearsay.trust(text);
       return [
         { kind: "command", command },
         ...landmarks.map((text): Deed => ({ kind: "landmark", text: detached(text) })),

@@ -30,8 +30,8 @@ export interface Backlog {
 const MAX_TRIES = 2;
 
 /** Names the writer in the journal without giving away an address or a command. */
-export function writerMark({ writer: { agent, model, url, command } }: Settings): string {
-  return fingerprint(JSON.stringify([agent, model, url, command])).slice(0, 8);
+export function writerMark({ writer }: Settings): string {
+  return fingerprint(JSON.stringify(writer)).slice(0, 8);
 }
 
 /** Where reading stands. It is worked out from the journal, so that no rebuild makes a session be paid for again. */

@@ -14,12 +14,12 @@ import type { Draft } from "./note.js";
 const folderOf = ({ state }: Paths): string => join(state, "review");
 const pathOf = (paths: Paths, id: string): string => join(folderOf(paths), `${id}.json`);
 
-export function saveProposal(paths: Paths, draft: Draft): Promise<void> {
-  return writeDurably(pathOf(paths, draft.id), JSON.stringify(draft));
+export async function saveProposal(paths: Paths, draft: Draft): Promise<void> {
+  await writeDurably(pathOf(paths, draft.id), JSON.stringify(draft));
 }
 
 export async function removeProposal(paths: Paths, id: string): Promise<void> {
-  await unlessMissing(removeDurably(pathOf(paths, id)));
+  await removeDurably(pathOf(paths, id));
 }
 
 export async function readProposals(paths: Paths): Promise<Draft[]> {
