@@ -25,11 +25,9 @@ export function findFailures(steps: readonly Step[]): FoundFailure[] {
     const retried = open.filter(({ failure }) => isRetry(failure.command, failure.error, command));
     for (const one of open) one.age = retried.includes(one) ? 0 : one.age + 1;
     if (error === undefined) {
+      // A command that differs only in how its output is trimmed is no variant that worked.
       for (const { failure } of retried)
-        failure.worked =
-          isSameCommand(failure.command, command) && failure.edited.length + failure.ran.length > 0
-            ? failure.command
-            : command;
+        failure.worked = isSameCommand(failure.command, command) ? failure.command : command;
       open = open.filter((one) => !retried.includes(one));
       for (const { failure } of open)
         if (doesWork(command) && !isProbe(failure.command, command)) failure.ran.push(command);

@@ -102,7 +102,9 @@ function plainText(inline: string): string {
         /(?<![/\w])\*\*(?=\S)|(?<=[^\s/])\*\*(?!\/)|\p{Emoji_Presentation}|\p{Extended_Pictographic}\uFE0F|[✓✗]/gu,
         "",
       )
-      .replace(/\[([^[\]\n]{1,200})\]\((?!http)[^()\n]{1,300}\)/g, "$1"),
+      .replace(/\[([^[\]\n]{1,200})\]\((?!http)[^()\n]{1,300}\)/g, "$1")
+      // Directives by which Codex tells its own app what it did.
+      .replace(/::[a-z-]+\{[^{}\n]{0,500}\}/g, ""),
   );
 }
 
