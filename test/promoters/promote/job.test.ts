@@ -2,12 +2,15 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { fingerprint } from "../../../notes/text.js";
+import { digest } from "../../../promoters/digest/job.js";
 import { describeFailure } from "../../../promoters/digest/wording.js";
+import { makeRun } from "../../support/home.js";
 import { makePipeline } from "../../support/pipeline.js";
+import { claudeSession } from "../../support/transcripts.js";
 
 const RULE = "Always squash commits before merging.";
 const failure = (command: string, error: string, worked: string, more = {}) => ({
-  section: "failed" as const,
+  section: "dialogue" as const,
   speaker: "tool" as const,
   text: describeFailure({ command, error, worked, edited: [], ran: [], ...more }),
 });
@@ -15,7 +18,7 @@ const failure = (command: string, error: string, worked: string, more = {}) => (
 describe("promote", () => {
   it("writes a note that opens with its statement, quotes its evidence and links to it", async () => {
     const p = makePipeline();
-    const digest = p.session([
+    const source = p.session([
       "Add a login page.",
       "Looks fine, and I prefer short functions because they read better",
     ]);
@@ -29,7 +32,7 @@ describe("promote", () => {
     });
     expect(p.statements()).toEqual(["I prefer short functions because they read better."]);
     expect(note.text).toContain("> Looks fine, and I prefer short functions");
-    expect(resolve(dirname(note.path), note.links[0])).toBe(digest);
+    expect(resolve(dirname(note.path), note.links[0])).toBe(source);
     expect(JSON.stringify(p.state()[1])).not.toContain("short functions because");
   });
 
@@ -61,20 +64,34 @@ describe("promote", () => {
     expect(p.state()).toEqual(before);
   });
 
-  it("keeps a lesson from a failure, and not the day's ordinary work", async () => {
+  it("makes no note of a command that failed, or of what was pasted or scripted", async () => {
     const p = makePipeline();
     p.session([
       failure("pip install x", "pip: command not found", "pip3 install x"),
-      failure("make docs", "No module named sphinx", "make docs", { ran: ["uv sync --group docs"] }),
-      failure("make test", "AssertionError: 1 != 2", "make test", { edited: ["a.py"] }),
-      failure("cat a.txt", "No such file or directory", "cat b.txt"),
+      { speaker: "pasted", text: RULE },
     ]);
+    claudeSession({ fields: { entrypoint: "sdk-cli" } })
+      .user(RULE)
+      .agent("Noted.")
+      .save(p.home);
+    await digest(p.home.settings, makeRun());
+    expect((await p.promote()).counts).toMatchObject({ promoted: 0, "for review": 0 });
+  });
+
+  it("widens a rule to every project, or keeps it to one folder, where the person's words do", async () => {
+    const p = makePipeline();
+    p.home.write("shop/.git/HEAD", "ref: refs/heads/main\n");
+    const cwd = dirname(p.home.write("shop/services/api/main.py", ""));
+    const rules = ["Always run tests with pytest here.", "Never use emojis in any of my projects.", RULE];
+    claudeSession({ cwd }).user(rules.join("\n\n")).agent("Noted.").save(p.home);
+    await digest(p.home.settings, makeRun());
     await p.promote();
-    expect(p.statements()).toEqual([
-      "Run `pip3` instead of `pip`, which fails with `pip: command not found`.",
-      "Run `uv sync --group docs` when `make docs` fails with `No module named sphinx`.",
+    const reach = p.promoted().map(({ text, scope, fields }) => [text.split("\n\n")[1], scope.project, fields.folder]);
+    expect(reach.sort()).toEqual([
+      [RULE, "shop", undefined],
+      [`In \`services/api/\`: ${rules[0]}`, "shop", "services/api"],
+      [rules[1], undefined, undefined],
     ]);
-    expect(p.promoted()[0]).toMatchObject({ category: "transient-finding", fields: { promoted: "2026-03-10" } });
   });
 
   it("strengthens the note that exists, once, and keeps a hand edit", async () => {
@@ -96,7 +113,7 @@ describe("promote", () => {
   it("promotes a fact that recurs, or a decision whose session proved useful", async () => {
     const p = makePipeline();
     p.session(["We chose Redis."]);
-    for (const _ of [1, 2]) p.session(["The kiln controller listens on port 7070."]);
+    p.session(["The kiln controller listens on port 7070."]);
     await p.promote();
     expect(p.statements()).toEqual([]);
     await p.journal("use", "claude-code-s1");

@@ -28,7 +28,6 @@ describe("what a person says", () => {
     ["For charts, I prefer muted colours.", "preference"],
     ["My favourite editor is Helix.", "preference"],
     ["We chose SQLite because the data fits on one disk.", "decision"],
-    ["Let's go with Postgres since we need row locks.", "decision"],
     ["I'm allergic to sesame.", "fact"],
   ])("keeps %s", (text, kind) => expect(kept(text)).toEqual([`${kind}: ${text}`]));
 
@@ -41,16 +40,15 @@ describe("what a person says", () => {
     ["Thanks! Also, please always cite page numbers.", "instruction: Always cite page numbers."],
     ["Could you always put units in column headings?", "instruction: Always put units in column headings."],
     ["Remember that the NAS sleeps after midnight.", "fact: The NAS sleeps after midnight."],
-    [
-      "How do I plan around the new launch deadline of April 5, 2026?",
-      "fact: The new launch deadline is April 5, 2026.",
-    ],
-    ["FYI, the backup window moved to 03:15", "fact: The backup window moved to 03:15."],
-    ["no, use ruff instead of flake8", "instruction: Use ruff instead of flake8."],
   ])("finds the statement within: %s", (text, expected) => expect(kept(text)).toEqual([expected]));
 
   it.each([
     "Never mind, carry on.",
+    "Let's go with Postgres since we need row locks.",
+    "let's do 2",
+    "before you go firing that, we need to get the shelves back in",
+    "How do I plan around the new launch deadline of April 5, 2026?",
+    "no, use ruff instead of flake8",
     "We decided to keep the old logo.",
     "Don't forget to update the changelog.",
     "Stop using the debugger.",
@@ -75,11 +73,9 @@ describe("what a person says", () => {
     "Remember that the admin password is [redacted:password].",
   ])("does not keep %s", (text) => expect(kept(text)).toEqual([]));
 
-  it("keeps a terse correction, with the command that it stopped", () => {
-    expect(kept("use bun")).toEqual([]);
-    expect(kept("use bun", { isCorrection: true, stopped: "yarn add zod" })).toEqual([
-      "instruction: Use bun instead of `yarn add zod`.",
-    ]);
+  it("offers a terse correction for review, with the command that it stopped", () => {
+    const [{ statement, signals }] = readSpeech("use bun", { isCorrection: true, stopped: "yarn add zod" });
+    expect([statement, scoreOf(signals)]).toEqual(["Use bun instead of `yarn add zod`.", 5]);
   });
 
   it.each(["don't commit yet", "use a for loop", "don't touch that file", "don't push", "the path is /srv/app"])(
