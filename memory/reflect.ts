@@ -78,11 +78,11 @@ export async function reflectOn(
   const nothing = { run: run.id, reviewed: 0, reflected: 0, proposed: 0, tokens: 0 };
   if (material.length < 2) return nothing;
   const proposals = await propose(adviser, scopeKeyOf(scope), material, instructions).finally(() => adviser.close());
-  const { tokens, problem = UNFIT } = adviser;
+  const { tokens, problem = NO_REPLY } = adviser;
   if (!proposals) return { ...nothing, tokens, problem };
   const kept = await withCatalog(indexes, (catalog) =>
     transactAs(session, async (tx) => {
-      const counts = await keepProposals(catalog, proposals.map(withShortQuotes), run);
+      const counts = await keepProposals(tx, proposals.map(withShortQuotes), run);
       if (counts.reflected + counts.proposed > 0) {
         await tx.record([{ event: "reflect", run: run.id, scope, level, trigger: screen.text(trigger) }]);
       }

@@ -89,11 +89,13 @@ function quotedLine({ quote, turn }: WrittenLesson, lines: readonly Line[]): Lin
 function inventions(session: string): (text: string) => string[] {
   const [parts, whole] = [new Set(partsOf(session)), squashed(session)];
   const isKnown = (word: string): boolean => {
+    const [flag] = /(?<![\w-])--?\p{L}[\w-]*/u.exec(word) ?? [];
+    if (flag) return session.includes(flag);
     // A name may be joined to an ordinary word, as in "v2-only" or "`run()`'s".
-    const names = word.replace(/['’]s\b/, "").split(/(?<=\w)-(?=\w)/);
-    const isNamed = (name: string): boolean =>
-      (names.length > 1 && /^\p{L}+\W*$/u.test(name) && !word.includes("--")) || whole.includes(squashed(name));
-    return names.every(isNamed) && partsOf(word).every((part) => !/\d/.test(part) || parts.has(part));
+    const names = word.replace(/['’]s\b/, "").split("-");
+    const isOrdinary = (name: string): boolean => names.length > 1 && /^\p{L}+\W*$/u.test(name);
+    const hasNumbers = partsOf(word).every((part) => !/\d/.test(part) || parts.has(part));
+    return hasNumbers && names.every((name) => isOrdinary(name) || whole.includes(squashed(name)));
   };
   return (text) =>
     (text.replace(/<[\w -]+>|\b(?:e\.g|i\.e)\./g, " ").match(IDENTIFIER) ?? [])

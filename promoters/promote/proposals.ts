@@ -19,7 +19,7 @@ export async function saveProposal(paths: Paths, draft: Draft): Promise<void> {
 }
 
 export async function removeProposal(paths: Paths, id: string): Promise<void> {
-  await removeDurably(pathOf(paths, id));
+  await unlessMissing(removeDurably(pathOf(paths, id)));
 }
 
 export async function readProposals(paths: Paths): Promise<Draft[]> {

@@ -27,8 +27,8 @@ async function ran(home: Home, jobs: readonly JobName[], time: string, error?: {
 test("slots that passed during sleep are caught up once each, in the order that notes flow", async () => {
   const home = makeHome();
   await ran(home, JOB_NAMES, "2026-03-06T12:00");
-  expect(await dueJobs(home.settings, new Date("2026-03-06T12:39"))).toEqual([]);
-  expect(await dueJobs(home.settings, new Date("2026-03-06T12:40"))).toEqual(["digest"]);
+  expect(await dueJobs(home.settings, new Date("2026-03-06T12:04"))).toEqual([]);
+  expect(await dueJobs(home.settings, new Date("2026-03-06T12:05"))).toEqual(["promote"]);
   expect(await dueJobs(home.settings, new Date("2026-03-07T09:00"))).toEqual([
     "digest",
     "promote",

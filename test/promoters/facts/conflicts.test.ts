@@ -8,6 +8,7 @@ import { withCatalog } from "../../../promoters/catalog/follow.js";
 import { clashOf, lookupKeys } from "../../../promoters/facts/clash.js";
 import { listConflicts } from "../../../promoters/facts/conflicts.js";
 import { withdrawUnsureMarks } from "../../../promoters/facts/marks.js";
+import { context } from "../../../recall/context.js";
 import { makeRun } from "../../support/home.js";
 import { found } from "../../support/indexes.js";
 import { makePipeline, OWNER, undoRun } from "../../support/pipeline.js";
@@ -179,13 +180,17 @@ describe("facts that change", () => {
     expect(p.indexes.metadata.sections(row)[0].passages.map(({ text }) => text)).toEqual(["- Vacuum runs weekly."]);
   });
 
-  it("promotes a passing remark that overturns a note", async () => {
+  it("makes no note of a passing remark that overturns one, and serves the note with it", async () => {
     const p = makePipeline();
     p.session(["Remember that the staging database listens on port 5432."]);
     p.session([port(5433), "The test database listens on port 6000."]);
     await p.promote();
-    expect(p.statements()).toEqual([port(5432), port(5433)]);
-    expect(await listConflicts(p.indexes)).toMatchObject([{ type: "outdated", newer: { text: port(5433) } }]);
+    expect(p.statements()).toEqual([port(5432)]);
+    const { text } = await context(p.indexes, "staging port", {
+      mode: "keyword",
+      filter: { tiers: ["working", "session"] },
+    });
+    expect(text).toMatch(/5432[\s\S]*5433|5433[\s\S]*5432/);
   });
 
   it("follows a person who changes their mind and changes it back", async () => {

@@ -44,7 +44,8 @@ test("what the agent found becomes a lesson that says it once, and why leads to 
   p.session(found(UTC));
   expect((await p.promote()).counts).toMatchObject({ promoted: 1, "sessions read": 1, "sessions waiting": 0 });
   const [note] = p.promoted();
-  expect(note).toMatchObject({ kind: "fix", title: "A finding", scope: { project: "kiln" }, expires: undefined });
+  expect(note).toMatchObject({ kind: "fix", title: "A finding", scope: { project: "kiln" } });
+  expect(note.leavesAt).toBeUndefined();
   expect(note.text.split(UTC)).toHaveLength(2);
   expect(note.text).toContain("When: A firing is early.");
   expect((await why(p.indexes, note.key)).sources[0].citations).toMatchObject([{ turn: 3 }]);
