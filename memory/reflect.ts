@@ -7,7 +7,6 @@ import { StillroomError } from "../notes/errors.js";
 import { quietRun } from "../notes/run.js";
 import { scopeKeyOf } from "../notes/scope.js";
 import { fingerprint, oneLine, shorten } from "../notes/text.js";
-import { withCatalog } from "../promoters/catalog/follow.js";
 import { isKeptFromModel } from "../promoters/lessons/consent.js";
 import { Adviser } from "../promoters/model/adviser.js";
 import { keepProposals } from "../promoters/model/proposals.js";
@@ -80,15 +79,13 @@ export async function reflectOn(
   const proposals = await propose(adviser, scopeKeyOf(scope), material, instructions).finally(() => adviser.close());
   const { tokens, problem = NO_REPLY } = adviser;
   if (!proposals) return { ...nothing, tokens, problem };
-  const kept = await withCatalog(indexes, (catalog) =>
-    transactAs(session, async (tx) => {
-      const counts = await keepProposals(tx, proposals.map(withShortQuotes), run);
-      if (counts.reflected + counts.proposed > 0) {
-        await tx.record([{ event: "reflect", run: run.id, scope, level, trigger: screen.text(trigger) }]);
-      }
-      return counts;
-    }),
-  );
+  const kept = await transactAs(session, async (tx) => {
+    const counts = await keepProposals(tx, proposals.map(withShortQuotes), run);
+    if (counts.reflected + counts.proposed > 0) {
+      await tx.record([{ event: "reflect", run: run.id, scope, level, trigger: screen.text(trigger) }]);
+    }
+    return counts;
+  });
   return { run: run.id, reviewed: material.length, ...kept, tokens };
 }
 
