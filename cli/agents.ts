@@ -2,6 +2,7 @@ import { Argument, type Command, Option } from "commander";
 import { HOOK_AGENTS } from "../services/hooks/agents/table.js";
 import { HOOK_EVENTS } from "../services/hooks/events.js";
 import { addCollectionCommands } from "./collection.js";
+import { withQuestions } from "./confirm.js";
 import { addConnectCommands } from "./connect.js";
 import { colour, printable } from "./format.js";
 import { EXIT, type Terminal } from "./terminal.js";
@@ -39,5 +40,16 @@ export function addAgentCommands(program: Command, terminal: Terminal): void {
           .join("\n"),
       );
       if (!report.ok) process.exitCode = EXIT.failed;
+      else if (!flags.json && process.stdin.isTTY && process.stdout.isTTY) await askAboutWriter(terminal);
     });
+}
+
+/** Only about a writer that the person has set. One who has none is offered their agent by `connect`. */
+async function askAboutWriter(terminal: Terminal): Promise<void> {
+  const { makeOffer, writerOffer } = await import("./connect/writer-offer.js");
+  const settings = await terminal.settings();
+  const offer = writerOffer(settings);
+  if (!offer || offer.agent) return;
+  const print = (...lines: string[]): void => terminal.print({}, lines.join("\n"), String);
+  await withQuestions((confirm) => makeOffer(settings, offer, print, confirm));
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { Argument, type Command } from "commander";
 import { StillroomError } from "../notes/errors.js";
 import { resolvePaths } from "../notes/paths.js";
+import { type Confirm, withQuestions } from "./confirm.js";
 import type { Plan } from "./connect/connect.js";
 import { AGENT_NAMES, type AgentName } from "./connect/names.js";
 import { colour } from "./format.js";
@@ -12,53 +13,41 @@ interface ConnectFlags {
   remove?: boolean;
   dryRun?: boolean;
   http: boolean;
+  readSessions?: boolean;
+}
+
+/** One run of `connect`. */
+interface Dialogue {
+  terminal: Terminal;
+  name: AgentName;
+  flags: ConnectFlags;
+  confirm: Confirm;
 }
 
 export function addConnectCommands(program: Command, terminal: Terminal): void {
-  const print = (...lines: string[]): void => terminal.print({}, lines.join("\n"), String);
-  const up = async (): Promise<void> =>
-    print(...(await (await import("./connect/supervise.js")).bringUp(await terminal.settings())));
-
   program
     .command("connect")
     .summary("give an agent this memory: its MCP server and hooks")
     .addArgument(new Argument("<agent>", "which one").choices(AGENT_NAMES))
     .option("-y, --yes", "change the settings without asking, and start nothing")
+    .option("--read-sessions", "let a model read your sessions and write their lessons; --yes alone does not")
     .option("--remove", "take out what connect put in")
     .option("--dry-run", "show the change, and stop")
     .option("--no-http", "run every hook as a command, even where the running service could take it")
     .addHelpText("after", "\nExamples:\n  stillroom connect claude-code\n  stillroom connect codex --remove --yes")
-    .action(async (name: AgentName, flags: ConnectFlags) => {
-      const { planConnect, planRemove } = await import("./connect/connect.js");
-      const planned = (): Promise<Plan> =>
-        flags.remove ? planRemove(terminal.env, name) : planConnect(terminal.env, name, flags);
-      const plan = await planned();
-      const { agent, files, isChange } = plan;
-      print(...files.flatMap(({ path, steps }) => [colour.bold(path), ...steps.map((step) => `  ${step}`)]));
-      if (isChange && flags.dryRun) return;
-      if (isChange && !flags.yes) {
-        const answer = await confirm("Make these changes?");
-        if (answer === undefined)
-          throw new StillroomError("invalid_input", "Nothing was changed. Give --yes to go ahead without a question.");
-        if (!answer) {
-          process.exitCode = EXIT.failed;
-          return print("Nothing was changed.");
-        }
-      }
-      // A running agent may have rewritten its settings while the question waited.
-      if (isChange || (flags.remove && !flags.dryRun)) await (flags.yes ? plan : await planned()).apply();
-      if (flags.remove)
-        return print(`${agent.title} is ${isChange ? "disconnected. Your notes are kept" : "not connected"}.`);
-      print(isChange ? `${agent.title} is connected. ${agent.next}` : `${agent.title} is already connected.`);
+    .action((name: AgentName, flags: ConnectFlags) =>
+      withQuestions(async (confirm) => {
+        const dialogue = { terminal, name, flags, confirm };
+        if (!(await changeSettings(dialogue)) || flags.remove) return;
+        if (!flags.dryRun) await offerWriter(dialogue);
+        await offerToStart(dialogue);
+      }),
+    );
 
-      if (await isScheduling(terminal)) return;
-      const { commandName } = await import("../services/install.js");
-      const offer = `\`${commandName(terminal.env)} up\` keeps Stillroom running, also after a reboot. Until then no job runs on schedule.`;
-      print(offer);
-      if (!flags.yes && !flags.dryRun && process.stdin.isTTY && (await confirm("Run it now?"))) await up();
-    });
-
-  program.command("up").summary("keep the services running under PM2, also after a reboot").action(up);
+  program
+    .command("up")
+    .summary("keep the services running under PM2, also after a reboot")
+    .action(() => up(terminal));
 
   program
     .command("down")
@@ -66,22 +55,87 @@ export function addConnectCommands(program: Command, terminal: Terminal): void {
     .action(async () => {
       const { takeDown } = await import("./connect/supervise.js");
       const wasUp = await takeDown({ paths: resolvePaths(terminal.env), env: terminal.env });
-      print(wasUp ? "Stillroom is stopped. Your notes are kept." : "`stillroom up` had started nothing.");
+      say(terminal, wasUp ? "Stillroom is stopped. Your notes are kept." : "`stillroom up` had started nothing.");
       const { stopPosting } = await import("./connect/posting.js");
       if (wasUp && (await stopPosting(terminal.env)))
-        print("Claude Code's hooks are commands again, which need no service.");
+        say(terminal, "Claude Code's hooks are commands again, which need no service.");
     });
 }
 
-/** Undefined if the input ends with no answer. */
-async function confirm(question: string): Promise<boolean | undefined> {
-  const { createInterface } = await import("node:readline");
-  process.stderr.write(`${question} [y/N] `);
-  const lines = createInterface({ input: process.stdin });
-  const { value } = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  if (!process.stdin.isTTY) process.stderr.write("\n");
-  return value === undefined ? undefined : /^y(?:es)?$/i.test(value.trim());
+function say(terminal: Terminal, ...lines: string[]): void {
+  terminal.print({}, lines.join("\n"), String);
+}
+
+async function up(terminal: Terminal): Promise<void> {
+  say(terminal, ...(await (await import("./connect/supervise.js")).bringUp(await terminal.settings())));
+}
+
+/** Shows the plan, asks, and carries it out. False if it stopped short of that. */
+async function changeSettings({ terminal, name, flags, confirm }: Dialogue): Promise<boolean> {
+  const { planConnect, planRemove } = await import("./connect/connect.js");
+  const planned = (): Promise<Plan> =>
+    flags.remove ? planRemove(terminal.env, name) : planConnect(terminal.env, name, flags);
+  const plan = await planned();
+  const { agent, files, isChange } = plan;
+  say(terminal, ...files.flatMap(({ path, steps }) => [colour.bold(path), ...steps.map((step) => `  ${step}`)]));
+  if (isChange && flags.dryRun) return false;
+  if (isChange && !flags.yes) {
+    const answer = await confirm("Make these changes?");
+    if (answer === undefined)
+      throw new StillroomError("invalid_input", "Nothing was changed. Give --yes to go ahead without a question.");
+    if (!answer) {
+      process.exitCode = EXIT.failed;
+      say(terminal, "Nothing was changed.");
+      return false;
+    }
+  }
+  // A running agent may have rewritten its settings while the question waited.
+  if (isChange || (flags.remove && !flags.dryRun)) await (flags.yes ? plan : await planned()).apply();
+  if (flags.remove)
+    say(terminal, `${agent.title} is ${isChange ? "disconnected. Your notes are kept" : "not connected"}.`);
+  else say(terminal, isChange ? `${agent.title} is connected. ${agent.next}` : `${agent.title} is already connected.`);
+  return true;
+}
+
+/** `--yes` agrees to the change of the agent's settings. Sending sessions to a model takes a yes of its own. */
+async function offerWriter({ terminal, name, flags, confirm }: Dialogue): Promise<void> {
+  const { describeWriter, makeOffer, writerOffer } = await import("./connect/writer-offer.js");
+  const settings = await terminal.settings();
+  const offer = writerOffer(settings, name);
+  if (!offer) {
+    if (!flags.readSessions) return;
+    if (settings.env.STILLROOM_URL)
+      throw new StillroomError("invalid_input", "The server reads the sessions. Turn that on there.");
+    if (describeWriter(settings)) return say(terminal, `Sessions are already read by ${describeWriter(settings)}.`);
+    throw new StillroomError(
+      "model_unavailable",
+      "No agent that can read sessions is on PATH. Install Claude Code or Codex, or set `writer` in config.yaml.",
+    );
+  }
+  if (flags.yes && !flags.readSessions)
+    return say(terminal, `No model reads your sessions. With --read-sessions, ${offer.who} writes down their lessons.`);
+  await makeOffer(
+    settings,
+    offer,
+    (...lines) => say(terminal, ...lines),
+    flags.readSessions ? async () => true : confirm,
+  );
+}
+
+async function offerToStart(dialogue: Dialogue): Promise<void> {
+  const { terminal, name, flags, confirm } = dialogue;
+  if (await isScheduling(terminal)) return;
+  const { commandName } = await import("../services/install.js");
+  say(
+    terminal,
+    `\`${commandName(terminal.env)} up\` keeps Stillroom running, also after a reboot. Until then no job runs on schedule.`,
+  );
+  if (flags.yes || flags.dryRun || !process.stdin.isTTY || !(await confirm("Run it now?"))) return;
+  await up(terminal);
+  const { planConnect } = await import("./connect/connect.js");
+  const plan = await planConnect(terminal.env, name, flags);
+  if (plan.isChange && (await confirm(`Let ${plan.agent.title} post its hooks to the service, which is faster?`)))
+    await changeSettings({ ...dialogue, flags: { ...flags, yes: true } });
 }
 
 /** It looks only where there are locks, so that connecting makes no folder that `--remove` would leave. */

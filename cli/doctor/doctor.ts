@@ -40,6 +40,7 @@ export async function examine(env: Environment): Promise<Report> {
       "Mount it, or change archive.path in config.yaml.",
     );
     await run("model", async () => (await import("./model.js")).checkModel(settings));
+    await run("writer", async () => (await import("./writer.js")).checkWriter(settings));
     // A hung folder would hang these too.
     if (!mayRead) return;
     await run(
