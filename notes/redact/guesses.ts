@@ -1,6 +1,7 @@
 import { KEY_HINT, PASSWORD_HINT } from "./labels.js";
 import { type Look, lookOf } from "./looks.js";
 import type { Secret } from "./rules.js";
+import { scrambledIn } from "./scrambled.js";
 import { scanTables } from "./tables.js";
 import { type Token, tokensOf } from "./tokens.js";
 import { MASK } from "./values.js";
@@ -28,6 +29,10 @@ export function scanByLook(given: string): Secret[] {
     if (!look || !isSecret(text, token, look)) continue;
     const kind = look === "random" ? "random-string" : look === "hash" ? "credential" : "password";
     found.push({ kind, ...withinQuotes(text, token) });
+  }
+  for (const token of scrambledIn(text)) {
+    const { start, end, isSure } = token;
+    if (isSecret(text, token, isSure ? "password" : "generated")) found.push({ kind: "password", start, end });
   }
   return found;
 }

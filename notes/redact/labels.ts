@@ -13,7 +13,7 @@ export const PASSWORD = `pass(?:word|wd|[ _-]?phrase|code)|(?:recovery|seed)[ _-
 export const SHORT_PASSWORD = "pass|pwd?|pswd?";
 
 export const KEY = [
-  "token|credentials?|auth",
+  "token|credentials?|auth(?!or)",
   "(?:api|access|secret|private|account|auth|signing|encryption|master|licen[sc]e|app|preshared|client|subscription)[ _-]?key(?:[_-](?:base|data))?",
   "密钥|密鑰|令牌|秘密鍵|トークン|토큰|токен|ключ|schlüssel|jeton",
 ].join("|");

@@ -20,6 +20,8 @@ const HARMLESS = [
   // A version, a date or a time, a quantity, a colour, a revision.
   /\d\.\d+\.[\dx]|[@^~=]v?\d+\.\d|@v\d|\d{4}-\d\d-\d\d|(?:\b|T)\d\d:\d\d\b|^\W*v?\d[\d.,_x-]*[a-zA-Zµ]{0,3}[\d.]*[a-z]?\W*$/,
   /^(?:#|0x)?[a-f\d]{6,19}$|^[a-z]\w*[a-z]\$\d$|^HEAD\b|^(?:issue|pr|bug|line|step)s?#\d+$/i,
+  // Keys pressed together, and a product.
+  /^(?:ctrl|cmd|shift|alt|option|meta)\+|^1password$/i,
   // A digest with its algorithm, a ULID, and the ids that APIs and tools give out.
   /^(?:sha\d+|md5|[hr]1|blake\w*)[-:=]|^0[0-7][\dA-HJKMNP-TV-Z]{24}$/,
   /^(?:toolu|srvtoolu|call|msg|req|resp|chatcmpl|run|asst|thread|file|org|user|cus|pi|ch|sub|evt|price|prod|acct|dpl|prj|team|[A-Z]{1,4}(?=_kw))[_-][\w-]{10,}$/,
