@@ -14,9 +14,10 @@ const FRONTMATTER = /^---\r?\n(?=(?:.+\r?\n){0,40}?(?:id|tier): )(?:.*\r?\n){1,4
 /** The name just before a value, or the start of what it is part of, says that it is public. */
 const SAID_TO_BE_PUBLIC =
   /(?:(?:\b|_)(?:[iI][dD]s?|uu?id|sha\d*|SHA\d*|hash|checksum|digest|etag|commit|nonce|fingerprint|integrity|slug|project_key|public[ _]?key)|[a-z](?:Id|ID|Hash|Sum))[\\"'`*]{0,3}(?: is|[:=])? ?[\\"'`*]{0,3}$|(?:base64,|ssh-\w{3,7} |nistp\d+ |h1:)$/;
-const ABOUT_HASHES = /commit|hash|sha\b|sha\d|checksum|digest|session|revision|\bid\b/i;
+const VARIABLE = /[A-Z]{3}=["']?$/;
+const ABOUT_HASHES = /commit|hash|sha\b|sha\d|checksum|digest|session|rev\b|revision|ref\b|head\b|base\b|\bid\b/i;
 /** The letters with which programs take a password, and a user's name in front of one. */
-const PASSWORD_PLACE = /(?:\s[-/](?:[pPwa]|pw)[ =:]?["']?|(?:-u|-U) ?["']?)$/;
+const PASSWORD_PLACE = /(?:\s[-/](?:[pPwakN]|pw)[ =:]?["']?(?:\w+:)?|(?:-u|-U) ?["']?)$/;
 
 /** Secrets that no rule names, known by how they look and by the words near them. */
 export function scanByLook(given: string): Secret[] {
@@ -43,7 +44,11 @@ function isSecret(text: string, { text: value, start, end, isInAddress }: Token,
   if (SAID_TO_BE_PUBLIC.test(before.slice(-30))) return false;
   if (look === "hash") {
     const near = before.slice(-REACH.hash);
-    return (KEY_HINT.test(near) || /(?<!by)pass(?!e[ds])|secret|pw/i.test(near)) && !ABOUT_HASHES.test(near);
+    // UUIDs name accounts and logins far more often than they open them.
+    const isUuid = value.includes("-");
+    const isHinted =
+      KEY_HINT.test(near) || (isUuid ? /secret/i : PASSWORD_HINT).test(near) || (!isUuid && VARIABLE.test(near));
+    return isHinted && !ABOUT_HASHES.test(near);
   }
   if (isInAddress) return look !== "chosen" && [KEY_HINT, PASSWORD_HINT].some((hint) => hint.test(before.slice(-20)));
   if (look === "random" || look === "password") return true;
@@ -51,7 +56,9 @@ function isSecret(text: string, { text: value, start, end, isInAddress }: Token,
   const isAlone = end - start >= text.length - 2 && /^[^/_]*\d[^/_]*$/.test(text);
   const around = `${before}\n${after}`;
   if (isAlone || PASSWORD_PLACE.test(before) || value.startsWith("-p") || PASSWORD_HINT.test(around)) return true;
-  return (look === "generated" || /["']$/.test(before)) && KEY_HINT.test(around);
+  // A name's password often follows it, as in `ada / …` and `"ada", "…"`.
+  if (/\w \/ $|\w["'], ["']$/.test(before) && /^[^\s/.:-]+(?:-\d+)?$/.test(value)) return true;
+  return look === "generated" ? KEY_HINT.test(around) : KEY_HINT.test(before.slice(-REACH.hash));
 }
 
 /** A hint holds for its own line and the next two. */

@@ -1,7 +1,7 @@
 // The words by which people and programs say that something is a credential, as regular expressions' sources.
 
 const PASSWORD_ELSEWHERE = [
-  "passwor?t|kennwort|wachtwoord|lösenord|adgangskode|passord|salasana|jelszó|hasło|[şs]ifre|kata sandi|mật khẩu",
+  "passwor?t|kennwort|wachtwoord|lösenord|adgangskode|passord|salasana|jelszó|hasło|[şs]ifre|kata (?:sandi|laluan)|mật khẩu",
   "mot de passe|contrase[ñn]a|contrasenya|palavra-passe|(?<![a-z])(?:senha|heslo|parol[aăe]|lozinka|clave|mdp)(?![a-z])",
   "парол[ьяеи]м?|κωδικός|סיסמה|كلمة (?:المرور|السر)|رمز عبور|पासवर्ड|รหัสผ่าน|密码|密碼|口令|パスワード|暗証番号|비밀번호|암호",
 ].join("|");
@@ -26,12 +26,15 @@ export const PASSWORD_HINT = new RegExp(
   [
     PASSWORD,
     "(?<![a-z])(?:pass|pwd?|pswd?|pin|otp)(?![a-z])|[a-z]pw(?![a-z])|(?:db|store|key|require|admin|root|user)pass|assword",
-    "secret|credential|cred(?:s|(?![a-z]))|unlock|unseal|decrypt|keychain|keystore|wi-?fi|wlan|ssid|securestring|snmp",
+    "se[cg]ret|credential|cred(?:s|(?![a-z]))|unlock|unseal|decrypt|keychain|keystore|wi-?fi|wlan|ssid|securestring|snmp|crypt|(?:door|access|backup|recovery|security) code",
     "log(?:ged|ging|s)?[ _-]?(?:in|on)(?![a-z])|sign(?:ed|s)?[ _-]?in(?![a-z])|auth(?!or(?!i[sz]))|account|(?:(?<![a-z])(?:sudo|ssh|root)|admin)(?![a-z])",
-    String.raw`user(?:name|add|mod)|(?:add|create|net)[ _-]?user|--user\b|/user:|connect(?:ion)?\(|zugang|anmeld|identifiant|usu[aá]rio|логин|账号|账户`,
+    String.raw`user(?:name|add|mod)|(?:add|create|net)[ _-]?user|--user\b|/user:|connect(?:ion)?\(|zugang|anmeld|identifiant|usu[aá]rio|ログイン|로그인|логин|账号|账户`,
   ].join("|"),
   "i",
 );
 
 /** These have harmless meanings too, so only what looks generated counts near them. */
-export const KEY_HINT = new RegExp(`${KEY}|key(?![a-z])|bearer|licen[sc]e|hmac|jwt|salt(?![a-z])|cipher`, "i");
+export const KEY_HINT = new RegExp(
+  `${KEY}|key(?![a-z])|(?<![a-z/])api(?![a-z/])|bearer|licen[sc]e|hmac|jwt|salt(?![a-z])|cipher`,
+  "i",
+);

@@ -9,7 +9,7 @@ import { isReal } from "./values.js";
  */
 export type Look = "random" | "password" | "generated" | "chosen" | "hash";
 
-const BITS = { anywhere: 14, inDoubt: 22, nearHint: 4 };
+const BITS = { anywhere: 14, inDoubt: 22, unbroken: 8, nearHint: 4 };
 
 const HASH = /^(?:0x)?[a-f\d]{20,}$|^[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}$/i;
 
@@ -33,6 +33,9 @@ const HARMLESS = [
 const TERM =
   /(?:sha|base|utf|aes|u?int|float|decimal|datetime|crc|rsa|curve|chacha|poly|rfc|iso|cve|http|tls|ipv|aarch|oauth|argon|pbkdf|node|python)[_-]?\d+|(?<![a-z\d@$])(?:(?:md|[ehrp]s|ed|win|arm|amd|fnv|[hpxv])\d+|k[38]s|i18n|l10n|a11y|[ebp]2[ebcp])(?![a-z\d])|\d+[kmg]b?\b/gi;
 const VERSION_IN_NAME = /(?:^v|(?<=[a-z]{3})V)\d(?=[A-Z][a-z]{2})/g;
+/** Things that are commonly numbered, and the sizes that names in code end in. */
+const NUMBERED =
+  /(?:test|user|item|file|node|host|server|table|column|field|value|issue|error|status|version|release|session|example|sample|image|figure|chapter|section|windows|ubuntu|debian|postgres|mysql|office|studio|worker|client|project|branch|commit|ticket|build|sprint|python)\d+$|[a-z](?:16|32|64|128|256|512|1024|123|[2-5]0[0-4])$/i;
 const SYMBOL = /[!@#$%^&*+?~]/;
 const CODE = /[(){}[\]=;,.:/]/;
 
@@ -49,6 +52,8 @@ export function lookOf(token: string): Look | undefined {
   const rest = token.replace(TERM, "").replace(VERSION_IN_NAME, "");
   // What comes before a comma or a slash may be the user's name.
   if (isPassword(rest.replace(/^[\w.-]{1,32}[,/]/, ""))) return "password";
+  if (/^(?=.*\d)[A-Za-z\d]{8,}$/.test(rest) && rest === token && bits >= BITS.unbroken) return "random";
+  if (isWordsAndNumber(rest)) return "password";
   if (couldBeKey && rest.length >= 8 && bits >= BITS.nearHint && (/\d/.test(rest) || isMixedCase)) return "generated";
   const isGibberish = /^[a-z]{8,}$/.test(token) && bits >= BITS.nearHint * 2;
   return isGibberish || isChosen(rest) ? "chosen" : undefined;
@@ -65,6 +70,12 @@ function isPassword(token: string): boolean {
   return (
     hasAll && token.length >= 8 && token.length <= 64 && !CODE.test(token) && !/^[$@#*&]\w*$|^\w+-\w+-/.test(token)
   );
+}
+
+/** The commonest password of all: a word or two, and then a number. A name in code starts small and has humps. */
+function isWordsAndNumber(token: string): boolean {
+  const hasShape = /^(?:[a-z]{5,}|(?:[A-Z][a-z]{3,}){1,2}|[A-Z][a-z]{4,}[_-]\d)\d{2,4}$/.test(token);
+  return hasShape && !NUMBERED.test(token.replace(/[_-]/, ""));
 }
 
 /** What people think up: a word or two with a number, or with digits or symbols in place of letters. */

@@ -81,7 +81,7 @@ const RULES: readonly Rule[] = [
     String.raw`(?:\bidentified (?:with \w{1,30} )?by|\b(?:with|encrypted|login|(?:role|user) \S{1,60}) password) '([^'\n]{1,200})'`,
     isReal,
   ),
-  rule("password", String.raw`<(?:\w{0,20}(?:password|secret|token)|apikey)>([^<\n]{4,500})</`, isReal),
+  rule("password", String.raw`<(?:[\w:.-]{0,20}(?:${PASSWORD}|pwd|secret|token)|apikey)>([^<\n]{4,500})</`, isReal),
   rule(
     "credential",
     String.raw`(${SECRET_NAME})${QUALIFIER}(?:\\?["']\]?|\*\*)?${TYPE}([ \t]{0,10}(?::=|=>|<-|=(?!=)|:(?!:)|：)(?:\*\*)?[ \t]{0,10})${VALUE}`,
@@ -101,7 +101,7 @@ const RULES: readonly Rule[] = [
   // Formats that put only a space between a setting and its value: Dockerfiles, .netrc, and many servers' own.
   rule(
     "password",
-    String.raw`(?:\b(?:ENV|ARG|setx|setenv|set -\w{1,3}|define) \w{0,40}(?:PASSWORD|PASSWD|PASS|PWD?|SECRET)|\blogin \S{1,80}\s{1,10}password|^[ \t]{0,20}(?:requirepass|masterauth|[a-z]{4,8}pw|[a-z]{1,20}(?:[._-]p|P)assword))[ \t]{1,10}${VALUE}(?=[ \t]{0,10}$)`,
+    String.raw`(?:\b(?:ENV|ARG|setx|setenv|set -\w{1,3}|define) \w{0,40}(?:PASSWORD|PASSWD|PASS|PWD?|SECRET)|\blogin \S{1,80}\s{1,10}password|^[ \t]{0,20}(?:requirepass|masterauth|[a-z]{4,8}pw|[A-Za-z]{1,20}(?:[._-]p|P)assword))[ \t]{1,10}${VALUE}(?=[ \t]{0,10}$)`,
     (value) => isReal(value) && /^[^=:{]{4}/.test(value),
     "m",
   ),
@@ -114,15 +114,40 @@ const RULES: readonly Rule[] = [
   rule("password", String.raw`\s--(?:[a-z]{1,20}-){0,2}pass(?:word|wd|phrase) ${VALUE}`, isPlainPassword),
   rule(
     "password",
-    String.raw`\b(?:password|passphrase)(?: (?:for|of|on|to)(?: \S{1,40}){1,5}?)? (?:is|was) (?:now |still |just )?([a-z]{6,40})(?=[.!,]?(?:$|\s(?:btw|by the way)))`,
+    String.raw`\b(?:password|passphrase|passwd|pwd?)(?: (?:for|of|on|to)(?: \S{1,40}){1,5}?)? (?:is|was) (?:now |still |just )?([a-z]{6,40})(?=[.!,]?(?:$|\s(?:btw|by the way)))`,
     isPlainPassword,
     "im",
   ),
-  rule("password", String.raw`(?:${PASSWORD}) ?\p{L}{0,6} ?(\d{6,20})(?![\w-]|[.,]\d)`, undefined, "iu"),
+  rule(
+    "password",
+    String.raw`(?:${PASSWORD}|(?:door|access|security|unlock|alarm|verification|one-time|login|2fa) code) ?\p{L}{0,6} ?(\d{6,20})(?![\w-]|[.,]\d)`,
+    undefined,
+    "iu",
+  ),
+  // A prompt, or a label with a few more words, and then the last word of the line.
+  rule(
+    "password",
+    String.raw`(?:${PASSWORD}) (?:(?:for|of|de|du|del|für|для) (?:\S{1,40} ){0,3})?[^\s:]{1,40}: ([\p{L}\d-]{8,80})$`,
+    isPlainPassword,
+    "imu",
+  ),
+  rule(
+    "password",
+    String.raw`(?:${PASSWORD}) (?:ist|lautet|est|es|is|é|è|är|er|je|to|on|là) (\p{Ll}{9,40})[.!]?$`,
+    isPlainPassword,
+    "imu",
+  ),
+  // A passphrase: four or more words, quoted or at the end of the line.
+  rule(
+    "password",
+    String.raw`(?:${PASSWORD})[^\n]{0,40}?[ "']([a-z]{3,12}(?:-[a-z]{4,12}){3,9})(?=["']|$)`,
+    undefined,
+    "im",
+  ),
   // An address with no scheme, as Go's, Oracle's and rsync's are.
   rule(
     "url-password",
-    String.raw`(?<![\w/.@-])[A-Za-z]\w{0,31}[:/]([^\s"'\x60/]{4,100}?)@(?=(?:tcp|unix)\(|[a-z][\w.-]{1,255}(?![\w.@-]))`,
+    String.raw`(?<![\w/.@-])[A-Za-z]\w{0,31}[:/]([^\s"'\x60/]{4,100}?)@(?=(?:tcp|unix)\(|/[a-z]|[a-z][\w.-]{1,255}(?![\w.@-]))`,
     isAddressPassword,
   ),
   // A line of .pgpass.

@@ -2,7 +2,8 @@ import { randomness } from "./randomness.js";
 import type { Token } from "./tokens.js";
 
 const RUN = /(?<![^\s"'`：])[!#-&(-[\]-_a-~]{10,100}(?![^\s"'`])/g;
-const CODE = /[aA]-[zZ]|0-9|\$\{\w+\}|\$\(|:\/\/|%[\dA-F]{2}\w*%[\dA-F]{2}|\(\?[:<=!]|\d\.\d+\.\d|\d\d:\d\d|\*\*|<\/[a-z]|^\w+(?:\.\w+)+\(|[a-f\d]{7}|HEAD/;
+const CODE =
+  /[aA]-[zZ]|0-9|\$\{\w+\}|\$\(|:\/\/|%[\dA-F]{2}\w*%[\dA-F]{2}|\(\?[:<=!]|\d\.\d+\.\d|\d\d:\d\d|\*\*|<\/[a-z]|^\w+(?:\.\w+)+\(|[a-f\d]{7}|HEAD/;
 const NAME = /^-{0,2}[A-Za-z_.-]{4,}[=:]/;
 const KINDS = /[a-z]+|[A-Z]+|\d+|[^A-Za-z\d]/g;
 

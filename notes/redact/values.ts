@@ -40,8 +40,12 @@ export function isAssignedSecret(value: string, match: RegExpMatchArray): boolea
   const isShort = /^p(?:ass|wd?|swd?)$/i.test(name);
   const endsName = /[_.]$/.test(before) || (/^P[a-z]/.test(name) && /[a-z]$/.test(before));
   const startsLine = /(?:^|\n) *$/.test(before);
+  const isWholeName = !isBare && value.length >= 6 && /^p(?:ass|w)$/i.test(name) && !/[A-Za-z]$/.test(before);
   const isPassword = isShort
-    ? endsName || (startsLine && /^(?:[Pp]ass|pw|PW)$/.test(name)) || (name === "PASS" && separator === "=")
+    ? endsName ||
+      isWholeName ||
+      (startsLine && /^(?:[Pp]ass|pw|PW)$/.test(name)) ||
+      (name === "PASS" && separator === "=")
     : PASSWORD_LABEL.test(name);
   if (name === "PASS" && !isPassword) return false;
   if (!isPassword) return !/\s/.test(value) && (looksMadeUp(value) || /^[A-Za-z]{20,}$/.test(value));
@@ -77,7 +81,7 @@ export function isSpokenSecret(value: string, match: RegExpMatchArray): boolean 
 export function isAddressPassword(value: string, match: RegExpMatchArray): boolean {
   const { input = "", index = 0 } = match;
   const host = input.slice(index + match[0].length, index + match[0].length + 10);
-  if (/^(?:tcp|unix)\(/.test(host)) return isReal(value);
+  if (/^(?:tcp\(|unix\(|\/)/.test(host)) return isReal(value);
   const isOther =
     /^(?:mailto|e?mail|to|from|npm|user|author)\b/i.test(match[0]) || /^(?:sha\d|v\d|latest|main|master)/.test(host);
   return !isOther && isReal(value) && looksMadeUp(value) && !/^v?\d+\.\d/.test(value);
@@ -85,7 +89,7 @@ export function isAddressPassword(value: string, match: RegExpMatchArray): boole
 
 /** What is said of a password, rather than the password. */
 const DESCRIBES =
-  /(?:ed|ing|ly|[ai]ble|ive|ent|al|ory|ect|less|en|own)\W*$|^(?:invalid|secure|strong|unique|secret|public|private|random|string|simple|longer|shorter|option|parameter|instead|password|value|unset|nowhere|elsewhere|plaintext)s?\W*$/i;
+  /(?:ed|ing|ly|[ai]ble|ive|ent|al|ory|ect|less|en|own|lich|isch|oire|[ai]d[oa]|ori[oa]|ct[oae])\W*$|^(?:invalid|secure|strong|unique|secret|public|private|random|string|simple|longer|shorter|option|parameter|instead|password|value|unset|nowhere|elsewhere|plaintext)s?\W*$/i;
 
 /** An ordinary word where only a password or a remark about one can stand. */
 export function isPlainPassword(value: string): boolean {

@@ -78,8 +78,8 @@ test("a token is masked whatever text is around it", async () => {
 
 const shapes = (set: string) => readFileSync(join(import.meta.dirname, "shapes", `${set}.txt`), "utf8");
 
-test.each(["first", "second"])("masks nine in ten of the %s set of shapes, and each only once", async (set) => {
-  const samples = samplesOf(shapes(set), 4);
+test.each(["tuning", "held-out"])("masks nine in ten of the %s set of shapes, and each only once", async (set) => {
+  const samples = samplesOf(shapes(set), 3);
   const leaked = [];
   for (const sample of samples) {
     const { text } = await redact(sample.text);
@@ -90,7 +90,7 @@ test.each(["first", "second"])("masks nine in ten of the %s set of shapes, and e
 });
 
 test("redacting again changes nothing, however secrets and hints are jumbled", async () => {
-  const pieces = samplesOf(shapes("first"), 1).flatMap(({ text }) => [text, ...text.split(" ")]);
+  const pieces = samplesOf(shapes("tuning"), 1).flatMap(({ text }) => [text, ...text.split(" ")]);
   const jumble = fc.array(fc.tuple(fc.constantFrom(...pieces), fc.constantFrom("", " ", "\n", "=", '"', ", ")));
   await fc.assert(
     fc.asyncProperty(jumble, async (parts) => {
