@@ -42,14 +42,7 @@ function isSecret(text: string, { text: value, start, end, isInAddress }: Token,
   const before = lastLines(text.slice(Math.max(0, start - REACH.before), start));
   const after = text.slice(end, end + REACH.after).split("\n", 1)[0] ?? "";
   if (SAID_TO_BE_PUBLIC.test(before.slice(-30))) return false;
-  if (look === "hash") {
-    const near = before.slice(-REACH.hash);
-    // UUIDs name accounts and logins far more often than they open them.
-    const isUuid = value.includes("-");
-    const isHinted =
-      KEY_HINT.test(near) || (isUuid ? /secret/i : PASSWORD_HINT).test(near) || (!isUuid && VARIABLE.test(near));
-    return isHinted && !ABOUT_HASHES.test(near);
-  }
+  if (look === "hash") return isSecretHash(value, before.slice(-REACH.hash));
   if (isInAddress) return look !== "chosen" && [KEY_HINT, PASSWORD_HINT].some((hint) => hint.test(before.slice(-20)));
   if (look === "random" || look === "password") return true;
   // A message of one odd word is usually the answer to "what is the password?".
@@ -59,6 +52,13 @@ function isSecret(text: string, { text: value, start, end, isInAddress }: Token,
   // A name's password often follows it, as in `ada / …` and `"ada", "…"`.
   if (/\w \/ $|\w["'], ["']$/.test(before) && /^[^\s/.:-]+(?:-\d+)?$/.test(value)) return true;
   return look === "generated" ? KEY_HINT.test(around) : KEY_HINT.test(before.slice(-REACH.hash));
+}
+
+function isSecretHash(value: string, before: string): boolean {
+  if (ABOUT_HASHES.test(before)) return false;
+  // UUIDs name accounts and logins far more often than they open them.
+  const hints = value.includes("-") ? [KEY_HINT, /secret/i] : [KEY_HINT, PASSWORD_HINT, VARIABLE];
+  return hints.some((hint) => hint.test(before));
 }
 
 /** A hint holds for its own line and the next two. */

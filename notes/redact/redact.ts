@@ -28,7 +28,7 @@ export async function redact(text: string, options?: Options): Promise<Redacted>
  */
 export async function loadRedactor(options?: Options): Promise<Redactor> {
   const scan = await loadScanner(options);
-  const known = new Map<string, Find>();
+  const known = new Map<string, Secret>();
 
   function maskOnce(text: string, isId: boolean): Redacted {
     const found = scan(text, isId);
@@ -58,9 +58,7 @@ export async function loadRedactor(options?: Options): Promise<Redactor> {
   };
 }
 
-/** A guess rests on how the value looks, and not on a rule that names it. */
-type Find = Secret & { isGuess?: boolean };
-
+/** The second pass nearly always finds nothing. The limit keeps the time in proportion to the text. */
 const MAX_PASSES = 5;
 
 /** Each costs one more search of every text. */
@@ -87,16 +85,19 @@ export async function findSecrets(text: string, options?: Options): Promise<{ li
 
 async function loadScanner(
   { patterns, allow }: Options = { patterns: [], allow: [] },
-): Promise<(text: string, isId?: boolean) => Find[]> {
+): Promise<(text: string, isId?: boolean) => Secret[]> {
   const secretlint = await loadSecretlint();
   const custom = patterns.map((source) => new RegExp(source, "g"));
   return (text, isId) => {
     const matches = custom.flatMap((pattern) => [...text.matchAll(pattern)]).filter(([value]) => value !== "");
     const owners = matches.map(({ 0: value, index }) => ({ kind: "custom", start: index, end: index + value.length }));
     const guesses = isId ? [] : scanByLook(text).map((secret) => ({ ...secret, isGuess: true }));
-    const found = [...scanByPrefix(text), ...scanByRules(text), ...secretlint(text), ...owners, ...guesses];
+    const found: Secret[] = [...scanByPrefix(text), ...scanByRules(text), ...secretlint(text), ...owners, ...guesses];
     return merged(
-      found.filter((secret) => !allow.includes(text.slice(secret.start, secret.end)) && !isInMask(text, secret)),
+      found.filter(
+        (secret) =>
+          !(isId && secret.isGuess) && !allow.includes(text.slice(secret.start, secret.end)) && !isInMask(text, secret),
+      ),
     );
   };
 }
@@ -108,8 +109,8 @@ function isInMask(text: string, { start, end }: Secret): boolean {
 }
 
 /** In order, with overlapping finds joined under the first one's kind. */
-function merged(secrets: Find[]): Find[] {
-  const joined: Find[] = [];
+function merged(secrets: Secret[]): Secret[] {
+  const joined: Secret[] = [];
   for (const secret of secrets.sort((one, other) => one.start - other.start)) {
     const last = joined.at(-1);
     if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);

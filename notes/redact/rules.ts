@@ -14,6 +14,8 @@ export interface Secret {
   kind: string;
   start: number;
   end: number;
+  /** It could as well be somebody's id. */
+  isGuess?: boolean;
 }
 
 interface Rule {
@@ -21,6 +23,7 @@ interface Rule {
   /** The secret is the last group that took part, or else the whole match. */
   pattern: RegExp;
   accepts?(value: string, match: RegExpMatchArray): boolean;
+  isGuess?: boolean;
 }
 
 // Every pattern begins with a literal or at the start of a word, and whatever may fail after a repetition has that
@@ -47,7 +50,7 @@ const RULES: readonly Rule[] = [
   ),
   rule(
     "url-password",
-    String.raw`://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])([^\s"<>]{1,200}?)@(?=[\w.[\]-]{1,255}(?![\w.[\]@-]))`,
+    String.raw`://[^\s:/@]{0,200}:(?!\d{1,5}[/?#])([^\s"<>]{1,200}?)@(?=[\w.[\]-]{1,255}(?![\w.[\]@-])(?![^\s/"<>,;]{0,100}@))`,
     isReal,
   ),
   rule("url-password", "://([A-Za-z0-9_-]{24,200})@"),
@@ -144,12 +147,15 @@ const RULES: readonly Rule[] = [
     undefined,
     "im",
   ),
-  // An address with no scheme, as Go's, Oracle's and rsync's are.
-  rule(
-    "url-password",
-    String.raw`(?<![\w/.@-])[A-Za-z]\w{0,31}[:/]([^\s"'\x60/]{4,100}?)@(?=(?:tcp|unix)\(|/[a-z]|[a-z][\w.-]{1,255}(?![\w.@-]))`,
-    isAddressPassword,
-  ),
+  // An address with no scheme, as Go's, Oracle's and rsync's are. An id such as `imap:inbox42@host` looks the same.
+  {
+    ...rule(
+      "url-password",
+      String.raw`(?<![\w/.@-])[A-Za-z]\w{0,31}[:/]([^\s"'\x60/]{4,100}?)@(?=(?:tcp|unix)\(|/[a-z]|[a-z][\w.-]{1,255}(?![\w.@-]))`,
+      isAddressPassword,
+    ),
+    isGuess: true,
+  },
   // A line of .pgpass.
   rule("password", String.raw`(?<!\S)[\w.*-]{1,100}:\d{4,5}:[a-z_*][\w-]{0,63}:[a-z_][\w-]{0,63}:(\S{4,})`, isReal),
   // Images, public keys, fingerprints and links to shared documents look random too.
@@ -164,11 +170,11 @@ const RULES: readonly Rule[] = [
 /** What secretlint misses: secrets known by their surroundings, and keys that were cut short. */
 export function scanByRules(text: string): Secret[] {
   const found: Secret[] = [];
-  for (const { kind, pattern, accepts } of RULES) {
+  for (const { kind, pattern, accepts, isGuess } of RULES) {
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const [start = 0, end = 0] = match.indices?.findLast((range) => range !== undefined) ?? [];
-      if (!accepts || accepts(text.slice(start, end), match)) found.push({ kind, start, end });
+      if (!accepts || accepts(text.slice(start, end), match)) found.push({ kind, start, end, isGuess });
       // A short value that is no secret may itself hold one: `auth: {password=…}`.
       else if (start > match.index) pattern.lastIndex = Math.max(start, end - 200);
     }

@@ -28,4 +28,7 @@ test("a caller's random ids are kept, though the same characters are masked in t
   expect(memory).toMatchObject({ ...ids, text: "[redacted:random-string]" });
   const again = await call("getMemory", { user: RANDOM, session: RANDOM, externalId: RANDOM });
   expect(again.id).toBe(memory.id);
+
+  const mailbox = { user: "imap:inbox42x@studio.example", externalId: "imap:message77@studio.example" };
+  expect(await call("remember", { text: "A mail came.", ...mailbox })).toMatchObject(mailbox);
 });
