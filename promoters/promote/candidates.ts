@@ -1,9 +1,11 @@
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { dayOf } from "../../notes/dates.js";
 import { textOf } from "../../notes/note.js";
+import type { Paths } from "../../notes/paths.js";
+import { formerNames } from "../../notes/project-names.js";
 import { type ScopeKey, scopeKeyOf, scopeOf } from "../../notes/scope.js";
 import { fingerprint } from "../../notes/text.js";
-import type { Entry } from "../catalog/catalog.js";
+import type { Catalog } from "../catalog/catalog.js";
 import { type Gist, gistOf, Repeats } from "../language/gist.js";
 import type { Draft, Evidence } from "./note.js";
 import type { Occurrence } from "./occurrences.js";
@@ -18,7 +20,7 @@ export interface Seen extends Occurrence {
 export interface Candidate {
   /** An id for each wording, the earliest first. A note is known by the first, and a tombstone under any of them holds. */
   ids: [string, ...string[]];
-  /** What format 1 called it, which knew no rule for all projects or for one folder. */
+  /** Its ids under its project's former names, and in format 1, which knew no rule for all projects or one folder. */
   formerIds: string[];
   reach: Reach;
   gist: Gist;
@@ -40,7 +42,9 @@ function timeOf({ day, time }: Occurrence): string {
 }
 
 /** Gathers a scope's occurrences into candidates, and scores each. */
-export function gatherCandidates(scopeKey: ScopeKey, sessions: readonly Entry<"session">[]): Candidate[] {
+export function gatherCandidates(catalog: Catalog, scopeKey: ScopeKey): Candidate[] {
+  const sessions = catalog.entries(scopeKey, "session");
+  const formerKeys = formerScopeKeys(catalog.indexes.settings.paths, scopeKey);
   const all = sessions.flatMap(({ note, data }) => data.map((occurrence) => ({ ...occurrence, source: note })));
   const order = (seen: Seen): string => `${seen.day} ${seen.time} ${seen.source.key} ${String(seen.line).padStart(7)}`;
   const repeats = new Repeats<Candidate>();
@@ -57,6 +61,7 @@ export function gatherCandidates(scopeKey: ScopeKey, sessions: readonly Entry<"s
     }
     if (!candidate.ids.includes(id)) candidate.ids.push(id);
     candidate.formerIds.push(idOf(scopeKey, gistOf(seen.statement)));
+    for (const key of formerKeys) candidate.formerIds.push(idOf(key, gist), idOf(key, gistOf(seen.statement)));
     candidate.occurrences.push(seen);
     if (scoreOf(seen.signals) > scoreOf(candidate.best.signals)) candidate.best = seen;
   }
@@ -64,6 +69,12 @@ export function gatherCandidates(scopeKey: ScopeKey, sessions: readonly Entry<"s
     const reach = reachOfSeen(scopeKey, candidate.best);
     return { ...candidate, reach, statement: reach.statement, signals: signalsOf(candidate) };
   });
+}
+
+/** The scope under each name that its project had before it was renamed or took in another. */
+function formerScopeKeys(paths: Paths, scopeKey: ScopeKey): ScopeKey[] {
+  const scope = scopeOf(scopeKey);
+  return scope.project ? formerNames(paths, scope.project).map((project) => scopeKeyOf({ ...scope, project })) : [];
 }
 
 function reachOfSeen(scopeKey: ScopeKey, { kind, quote, statement, source }: Seen): Reach {

@@ -24,7 +24,7 @@ export type Verdict = { candidate: Candidate } & (
 export function planScope(catalog: Catalog, scopeKey: ScopeKey): Verdict[] {
   const { metadata, settings } = catalog.indexes;
   const { minScore, reviewScore } = settings.promote;
-  const candidates = gatherCandidates(scopeKey, catalog.entries(scopeKey, "session"));
+  const candidates = gatherCandidates(catalog, scopeKey);
   const notes = new Repeats<NoteRecord>();
   for (const { note, data } of candidates.length > 0 ? catalog.entries(scopeKey, "working") : []) {
     if (data.isBrief) for (const { text } of data.points) notes.add(gistOf(text), note);

@@ -30,8 +30,7 @@ export async function withdrawLooseNotes(catalog: Catalog, job: Run): Promise<Re
   const changes: Change[] = [];
   for (const note of notes) {
     const scopeKey = scopeKeyOf(note.scope);
-    if (!candidates.has(scopeKey))
-      candidates.set(scopeKey, gatherCandidates(scopeKey, catalog.entries(scopeKey, "session")));
+    if (!candidates.has(scopeKey)) candidates.set(scopeKey, gatherCandidates(catalog, scopeKey));
     if (await wouldBePromoted(catalog, note, candidates.get(scopeKey) ?? [])) continue;
     run.explain(`withdrawn ${note.file}: it would not be promoted now`);
     const reason = "it would not be promoted now";

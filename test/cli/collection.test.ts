@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { addCollection, removeCollection } from "../../cli/edit/collections.js";
+import { checkCollections } from "../../cli/doctor/collections.js";
+import { addCollection, removeCollection, setInjected } from "../../cli/edit/collections.js";
+import { injectedCollections } from "../../notes/collections.js";
 import { makeHome } from "../support/home.js";
 
 const CONFIG = ".config/stillroom/config.yaml";
@@ -44,4 +46,16 @@ test("a missing folder, a taken name and Stillroom's own collections are refused
   await expect(addCollection(home.settings, { path, name: "a/b" })).rejects.toThrow("no slash");
   await expect(removeCollection(home.settings, "memory")).rejects.toThrow("Stillroom's own");
   await expect(removeCollection(home.settings, "other")).rejects.toThrow("Known: memory");
+});
+
+test("a new collection is not injected, and doctor asks about an older one until the person has said", async () => {
+  const home = makeHome({ collections: { older: { path: "~/older" } } });
+  home.write("diary/today.md", "A private line.");
+  await addCollection(home.settings, { path: `${home.path}/diary` });
+  expect(injectedCollections(home.settings.collections)).not.toContain("diary");
+  expect(checkCollections(home.settings)).toMatchObject([{ message: expect.stringContaining('"older"') }]);
+  await setInjected(home.settings, "older", false);
+  await setInjected(home.settings, "diary", true);
+  expect(injectedCollections(home.settings.collections).slice(4)).toEqual(["diary"]);
+  expect(checkCollections(home.settings)).toMatchObject([{ status: "ok" }]);
 });

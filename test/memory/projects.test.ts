@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { callerFor } from "../../access/authentication.js";
 import { createToken } from "../../access/tokens.js";
@@ -50,6 +51,19 @@ test("after a merge a session that goes on updates its one digest, under the new
   expect((await run()).counts).toMatchObject({ updated: 1, written: 0 });
   expect(readDigests(m.home).map(({ text }) => /^project: (.*)/m.exec(text)?.[1])).toEqual(["shop", "shop"]);
   expect((await m.ask("projects")).projects).toMatchObject([{ name: "shop", sessions: 2 }]);
+});
+
+test("a lesson that was turned down stays so after a rename, and one that was kept is not written twice", async () => {
+  const m = makeMemory();
+  m.session(["From now on, always run the linter before you commit."]);
+  m.session(["From now on, never edit the generated schema by hand."]);
+  await m.promote();
+  const [unwanted, kept] = m.promoted();
+  await m.journal("reject", unwanted.key);
+  rmSync(unwanted.path);
+  await m.ask("renameProject", { from: "kiln", to: "oven" });
+  await m.promote();
+  expect(m.promoted()).toMatchObject([{ key: kept.key, scope: { project: "oven" } }]);
 });
 
 test("a search in a project that does not exist says so, and names only those that the caller sees", async () => {
