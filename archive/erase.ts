@@ -1,54 +1,68 @@
 import { rm } from "node:fs/promises";
 import { unlessMissing } from "../notes/errors.js";
+import type { Paths } from "../notes/paths.js";
 import { sha256 } from "../notes/text.js";
 import { syncFolder } from "../notes/write.js";
 import { concurrently } from "./concurrently.js";
-import { nameOfPlace, unexpiredName } from "./names.js";
+import type { Copy, Manifest } from "./manifest.js";
+import { nameOfPlace } from "./names.js";
 import { type Archive, commit, prepare } from "./open.js";
 import { whileEditing } from "./pending.js";
-import { listShelves } from "./share.js";
+import { listShelves, stage } from "./share.js";
 import { spoolPath } from "./spool.js";
-import { readUnarchived, versionsAmong } from "./unarchived.js";
+import { byFile } from "./unarchived.js";
 
-const EMPTY = sha256("");
-
-/** Every version that the archive or the spool holds of each file, as SHA-256 sums. The latest is last. */
-export function shasByFile({ settings, inventory }: Archive): Map<string, string[]> {
-  const shas = new Map<string, string[]>();
-  for (const { file, sha } of [...inventory.contents(), ...versionsAmong(readUnarchived(settings, inventory))]) {
-    if (sha && sha !== EMPTY) shas.set(file, [...(shas.get(file) ?? []), sha]);
-  }
-  return shas;
+/** One version of one file, by its name in the archive. */
+export interface Kept {
+  file: string;
+  sha: string;
 }
 
 /**
- * Deletes every archived copy of these files, also those under `.expired/` and in `set-aside/`. A manifest records it,
- * so the chain still verifies. Returns how many copies there were.
+ * Deletes the archived copies of these versions, or puts `replacement` in their place. Copies of the same files that no
+ * manifest lists, such as those in `set-aside/`, go too. A manifest records it, so the chain still verifies.
  */
-export async function eraseFromArchive(archive: Archive, files: ReadonlySet<string>, now: Date): Promise<number> {
+export async function eraseFromArchive(
+  archive: Archive,
+  versions: readonly (Kept & { replacement?: Buffer })[],
+  now: Date,
+): Promise<void> {
   const { root, inventory } = archive;
   await prepare(archive);
-  const places = new Map([...inventory.copies()].flat().map(({ at, file }) => [at, file]));
-  for (const at of await listShelves(root, ["changes", "current", "set-aside"])) {
-    if (!places.has(at)) places.set(at, nameOfPlace(at.replace(/^set-aside\/\w+\//, "")) ?? at);
+  const strays = await straysOf(archive);
+  const purged: Manifest["purged"] = [];
+  const stored: Copy[] = [];
+  for (const [file, ofFile] of byFile(versions)) {
+    const purge: Required<Manifest["purged"][number]> = {
+      file,
+      erased: strays.get(file)?.map(({ at }) => at) ?? [],
+      versions: [],
+    };
+    for (const { sha, replacement } of ofFile) {
+      const places = inventory.copiesWith("file", file).flatMap((copy) => (copy.sha === sha ? copy.at : []));
+      const by = replacement && sha256(replacement);
+      if (places.length > 0) purge.versions.push({ sha, by });
+      purge.erased.push(...places);
+      if (!replacement || !by) continue;
+      for (const copy of places.map((at) => ({ file, at, sha: by, size: replacement.length }))) {
+        await stage(root, copy, replacement);
+        stored.push(copy);
+      }
+    }
+    if (purge.erased.length > 0) purged.push(purge);
   }
-  const erased = new Map<string, string[]>();
-  for (const [at, file] of places) {
-    if (files.has(unexpiredName(file))) erased.set(file, [...(erased.get(file) ?? []), at]);
-  }
-  const purged = [...erased].map(([file, places]) => ({ file, erased: places }));
-  if (purged.length > 0) await commit(archive, now, { purged });
-  return purged.flatMap((purge) => purge.erased).length;
+  if (purged.length > 0) await commit(archive, now, { purged, stored });
 }
 
-/** Deletes these files' versions from the spool. */
-export function eraseFromSpool({ settings }: Archive, files: ReadonlySet<string>): Promise<void> {
-  const { paths } = settings;
+async function straysOf({ root, inventory }: Archive): Promise<Map<string, { file: string; at: string }[]>> {
+  const places = await listShelves(root, ["changes", "current", "set-aside"]);
+  const unlisted = places.filter((at) => inventory.copiesWith("at", at).length === 0);
+  return byFile(unlisted.map((at) => ({ at, file: nameOfPlace(at.replace(/^set-aside\/\w+\//, "")) ?? at })));
+}
+
+export function eraseFromSpool(paths: Paths, versions: readonly Kept[]): Promise<void> {
   return whileEditing(paths, async () => {
-    // From the journal's start, since a run that was killed may have left drained copies behind.
-    const versions = versionsAmong(readUnarchived(settings));
-    const shas = versions.flatMap(({ file, sha }) => (sha && files.has(unexpiredName(file)) ? sha : []));
-    await concurrently(shas, (sha) => rm(spoolPath(paths, sha), { force: true }));
+    await concurrently(versions, ({ sha }) => rm(spoolPath(paths, sha), { force: true }));
     await unlessMissing(syncFolder(paths.spool));
   });
 }

@@ -49,11 +49,7 @@ export class Inventory {
   add(name: string, bytes: Buffer, manifest: Manifest): void {
     this.#db.transaction(() => {
       this.#sql("INSERT INTO manifests VALUES (?, ?)").run(name, bytes);
-      for (const { file } of manifest.purged) {
-        for (const table of ["versions", "latest", "copies", "modified", "seen"]) {
-          this.#sql(`DELETE FROM ${table} WHERE file = ?`).run(file);
-        }
-      }
+      for (const purge of manifest.purged) this.#purge(purge);
       for (const { at, file, sha, size, displacedTo } of manifest.stored) {
         if (displacedTo) this.#sql("UPDATE OR REPLACE copies SET at = ? WHERE at = ?").run(displacedTo, at);
         this.#sql("REPLACE INTO copies VALUES (?, ?, ?, ?)").run(at, file, sha, size);
@@ -108,6 +104,11 @@ export class Inventory {
   stateAt(time: Date = new Date("9999")): Version[] {
     const last = "SELECT file, time, sha, max(seq) FROM versions WHERE time <= ? GROUP BY file";
     return this.#sql<Version>(`SELECT file, time, sha FROM (${last})`).all(time.toISOString());
+  }
+
+  /** Every version of every file, oldest first. */
+  versions(): Iterable<Version> {
+    return this.#sql<Version>("SELECT file, time, sha FROM versions ORDER BY seq").iterate();
   }
 
   /** Every version that has bytes, oldest first. */
@@ -166,6 +167,20 @@ export class Inventory {
 
   close(): void {
     this.#db.close();
+  }
+
+  #purge({ file, versions }: Manifest["purged"][number]): void {
+    for (const table of versions ? [] : ["versions", "latest", "copies", "modified", "seen"]) {
+      this.#sql(`DELETE FROM ${table} WHERE file = ?`).run(file);
+    }
+    for (const { sha, by } of versions ?? []) {
+      for (const table of by ? ["versions", "latest", "modified"] : ["versions", "latest"]) {
+        this.#sql(`UPDATE OR REPLACE ${table} SET sha = ? WHERE file = ? AND sha = ?`).run(by, file, sha);
+      }
+      for (const table of ["copies", "modified"])
+        this.#sql(`DELETE FROM ${table} WHERE file = ? AND sha = ?`).run(file, sha);
+      this.#sql("UPDATE seen SET stamp = '' WHERE file = ?").run(file);
+    }
   }
 
   #sql<Row>(source: string): Database.Statement<unknown[], Row> {

@@ -25,6 +25,14 @@ const copySchema = z.object({
   displacedTo: innerPath.optional(),
 });
 
+const purgeSchema = z.object({
+  file: innerPath,
+  /** The places of the copies that were deleted. */
+  erased: z.array(innerPath),
+  /** Without this, the file loses every version. With `by`, a version now has those bytes, and without it none. */
+  versions: z.array(z.object({ sha, by: sha.optional() })).optional(),
+});
+
 const manifestSchema = z.object({
   format: z.literal(FORMAT),
   time: z.string(),
@@ -33,7 +41,7 @@ const manifestSchema = z.object({
   journalled: z.string().optional(),
   versions: z.array(versionSchema),
   stored: z.array(copySchema),
-  purged: z.array(z.object({ file: innerPath, erased: z.array(innerPath) })),
+  purged: z.array(purgeSchema),
 });
 
 /** From `time` on, the file held these bytes. Null: it was gone. */

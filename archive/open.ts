@@ -27,6 +27,8 @@ import {
 } from "./share.js";
 import { anotherMachine, endTurn, takeTurn } from "./turn.js";
 
+export const ARCHIVE_LOCK = "archive-folder";
+
 /** The archive, held by this process alone, and this machine's inventory of it. */
 export interface Archive {
   settings: Settings;
@@ -70,7 +72,7 @@ export async function withArchive<T>(
     }
   }
   try {
-    return await withLock(paths, "archive-folder", () => withInventory(paths, { keep }, open));
+    return await withLock(paths, ARCHIVE_LOCK, () => withInventory(paths, { keep }, open));
   } catch (error) {
     if (!["ENOSPC", "EDQUOT", "ESTALE", "EIO", "EROFS", "ENOTCONN"].includes(codeOf(error) ?? "")) throw error;
     if (isDiskFull(paths.state)) throw namingFullDisk(error, paths);

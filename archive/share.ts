@@ -75,7 +75,10 @@ export async function sweep(root: string): Promise<void> {
 export async function shelve(root: string, manifest: Manifest): Promise<void> {
   const waiting = new Set((await unlessMissing(readdir(join(root, "incoming")))) ?? []);
   const arrivals = manifest.stored.filter((copy) => waiting.has(incomingPath(copy).slice("incoming/".length)));
-  const erased = manifest.purged.flatMap((purge) => purge.erased);
+  const purged = new Set(manifest.purged.flatMap((purge) => purge.erased));
+  // A cleaned copy takes the place of the one that it replaces.
+  const refilled = new Set(manifest.stored.map(({ at }) => at));
+  const erased = [...purged].filter((at) => !refilled.has(at));
   const foldersOf = (paths: string[]): string[] => [...new Set(paths.map((path) => join(root, dirname(path))))];
   const folders = foldersOf(arrivals.flatMap(({ at, displacedTo }) => [at, displacedTo ?? at]));
   for (const folder of folders) {
@@ -85,7 +88,7 @@ export async function shelve(root: string, manifest: Manifest): Promise<void> {
   await concurrently(arrivals, async (copy) => {
     const target = join(root, copy.at);
     if (copy.displacedTo) await unlessMissing(rename(target, join(root, copy.displacedTo)));
-    else await setAside(root, copy.at);
+    else if (!purged.has(copy.at)) await setAside(root, copy.at);
     await rename(join(root, incomingPath(copy)), target);
   });
   await concurrently(erased, (at) => rm(join(root, at), { force: true }));

@@ -29,9 +29,9 @@ export function readUnarchived(settings: Settings, inventory?: Inventory): Unarc
   return unarchived;
 }
 
-/** Each file's versions, oldest first. */
-export function byFile(versions: Iterable<Version>): Map<string, Version[]> {
-  const files = new Map<string, Version[]>();
+/** Each file's versions, in the order given. */
+export function byFile<T extends { file: string }>(versions: Iterable<T>): Map<string, T[]> {
+  const files = new Map<string, T[]>();
   for (const version of versions) {
     const earlier = files.get(version.file);
     if (earlier) earlier.push(version);

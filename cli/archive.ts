@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { Damage } from "../archive/inspect.js";
-import type { Purge } from "../memory/archive/purge.js";
 import { parseDate } from "../notes/dates.js";
 import { StillroomError } from "../notes/errors.js";
-import { call, type Result, withCurrentIndexes } from "./call.js";
+import { call, type Result } from "./call.js";
+import { addErasingCommands } from "./erasing.js";
 import { referenceOf } from "./options.js";
 import { EXIT, type Terminal } from "./terminal.js";
 
@@ -18,19 +18,7 @@ export function addArchiveCommands(program: Command, terminal: Terminal): void {
   addCheckCommands(archive, terminal);
   addRestoreCommands(archive, terminal);
 
-  archive
-    .command("purge")
-    .description("erase for good a note, its versions and the notes derived from it")
-    .argument("<note>", NOTE)
-    .option("--yes", "confirm; without it, only list what would go")
-    .option(...JSON_FLAG)
-    .action(async (note: string, options: Options & { yes?: boolean }) => {
-      const { purge } = await import("../memory/archive/purge.js");
-      const request = { note: referenceOf(note), confirmed: options.yes === true };
-      const result = await withCurrentIndexes(terminal, (indexes) => purge(indexes, request, { actor: "owner" }));
-      terminal.print(options, result, formatPurge);
-      if (!result.done) throw new StillroomError("invalid_input", "Nothing was erased. To confirm, add --yes.");
-    });
+  addErasingCommands(archive, terminal);
 
   program
     .command("history")
@@ -153,13 +141,4 @@ function formatHistory({ path, versions }: Result<"versions">): string {
     return diff ? `${heading}\n${diff.replace(/[^\P{Cc}\n\t]/gu, "")}` : heading;
   });
   return [path, ...blocks].join("\n").trimEnd();
-}
-
-function formatPurge({ erased, trimmed, sources, done }: Purge): string {
-  if (erased.length === 0) return "It was purged already.";
-  return [
-    ...erased.map((path) => `${done ? "erased" : "would erase"}: ${path}`),
-    ...trimmed.map((path) => `${done ? "removed" : "would remove"} its lines from: ${path}`),
-    ...sources.map((source) => `It came from ${source}, which stays. Purge that too if it holds the same words.`),
-  ].join("\n");
 }

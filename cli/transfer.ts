@@ -35,7 +35,7 @@ export function addTransferCommands(program: Command, terminal: Terminal): void 
       terminal.say(`Line ${line}: ${message}`);
     if (tally.kept > 0 && !json && !options.overwrite)
       terminal.say(
-        "Some notes differ here, or were forgotten here, and stay as they are. --overwrite replaces those that differ.",
+        "Some notes differ here, or were forgotten or purged here, and stay as they are. --overwrite replaces those that differ.",
       );
     terminal.print(
       { json },

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import { readFrontmatter } from "../notes/frontmatter.js";
+import { withoutEmbeddedData } from "../notes/hidden.js";
 import { withoutMuted } from "../notes/muting.js";
-import { withoutEmbeddedData } from "../notes/passages.js";
 
 const DIFF_TIMEOUT_MS = 1000;
 const MASK = /(\[redacted:[^\]\s]+\])/;

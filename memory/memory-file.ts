@@ -6,6 +6,7 @@ import { StillroomError } from "../notes/errors.js";
 import type { Fields } from "../notes/frontmatter.js";
 import { readFrontmatter } from "../notes/frontmatter.js";
 import { LIMITS } from "../notes/limits.js";
+import { UNNAMED } from "../notes/note.js";
 import type { Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { oneLine, shorten, slugify } from "../notes/text.js";
@@ -77,9 +78,20 @@ export function folderFor({ paths }: Settings, scope: Scope, tier: "session" | "
     : join(paths.notes, "remembered", ...folderOf(scope));
 }
 
-/** A free path in the folder, named for the first of these words and the end of the id. */
-export function freePath({ collections }: Settings, folder: string, words: string, id: string): string {
-  const stem = slugify(shorten(oneLine(words.slice(0, 200)), NAME_CHARS), NAME_CHARS) || "memory";
+/**
+ * The start of these words, to name a memory's file. A name stays in the journal and the manifests after a purge, so it
+ * is empty if it would give away half of the text or more.
+ */
+export function nameFor(words: string, text: string): string {
+  const name = slugify(shorten(oneLine(words.slice(0, 200)), NAME_CHARS), NAME_CHARS);
+  const said = slugify(text.slice(0, 1000), 1000);
+  const givenAway = name.split("-").filter((word) => said.includes(word));
+  return givenAway.join("-").length * 2 >= said.length ? "" : name;
+}
+
+/** A free path in the folder, made of a name from `nameFor` and the end of the id. */
+export function freePath({ collections }: Settings, folder: string, name: string, id: string): string {
+  const stem = slugify(name, NAME_CHARS) || UNNAMED;
   const [short, long] = [id.slice(-6), id].map((end) => join(folder, `${stem}-${slugify(end)}.md`));
   const path = (short && !existsSync(short) ? short : long) ?? "";
   if (filesOf(collections, path).length > 0) return path;

@@ -147,7 +147,7 @@ export async function noteAt(
   const find = (): NoteRecord | undefined =>
     id === undefined ? byExternalId(session, key, among) : indexes.metadata.resolve(id, visibleTo(caller, among));
   const known = find();
-  if (known) await indexes.refresh([known.path]);
+  if (known) await indexes.refreshIfRoom([known.path]);
   const note = known && find();
   if (note) return note;
   throw new StillroomError("not_found", "There is no such memory.", { field: id === undefined ? "externalId" : "id" });

@@ -17,7 +17,7 @@ import { batched } from "./batching.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
 import { bodyOf, byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith } from "./memory.js";
-import { folderFor, freePath, refuseLongFrontmatter } from "./memory-file.js";
+import { folderFor, freePath, nameFor, refuseLongFrontmatter } from "./memory-file.js";
 import { defineOperation } from "./operation.js";
 import { overtaking } from "./provenance.js";
 import { applyEdits, type Edit, planRevision } from "./revise.js";
@@ -116,6 +116,12 @@ async function catchUp(indexes: Indexes, drafts: readonly Draft[]): Promise<void
   if (written.length + known.length > 0) await indexes.refresh([...written, ...known]);
 }
 
+/** Whether the last memory under the draft's external id was purged. */
+export function wasPurged(draft: Draft): boolean {
+  const note = idsFor(draft).used.at(-1);
+  return note !== undefined && draft.session.indexes.metadata.events({ note, event: "purge", limit: 1 }).length > 0;
+}
+
 /** An id follows from the scope and the external id, so the journal can say where an earlier try went. None is used twice. */
 function idsFor({ session: { indexes, caller }, externalId = randomUUID() }: Draft): { used: string[]; free: string } {
   const used: string[] = [];
@@ -199,7 +205,12 @@ async function creation(draft: Draft, supersedes: string[], entry: JournalEvent)
     ...draft.fields,
   };
   // A memory that may be rewritten in place is named for what will not change.
-  const path = freePath(settings, folderFor(settings, scope, tier, created), subject ?? externalId ?? text, id);
+  const path = freePath(
+    settings,
+    folderFor(settings, scope, tier, created),
+    nameFor(subject ?? externalId ?? text, text),
+    id,
+  );
   const content = renderNote(fields, text);
   refuseLongFrontmatter(content);
   const edit = { change: { path, before: null, content, note: id, scope, entry }, happenings: [] };

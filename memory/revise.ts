@@ -6,6 +6,7 @@ import { StillroomError } from "../notes/errors.js";
 import type { Happening, JournalEvent } from "../notes/events.js";
 import type { Fields } from "../notes/frontmatter.js";
 import { withoutMuted } from "../notes/muting.js";
+import { UNNAMED } from "../notes/note.js";
 import { sha256 } from "../notes/text.js";
 import { isPromoted } from "../promoters/promote/note.js";
 import { changeFrontmatter } from "../store/edit.js";
@@ -13,7 +14,7 @@ import { lifting } from "../store/lift.js";
 import type { Transaction } from "../store/transaction.js";
 import { withBody } from "./correction.js";
 import { refuseIfShared } from "./memory.js";
-import { folderFor, freePath, refuseLongFrontmatter } from "./memory-file.js";
+import { folderFor, freePath, nameFor, refuseLongFrontmatter } from "./memory-file.js";
 import type { Session } from "./operation.js";
 import { overtaking } from "./provenance.js";
 
@@ -83,9 +84,10 @@ function newPath(indexes: Indexes, { note, text, tier }: Revision): string | und
   const isRetiered = tier !== undefined && tier !== note.tier && tier !== note.folderTier;
   if (!isRenamed && !isRetiered) return undefined;
   const folder = isRetiered ? folderFor(settings, note.scope, tier, note.day) : dirname(note.path);
-  // An untitled note's title is its first line, which may change while a name given for its key does not.
-  const former = note.isTitled ? note.title : basename(note.path, ".md");
-  return freePath(settings, folder, isRenamed ? text : former.replace(/-[0-9a-f]{6}$/, ""), note.id ?? note.sha);
+  const former = basename(note.path, ".md");
+  const name = isRenamed ? nameFor(text, text) : former.replace(/-[0-9a-f]{6}$/, "");
+  if (!isRetiered && former === `${name || UNNAMED}-${note.id?.slice(-6)}`) return undefined;
+  return freePath(settings, folder, name, note.id ?? note.sha);
 }
 
 /** A remembered statement's file name repeats it, and would go on showing the wrong words. No link may break for that. */

@@ -39,7 +39,7 @@ export type JournalEvent =
   | { event: "undo"; undone: string; job: string; file?: string; conflict?: string }
   | { event: "bring-back" }
   | { event: "purge"; file?: string }
-  | { event: "purge-start"; files: string[] }
+  | { event: "purge-start"; files: string[]; versions?: { file: string; sha: string }[] }
   | { event: "purge-end" };
 
 export type EventName = JournalEvent["event"];

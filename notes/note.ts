@@ -49,6 +49,9 @@ export interface Note extends NoteFacts {
   passages: Passage[];
 }
 
+/** Starts the file name of a memory that is too short to be named for its words. */
+export const UNNAMED = "m";
+
 /** A note's bytes, unless it is past the size limit. */
 export async function readNoteBytes(path: string): Promise<Buffer> {
   refuseIfTooLarge((await stat(path)).size);
@@ -69,6 +72,7 @@ export function parseNote(text: string, path: string): Note {
   const { fields, bodyStart, problem } = readFrontmatter(text);
   const problems = problem ? [problem] : [];
   const body = text.slice(bodyStart);
+  // Stillroom quotes agents and their users, whose `%%` is a format string's or a notebook's, and no comment.
   const shown = isWrittenByStillroom(fields) ? body : withoutComments(body);
   const { passages, title, prose } = outline(shown, lineBreaks(withoutLoneReturns(text.slice(0, bodyStart))) + 1);
   const name = basename(path).replace(/\.[a-z]+$/i, "");
@@ -113,8 +117,8 @@ export function parseNote(text: string, path: string): Note {
   };
 }
 
-/** Such a note quotes an agent or its user, whose `%%` is more likely a format string or a notebook's than a comment. */
-function isWrittenByStillroom(fields: Fields): boolean {
+/** A digest, a promoted note, a distilled page, or a memory from the API. */
+export function isWrittenByStillroom(fields: Fields): boolean {
   return fields.transcript !== undefined || /^(?:m|d|i|edge)-[0-9a-f]{8}/.test(textOf(fields.id) ?? "");
 }
 

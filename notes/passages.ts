@@ -3,8 +3,6 @@ import type { default as MarkdownIt, Token } from "markdown-it";
 import { withoutEmbeddedData } from "./hidden.js";
 import { oneLine, sliceWhole } from "./text.js";
 
-export { withoutEmbeddedData };
-
 /** A few whole paragraphs under one heading. Its text is the note's own lines, so the nth is line `line + n`. */
 export interface Passage {
   /** Counted from 1, in the file. */

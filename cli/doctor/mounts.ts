@@ -37,12 +37,12 @@ export async function checkFolders({ collections, paths, archive, env }: Setting
 }
 
 export async function checkArchive(settings: Settings): Promise<Finding[]> {
-  const [{ withArchive }, { isLocked }] = await Promise.all([
+  const [{ ARCHIVE_LOCK, withArchive }, { isLocked }] = await Promise.all([
     import("../../archive/open.js"),
     import("../../notes/lock.js"),
   ]);
   const { paths } = settings;
-  if (isLocked(paths, "archive-folder"))
+  if (isLocked(paths, ARCHIVE_LOCK))
     return [warning(`A job is using ${paths.archive}.`, "If that lasts, check its mount.")];
   return withArchive(settings, { keep: false }, async ({ exists }) => [
     ok(exists ? `${paths.archive} answers.` : `The first archive job will start ${paths.archive}.`),

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { listOf } from "../../notes/note.js";
+import { listOf, UNNAMED } from "../../notes/note.js";
 import type { Passage } from "../../notes/passages.js";
 import type { FileRecord } from "../metadata/record.js";
 import { termsOf } from "./terms.js";
@@ -30,6 +30,9 @@ export function documentOf(record: FileRecord, passages: readonly Passage[], voc
     return ` ${words.concat(extras).join(" ")} `;
   };
   const fileName = basename(record.path).replace(/\.[a-z]+$/i, "");
+  // A short memory's words are kept out of its file's name, and count as its name all the same.
+  const isUnnamed = fileName === `${UNNAMED}-${record.id?.slice(-6)}`;
+  const names = isUnnamed ? [record.title] : [record.isTitled ? record.title : "", fileName];
   const about = Object.entries(record.fields).flatMap(([key, value]) =>
     UNSEARCHED_KEYS.has(key) ? [] : listOf(value),
   );
@@ -37,7 +40,7 @@ export function documentOf(record: FileRecord, passages: readonly Passage[], voc
   const inherited = ({ headings, text }: Passage): string[] =>
     headings.filter((heading) => heading !== record.title && !text.includes(heading));
   return {
-    name: spaced([...new Set([record.isTitled ? record.title : "", fileName, ...record.aliases, ...record.tags])]),
+    name: spaced([...new Set([...names, ...record.aliases, ...record.tags])]),
     about: spaced(about),
     body: passages.map((passage) => spaced([passage.text, ...inherited(passage)])).join("\n"),
   };

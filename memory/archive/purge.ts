@@ -1,122 +1,139 @@
-import { readFile } from "node:fs/promises";
-import { applyChanges, type Cause, type Change } from "../../archive/editor.js";
-import { eraseFromArchive, eraseFromSpool, shasByFile } from "../../archive/erase.js";
-import { scanExpired } from "../../archive/live.js";
+import { lstatSync } from "node:fs";
+import type { Cause, Change } from "../../archive/editor.js";
+import { eraseFromArchive, eraseFromSpool, type Kept } from "../../archive/erase.js";
 import { livePath, unexpiredName } from "../../archive/names.js";
-import { type Archive, catchUp, withArchive } from "../../archive/open.js";
+import type { Archive } from "../../archive/open.js";
+import { type Past, readPast } from "../../archive/past.js";
+import { finishInterrupted } from "../../archive/pending.js";
 import type { Indexes } from "../../indexers/indexes.js";
-import { fileOf, pathOf } from "../../notes/collections.js";
-import { StillroomError, unlessMissing } from "../../notes/errors.js";
-import { appendJournal } from "../../notes/journal.js";
-import { withLock } from "../../notes/lock.js";
-import { listOf } from "../../notes/note.js";
-import { sha256 } from "../../notes/text.js";
-import { scrubCatalog } from "../../promoters/catalog/follow.js";
-import { pruneRuns } from "../../schedules/queue.js";
-import { JOBS_LOCK } from "../../schedules/runner.js";
-import { eraseGaps } from "../health/gaps.js";
+import type { FileRecord } from "../../indexers/metadata/record.js";
+import { fileOf } from "../../notes/collections.js";
+import { StillroomError } from "../../notes/errors.js";
+import type { Happening } from "../../notes/events.js";
+import { transact } from "../../store/transaction.js";
 import { withDeparted } from "./departed.js";
+import { scrubDerived, withJobsHeld } from "./erasing.js";
 import { findDeparted, refuseUnknown } from "./locate.js";
-import { type Erasure, planErasures } from "./purge-plan.js";
+import { findLeftovers, type Leftover } from "./purge/leftovers.js";
+import { Lineage } from "./purge/lineage.js";
+import { Phrases } from "./purge/phrases.js";
+import { type PurgePlan, planPurge, planPurgeOfEarlier } from "./purge/plan.js";
+import { unfinishedVersions, wasPurged } from "./purge/tombstones.js";
+
+export interface PurgeRequest {
+  note: string;
+  confirmed: boolean;
+  /** Keep the note as it is now, and erase only its earlier versions. */
+  onlyEarlier?: boolean;
+}
 
 export interface Purge {
   /** The notes that go, under each name that they have had, with every version. */
   erased: string[];
-  /** Distilled pages that lose the lines which came from those, and their earlier versions. */
+  /** Notes that lose the lines which came from those, and their earlier versions. */
   trimmed: string[];
+  /** How many versions go in all. */
+  versions: number;
   /** Where the note itself came from. These stay, and may hold the same words. */
   sources: string[];
+  /** What a search of all that Stillroom keeps found of the text afterwards. Absent if there was no text to search for. */
+  left?: Leftover[];
   /** False unless it was confirmed. */
   done: boolean;
 }
 
 /**
  * Erases a note and what was derived from it: from the tiers, `.expired/`, the archive, the spool and the indexes.
- * It cannot be undone, so without `confirmed` it only says what would go. No job runs meanwhile.
+ * It cannot be undone, so without `confirmed` it only says what would go.
  */
-export async function purge(
-  indexes: Indexes,
-  { note: reference, confirmed }: { note: string; confirmed: boolean },
-  cause: Cause,
-): Promise<Purge> {
-  const { settings, metadata } = indexes;
-  async function work(archive: Archive): Promise<Purge> {
-    // A job that ran while this waited may have derived more from the note.
-    await indexes.refresh([settings.paths.digests, settings.paths.notes]);
-    if (archive.exists) await catchUp(archive);
-    const unfinished = unfinishedPurges(indexes);
-    const note = metadata.resolve(reference) ?? (await findDeparted(indexes, reference));
-    if (!note && !wasPurged(indexes, reference)) refuseUnknown(reference);
-    const departed = await withDeparted(settings, (index) => index.all());
-    const erasures = note ? await planErasures(indexes, note, departed, shasByFile(archive)) : [];
-    const pathHere = (file: string): string => livePath(settings, file) ?? file;
-    if (confirmed) await erase(indexes, archive, erasures, unfinished, cause);
-    return {
-      erased: erasures.flatMap(({ files, remainder }) => (remainder ? [] : files.map(pathHere))),
-      trimmed: erasures.filter(({ remainder }) => remainder).map(({ path }) => path),
-      sources: note?.promotedFrom ?? [],
-      done: confirmed,
-    };
-  }
-  return withLock(settings.paths, JOBS_LOCK, () => withArchive(settings, {}, work));
-}
-
-function wasPurged({ settings, metadata }: Indexes, reference: string): boolean {
-  return metadata.events({ event: "purge" }).some(({ note, file }) => {
-    const path = pathOf(settings.collections, String(file));
-    return (
-      note === reference ||
-      path === reference ||
-      `/${file}`.replace(/\.md$/, "").endsWith(`/${reference.replace(/\.md$/, "")}`)
-    );
+export async function purge(indexes: Indexes, request: PurgeRequest, cause: Cause): Promise<Purge> {
+  const { settings } = indexes;
+  await finishInterrupted(settings.paths);
+  const { note, plan } = await withJobsHeld(indexes, async (archive) => {
+    const note = await findNote(indexes, request);
+    const past = await readPast(archive);
+    const plan = await planFor(indexes, past, note, request);
+    if (request.confirmed) await erase(indexes, archive, past, plan, { now: new Date(), ...cause });
+    return { note, plan };
   });
+  const stays = new Set([...plan.trimmed.map((one) => one.note.path), request.onlyEarlier && note?.path]);
+  const names = plan.versions.map(({ file }) => livePath(settings, unexpiredName(file)) ?? file);
+  const isSearched = request.confirmed && plan.texts.length > 0;
+  return {
+    erased: [...new Set([...plan.erased.map(({ path }) => path), ...names])].filter((path) => !stays.has(path)),
+    trimmed: plan.trimmed.map((one) => one.note.path),
+    versions: new Set(plan.versions.map(({ sha }) => sha)).size,
+    sources: note?.promotedFrom ?? [],
+    left: isSearched ? await findLeftovers(settings, new Phrases(plan.texts, plan.keptText)) : undefined,
+    done: request.confirmed,
+  };
 }
 
-/** The names in the archive of each purge that began after the last one to end. */
-function unfinishedPurges({ metadata }: Indexes): string[] {
-  const after = metadata.events({ event: "purge-end", newestFirst: true, limit: 1 })[0]?.seq;
-  return metadata.events({ event: "purge-start", after }).flatMap(({ files }) => listOf(files));
+/** Undefined if it was purged already. */
+async function findNote(
+  indexes: Indexes,
+  { note: reference, onlyEarlier }: PurgeRequest,
+): Promise<FileRecord | undefined> {
+  // An id that a sync conflict has doubled is still one note's.
+  const live = indexes.metadata.resolve(reference) ?? indexes.metadata.byKey(reference);
+  if (onlyEarlier) return live ?? refuseUnknown(reference);
+  const note = live ?? (await findDeparted(indexes, reference));
+  return note || wasPurged(indexes, reference) ? note : refuseUnknown(reference);
+}
+
+async function planFor(
+  indexes: Indexes,
+  past: Past,
+  note: FileRecord | undefined,
+  { onlyEarlier }: PurgeRequest,
+): Promise<PurgePlan> {
+  if (!note) return { erased: [], trimmed: [], versions: [], texts: [] };
+  const lineage = await Lineage.of(indexes, past);
+  if (onlyEarlier) return planPurgeOfEarlier(lineage, note);
+  return planPurge(lineage, note, await withDeparted(indexes.settings, (index) => index.all()));
 }
 
 async function erase(
   indexes: Indexes,
   archive: Archive,
-  erasures: readonly Erasure[],
-  unfinished: readonly string[],
-  cause: Cause,
+  past: Past,
+  plan: PurgePlan,
+  cause: Cause & { now: Date },
 ): Promise<void> {
   const { settings } = indexes;
-  const { actor, now = new Date() } = cause;
-  const files = new Set([...unfinished, ...erasures.flatMap((erasure) => erasure.files)]);
-  const tombstones = erasures
-    .filter(({ remainder }) => !remainder)
-    .map(({ key, path }) => ({ event: "purge" as const, actor, note: key, file: fileOf(settings.collections, path) }));
-  await appendJournal(settings.paths, [{ event: "purge-start", actor, files: [...files] }, ...tombstones], now);
+  const all = [...unfinishedVersions(indexes, past), ...plan.versions];
+  const versions = [...new Map(all.map((version) => [`${version.sha} ${version.file}`, version])).values()];
+  const files = [...new Set(versions.map(({ file }) => file))];
+  const tombstones = plan.erased.map(
+    ({ key, path }): Happening => ({ event: "purge", note: key, file: fileOf(settings.collections, path) }),
+  );
+  await transact(indexes, cause, (tx) => tx.record([{ event: "purge-start", files, versions }, ...tombstones]));
 
-  await eraseFromArchive(archive, files, now);
-  const expired = [...scanExpired(settings)].filter(([file]) => files.has(unexpiredName(file)));
-  // Derived notes go first, so that after a crash the named note still leads to the rest.
-  const targets: { path: string; note?: string; remainder?: string }[] = [
-    ...expired.map(([, path]) => ({ path })),
-    ...erasures.toReversed().map(({ key, path, remainder }) => ({ note: key, path, remainder })),
-  ];
-  const changes: Change[] = [];
-  for (const { path, note, remainder } of targets) {
-    const bytes = await unlessMissing(readFile(path));
-    if (bytes) changes.push({ path, note, before: sha256(bytes), content: remainder ?? null, reason: "purged" });
-  }
-  const outcomes = await applyChanges(settings, changes, cause);
-  await eraseFromSpool(archive, files);
-
-  await indexes.refresh(erasures.map(({ path }) => path));
-  await indexes.scrub();
-  await scrubCatalog(indexes);
-  // Reports of background runs quote notes, and an unanswered question may echo one.
-  await pruneRuns(settings.paths, 0);
-  await eraseGaps(settings.paths);
-  await withDeparted(settings, (index) => index.scrub());
-  const edited = changes.find((_, index) => outcomes[index] !== "done");
+  await eraseFromArchive(archive, versions, cause.now);
+  const changes = changesFor(indexes, past, plan, versions);
+  const [edited] = await transact(indexes, cause, (tx) => tx.tryWrite(changes));
+  await eraseFromSpool(settings.paths, versions);
+  await scrubDerived(indexes);
   if (edited) throw new StillroomError("conflict", `${edited.path} was edited during the purge. Run it again.`);
-  await appendJournal(settings.paths, [{ event: "purge-end", actor }], now);
-  await indexes.refresh([]);
+  await transact(indexes, cause, (tx) => tx.record([{ event: "purge-end" }]));
+}
+
+/** The named note goes last, so that after a crash it still leads to the rest. Links go while they still lead somewhere. */
+function changesFor({ metadata }: Indexes, past: Past, plan: PurgePlan, versions: readonly Kept[]): Change[] {
+  const reason = "purged";
+  const expired = past.expired.filter((one) => versions.some(({ file, sha }) => file === one.file && sha === one.sha));
+  const live = plan.erased.filter(({ path, key }) => metadata.byPath(path)?.key === key).reverse();
+  const isLink = ({ path }: FileRecord): boolean =>
+    lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+  const removal = ({ path, sha, key }: { path: string; sha: string; key?: string }): Change => ({
+    path,
+    note: key,
+    before: sha,
+    content: null,
+    reason,
+  });
+  return [
+    ...plan.trimmed.map(({ note, remainder }) => ({ ...removal(note), content: remainder })),
+    ...[...live.filter(isLink), ...expired, ...live.filter((one) => !isLink(one))].map(removal),
+  ];
 }

@@ -7,7 +7,7 @@ import { entityKey } from "../../indexers/graph/names.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { editFrontmatter, renderNote } from "../../notes/frontmatter-edit.js";
 import { scopeFields, scopeKeyOf } from "../../notes/scope.js";
-import { fingerprint, sha256, slugify } from "../../notes/text.js";
+import { fingerprint, sha256 } from "../../notes/text.js";
 import { asProse, folderOf } from "../../store/edit.js";
 import { revival } from "../../store/lift.js";
 import { keyInput, scopeInput } from "../inputs.js";
@@ -84,12 +84,7 @@ async function state(
   const edge = { from, relation, to, weight: given.weight, evidence: given.evidence && screen.text(given.evidence) };
   const id = `edge-${fingerprint(JSON.stringify([scopeKeyOf(scope), entityKey(from), relation, entityKey(to)]))}`;
   const sentence = `${from} ${relation === SAME_AS ? "is another name for" : relation.replaceAll("_", " ")} ${to}.`;
-  const usualPath = join(
-    settings.paths.notes,
-    "graph",
-    ...folderOf(scope),
-    `${slugify(sentence, 48)}-${id.slice(-8)}.md`,
-  );
+  const usualPath = join(settings.paths.notes, "graph", ...folderOf(scope), `${id}.md`);
 
   return transactAs(session, async (tx) => {
     const path = metadata.byKey(id)?.path ?? usualPath;

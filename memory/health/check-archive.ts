@@ -1,4 +1,7 @@
 import { lookAtArchive } from "../../archive/health.js";
+import { ARCHIVE_LOCK } from "../../archive/open.js";
+import { isLocked } from "../../notes/lock.js";
+import { unfinishedPurges } from "../archive/purge/tombstones.js";
 import type { Check, HealthProblem } from "./problem.js";
 
 /** How long the archive's mount is waited for. The command line gives up on a service after three seconds. */
@@ -30,4 +33,11 @@ export const checkArchive: Check = async ({ indexes: { settings }, isHurried }) 
     });
   }
   return problems;
+};
+
+export const checkPurges: Check = ({ indexes }) => {
+  const [first] = unfinishedPurges(indexes);
+  if (!first || isLocked(indexes.settings.paths, ARCHIVE_LOCK)) return [];
+  const message = "A purge was cut short, so some of its text is still kept. Run that purge again.";
+  return [{ code: "purge_unfinished", severity: "fault", message, since: first.time }];
 };

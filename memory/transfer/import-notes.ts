@@ -15,7 +15,7 @@ import { place } from "./place.js";
 export interface Planned {
   line: NoteLine;
   change: Change;
-  /** `kept`: another version is there, or the note was forgotten here. */
+  /** `kept`: another version is there, or the note was forgotten or purged here. */
   outcome: "imported" | "unchanged" | "kept";
 }
 
@@ -23,7 +23,12 @@ export interface Planned {
 const MAX_EVENTS = 100;
 
 /** Decides what becomes of one line, and writes nothing. */
-export async function planNote(session: Session, line: NoteLine, overwrite: boolean): Promise<Planned> {
+export async function planNote(
+  session: Session,
+  line: NoteLine,
+  overwrite: boolean,
+  purgedShas: ReadonlySet<string>,
+): Promise<Planned> {
   const { settings, metadata } = session.indexes;
   refuseIfTooLarge(Buffer.byteLength(line.text));
   const redacted = await redact(line.text, settings.redact);
@@ -32,7 +37,10 @@ export async function planNote(session: Session, line: NoteLine, overwrite: bool
   const old = await unlessMissing(readFile(path));
   const change = { path, before: old ? sha256(old) : null, content, note, scope, reason: "imported" };
   if (old && [line.text, content].includes(old.toString())) return { line, change, outcome: "unchanged" };
-  if ((old && !overwrite) || metadata.standing(note).forgotten) return { line, change, outcome: "kept" };
+  const isPurged =
+    [line.text, content].some((text) => purgedShas.has(sha256(text))) ||
+    (!old && metadata.events({ note, event: "purge", limit: 1 }).length > 0);
+  if ((old && !overwrite) || isPurged || metadata.standing(note).forgotten) return { line, change, outcome: "kept" };
   if (![scope, metadata.byPath(path)?.scope ?? scope].every((one) => mayChange(session.caller, one)))
     throw new StillroomError("forbidden", "this token may not change that note");
   return { line, change, outcome: "imported" };

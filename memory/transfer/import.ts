@@ -1,15 +1,16 @@
 import { z } from "zod";
 import { definedParts, narrowedToWrite } from "../../access/caller.js";
 import { StillroomError } from "../../notes/errors.js";
-import { parseJson } from "../../notes/json.js";
+import { isMapping, parseJson } from "../../notes/json.js";
 import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
 import { transact } from "../../store/transaction.js";
+import { purgedShas } from "../archive/purge/tombstones.js";
 import { draftOf, type RememberInput, rememberInput } from "../draft.js";
 import { edgeInput, relate } from "../graph/relate.js";
 import { scopeInput } from "../inputs.js";
 import { defineOperation, parseInput } from "../operation.js";
-import { rememberMany } from "../remember.js";
+import { rememberMany, wasPurged } from "../remember.js";
 import { openScreen } from "../screen.js";
 import { MAX_LINES } from "./export.js";
 import { type Planned, planNote, writePlanned } from "./import-notes.js";
@@ -18,7 +19,7 @@ import { noteLineSchema } from "./line.js";
 const resultSchema = z.object({
   imported: z.int(),
   unchanged: z.int().describe("Already here."),
-  kept: z.int().describe("Left out, because another version is here or the note was forgotten here."),
+  kept: z.int().describe("Left out, because another version is here or the note was forgotten or purged here."),
   errors: z.array(z.object({ line: z.int().describe("From 1."), message: z.string() })),
   run: z.string().describe("`revert` takes it, and reverses what the `note` lines did."),
 });
@@ -45,9 +46,10 @@ export const importLines = defineOperation({
     const result: Imported = { imported: 0, unchanged: 0, kept: 0, errors: [], run };
     const plans = new Map<string | undefined, Planned>();
     const items: RememberInput[] = [];
+    const purged = purgedShas(session.indexes);
     const takers = {
       async note(line: object): Promise<void> {
-        const plan = await planNote(session, parseInput(noteLineSchema, line), input.overwrite);
+        const plan = await planNote(session, parseInput(noteLineSchema, line), input.overwrite, purged);
         if (plan.outcome !== "imported") result[plan.outcome] += 1;
         else if (plans.has(plan.change.note) || plans.has(plan.change.path)) result.kept += 1;
         else plans.set(plan.change.note, plan).set(plan.change.path, plan);
@@ -56,8 +58,8 @@ export const importLines = defineOperation({
         // With a key of its own, a line that is loaded again is known for a repeat.
         const externalId = `import-${fingerprint(JSON.stringify(line))}`;
         const item = parseInput(rememberInput, { externalId, ...line, ...scope });
-        await draftOf(session, item);
-        items.push(item);
+        if (wasPurged(await draftOf(session, item))) result.kept += 1;
+        else items.push(item);
       },
       async edge(line: object): Promise<void> {
         const { changed } = await relate.run(session, parseInput(edgeInput, { ...line, ...scope }));
@@ -88,6 +90,13 @@ export const importLines = defineOperation({
 
 function jsonOf(text: string): unknown {
   const json = parseJson(text.trim());
-  if (json !== undefined) return json;
+  if (json !== undefined) return withoutNulls(json, ["standing"]);
   throw new StillroomError("invalid_input", "It is not JSON.");
+}
+
+/** Other programs write null for a field that has no value. One within `metadata` is the caller's own, and stays. */
+function withoutNulls(value: unknown, nested: readonly string[] = []): unknown {
+  if (!isMapping(value)) return value;
+  const given = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(given.map(([key, field]) => [key, nested.includes(key) ? withoutNulls(field) : field]));
 }

@@ -113,7 +113,7 @@ function lastTurns(statements: readonly Statement[]): Turns {
 }
 
 /** A digest carries its own checksum, so that an edit shows even after a crash, or on a machine with no ledger. */
-function sealed(text: string): string {
+export function sealed(text: string): string {
   return text.replace("\n---\n", `\nchecksum: sha256-${sha256(text).slice(0, 12)}\n---\n`);
 }
 

@@ -27,7 +27,7 @@ test.runIf(canMount)("on a full disk, searches answer, and writes and status nam
   const [, search, remember, status, again] = stdout.split("---\n");
   const named = /The disk that holds \/.* is full/;
   expect(search).toMatch(/fired on Sundays.*exit 0/s);
-  for (const output of [remember, status]) expect(output).toMatch(named);
+  for (const output of [search, remember, status]) expect(output).toMatch(named);
   expect([remember, status, again].map((output) => /exit (\d+)/.exec(output)?.[1])).toEqual(["1", "0", "0"]);
   expect(stdout).not.toMatch(/SqliteError| {4}at /);
 });

@@ -27,7 +27,7 @@ describe("remember", () => {
       outcome: "created",
     });
     expect(memory.path.startsWith(home.settings.paths.notes)).toBe(true);
-    expect(basename(memory.path)).toMatch(/^deploys-go-out-on-tuesdays-\w{6}\.md$/);
+    expect(basename(memory.path)).toMatch(/^m-\w{6}\.md$/);
     expect(await found("tuesdays", { metadata: { ticket: 42 } })).toHaveLength(1);
     expect(await found("tuesdays", { metadata: { ticket: "42" } })).toEqual([]);
   });
@@ -64,7 +64,9 @@ describe("remember", () => {
     await fc.assert(property, { seed: 7, numRuns: 40 });
     const broken = await call("remember", { text: "x", user: "ana", metadata: { a: "b\u2028---" } });
     expect(broken).toMatchObject({ text: "x", user: "ana" });
-    expect(basename((await call("remember", { text: "東京に住んでいる" })).path)).toMatch(/^東京に住んでいる-/);
+    expect(basename((await call("remember", { text: "東京に住んでいる。".repeat(12) })).path)).toMatch(
+      /^東京に住んでいる-/,
+    );
   });
 
   it("masks secrets in every free field, and keeps masked keys apart", async () => {

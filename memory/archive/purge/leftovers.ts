@@ -1,0 +1,101 @@
+// A purge's last step. It searches folders, not a list of known files, so it also finds what a later feature keeps there.
+import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate as yieldThread } from "node:timers/promises";
+import { codeOf, messageOf } from "../../../notes/errors.js";
+import { type Paths, pathWithin } from "../../../notes/paths.js";
+import type { Settings } from "../../../notes/settings/load.js";
+import { decodeText } from "../../../notes/text.js";
+import { walk } from "../../../notes/walk.js";
+import type { Phrases } from "./phrases.js";
+
+/** A file that still holds some of the text, or that could not be searched. */
+export interface Leftover {
+  path: string;
+  /** `record`: the journal, a manifest or the inventory, where the text can only be a file's name. */
+  kind: "note" | "version" | "record" | "index" | "other" | "unreadable";
+  /** Why it could not be searched. */
+  reason?: string;
+}
+
+const CHUNK_BYTES = 1024 * 1024;
+/** Each chunk starts this far back, so that no phrase is cut in two. */
+const OVERLAP_BYTES = 2048;
+
+export async function findLeftovers({ paths, collections }: Settings, phrases: Phrases): Promise<Leftover[]> {
+  if (phrases.isEmpty) return [];
+  const left: Leftover[] = [];
+  const unreadable = (path: string, error: unknown): void => {
+    if (codeOf(error) !== "ENOENT") left.push({ path, kind: "unreadable", reason: messageOf(error) });
+  };
+  const own = [...new Set([paths.notes, paths.digests, paths.state, paths.archive, paths.index])];
+  const outermost = own.filter((folder) => !own.some((other) => pathWithin(other, folder)));
+  function* everyFile(): Generator<string> {
+    for (const folder of outermost) yield* filesBelow(folder, unreadable);
+    for (const collection of collections) {
+      for (const { kind, path } of walk(collection, collections)) {
+        if (kind === "note" && !own.some((folder) => pathWithin(folder, path))) yield path;
+      }
+    }
+  }
+  for (const path of everyFile()) {
+    try {
+      if (await holds(path, phrases)) left.push({ path, kind: kindOf(paths, path) });
+    } catch (error) {
+      unreadable(path, error);
+    }
+  }
+  // The indexes hold whatever a note that stays does, and say nothing more.
+  const isInNotes = left.some(({ kind }) => kind === "note" || kind === "version");
+  return left.filter(({ kind }) => kind !== "index" || !isInNotes);
+}
+
+function* filesBelow(folder: string, onError: (path: string, error: unknown) => void): Generator<string> {
+  let entries: Dirent[] = [];
+  try {
+    entries = readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    onError(folder, error);
+  }
+  for (const entry of entries) {
+    if (entry.isDirectory()) yield* filesBelow(join(folder, entry.name), onError);
+    else if (entry.isFile()) yield join(folder, entry.name);
+  }
+}
+
+async function holds(path: string, phrases: Phrases): Promise<boolean> {
+  const isDatabase = /\.sqlite(?:-shm)?$/.test(path);
+  const descriptor = isDatabase ? openForGood(path) : openSync(path, "r");
+  try {
+    const { size } = fstatSync(descriptor);
+    const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
+    for (let position = 0; position < size; position += CHUNK_BYTES - OVERLAP_BYTES) {
+      const read = readSync(descriptor, buffer, { position });
+      if (phrases.areIn(decodeText(buffer.subarray(0, read)))) return true;
+      await yieldThread();
+    }
+    return false;
+  } finally {
+    if (!isDatabase) closeSync(descriptor);
+  }
+}
+
+const databases = new Map<string, number>();
+
+/** Closing any descriptor of a file drops all of this process's SQLite locks on it, so these stay open. */
+function openForGood(path: string): number {
+  const { dev, ino } = statSync(path);
+  const descriptor = databases.get(`${dev} ${ino}`) ?? openSync(path, "r");
+  databases.set(`${dev} ${ino}`, descriptor);
+  return descriptor;
+}
+
+function kindOf(paths: Paths, path: string): Leftover["kind"] {
+  const isIn = (folder: string): boolean => pathWithin(folder, path) !== undefined;
+  const inArchive = pathWithin(paths.archive, path);
+  if (isIn(paths.journal) || path.startsWith(join(paths.state, "inventory.sqlite"))) return "record";
+  if (inArchive && /^manifests\/|\/_journal\//.test(inArchive)) return "record";
+  if (inArchive || isIn(paths.spool)) return "version";
+  if (isIn(paths.index)) return "index";
+  return /\.md$/i.test(path) ? "note" : "other";
+}

@@ -1,0 +1,76 @@
+import { readFrontmatter } from "../../../notes/frontmatter.js";
+import { textOf } from "../../../notes/note.js";
+
+/** A sentence this short is in many notes by chance, unless it is all that a note says. */
+const LEAST_WORDS = 5;
+/** A longer sentence is looked for in runs of this many words, so that a shortened quotation is found too. */
+const RUN_WORDS = 8;
+/** Such as a password, which may be quoted with none of the words around it. */
+const RARE_WORD = /^(?=.*\p{L}.*\p{L})(?=.*\d).{10,}$/u;
+const SENTENCE_END = /(?<=[.!?])\s+|[\r\n。]+/;
+/** Headings, comments and the addresses of links are much the same in all notes of a kind. */
+const FRAME = /^#{2,} .*|<!--.*?-->|\]\([^()\s]*\)/gm;
+
+/** In lower case, whatever lies between them: spaces, markup, a file name's hyphens, or a line end escaped for JSON. */
+function wordsOf(text: string): string[] {
+  return (
+    text
+      .replace(/\\[nrt]/g, " ")
+      .toLowerCase()
+      .match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{M}\p{N}])+/gu) ?? []
+  );
+}
+
+function phrasesOf(note: string): string[][] {
+  const { fields, bodyStart } = readFrontmatter(note);
+  const body = note.slice(bodyStart).replace(FRAME, "");
+  const sentences = [textOf(fields.title) ?? "", ...body.split(SENTENCE_END)].map(wordsOf);
+  const long = sentences.filter((words) => words.length >= LEAST_WORDS);
+  const runs = long.flatMap((words) =>
+    Array.from({ length: Math.max(1, words.length - RUN_WORDS + 1) }, (_, start) =>
+      words.slice(start, start + RUN_WORDS),
+    ),
+  );
+  const rare = sentences.flat().filter((word) => RARE_WORD.test(word));
+  return [...(long.length > 0 ? runs : [wordsOf(body)]), ...rare.map((word) => [word])];
+}
+
+/** A step of a trie: the words that may come next. */
+interface Branch {
+  next: Map<string, Branch>;
+  isEnd: boolean;
+}
+
+/** What some notes say, to be looked for in any other text. The time that takes does not grow with their length. */
+export class Phrases {
+  readonly #root: Branch = { next: new Map(), isEnd: false };
+
+  /** Whatever `kept` also says is left out. */
+  constructor(notes: readonly string[], kept = "") {
+    const keptWords = ` ${wordsOf(kept).join(" ")} `;
+    for (const words of notes.flatMap(phrasesOf)) {
+      if (words.length === 0 || keptWords.includes(` ${words.join(" ")} `)) continue;
+      let branch = this.#root;
+      for (const word of words) {
+        const next = branch.next.get(word) ?? { next: new Map(), isEnd: false };
+        branch.next.set(word, next);
+        branch = next;
+      }
+      branch.isEnd = true;
+    }
+  }
+
+  get isEmpty(): boolean {
+    return this.#root.next.size === 0;
+  }
+
+  areIn(text: string): boolean {
+    const words = wordsOf(text);
+    for (let start = 0; start < words.length; start++) {
+      let branch: Branch | undefined = this.#root;
+      for (let at = start; branch && !branch.isEnd; at++) branch = branch.next.get(words[at] ?? "");
+      if (branch) return true;
+    }
+    return false;
+  }
+}

@@ -1,0 +1,175 @@
+import { copyFileSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { expect, test } from "vitest";
+import { versionsOf } from "../../../archive/history.js";
+import { archive } from "../../../archive/job.js";
+import { verifyArchive } from "../../../archive/verify.js";
+import { purge } from "../../../memory/archive/purge.js";
+import { findProblems } from "../../../memory/health/problems.js";
+import { sha256 } from "../../../notes/text.js";
+import { makeRun, snapshot } from "../../support/home.js";
+import { makeMemory } from "../views/support.js";
+
+const SECRET = "quokkapassword";
+const SAID = `The door code for the workshop is ${SECRET}.`;
+
+function makeVault() {
+  const memory = makeMemory({ schedule: { digest: false } });
+  const { home, indexes } = memory;
+  const { settings } = indexes;
+  const holders = () =>
+    Object.entries(snapshot(home.path)).flatMap(([path, text]) => (text.includes(SECRET) ? path : []));
+  const keep = () => archive(settings, makeRun());
+  async function erase(note: string, more = {}) {
+    await indexes.refresh();
+    return purge(indexes, { note, confirmed: true, ...more }, { actor: "owner" });
+  }
+  /** Purges, and checks that nothing is left, also after the next run. */
+  async function eraseWholly(note: string, more = {}) {
+    expect([(await erase(note, more)).left, holders()]).toEqual([[], []]);
+    expect([(await keep()).problems, holders()]).toEqual([[], []]);
+    expect(await verifyArchive(settings)).toMatchObject({ damage: [], unlisted: [] });
+  }
+  const shasOf = async (name: string) =>
+    (await versionsOf(settings, [`memory/${name}`]))[0].flatMap(({ sha }) => sha ?? []);
+  const at = (name: string) => join(settings.paths.notes, name);
+  return { ...memory, write: home.note, at, notes: () => snapshot(at("")), holders, keep, erase, eraseWholly, shasOf };
+}
+
+test("a note with an id that was renamed and edited between two runs", async () => {
+  const { write, at, keep, eraseWholly } = makeVault();
+  write("old.md", `---\nid: door\n---\n${SAID}`);
+  await keep();
+  rmSync(at("old.md"));
+  write("new.md", "---\nid: door\n---\nAsk Ana for the code.");
+  await keep();
+  await eraseWholly("door");
+});
+
+test.each([true, false])(
+  "a note whose old name is another's now, which keeps its own history (archived: %s)",
+  async (isArchived) => {
+    const { write, at, keep, eraseWholly, shasOf, notes } = makeVault();
+    for (const text of [`Draft: ${SAID}`, SAID]) {
+      write("old.md", text);
+      await keep();
+    }
+    renameSync(at("old.md"), at("new.md"));
+    write("old.md", "Glazes.");
+    if (isArchived) await keep();
+    await eraseWholly("new.md");
+    expect([notes(), await shasOf("old.md")]).toEqual([{ "old.md": "Glazes." }, [sha256("Glazes.")]]);
+  },
+);
+
+test("a note that took another's old name leaves that one's history alone", async () => {
+  const { write, at, keep, eraseWholly, shasOf } = makeVault();
+  write("old.md", "Glazes.");
+  await keep();
+  renameSync(at("old.md"), at("new.md"));
+  write("old.md", SAID);
+  await keep();
+  await eraseWholly("old.md");
+  expect([await shasOf("old.md"), await shasOf("new.md")]).toEqual([[sha256("Glazes.")], [sha256("Glazes.")]]);
+});
+
+test.each(["door.md", "link.md"])("conflict copies and links, when %s is named", async (name) => {
+  const { write, at, keep, eraseWholly } = makeVault();
+  const path = write("door.md", SAID);
+  write("door 2.md", "Hinges need oil.");
+  write("door.sync-conflict-20300101-120000-ABCDEFG.md", `${SAID} Or was it?`);
+  const gone = write("door (Ana's conflicted copy 2030-01-01).md", `${SAID} Surely.`);
+  copyFileSync(path, at("door (1).md"));
+  symlinkSync(path, at("link.md"));
+  linkSync(path, at("hard.md"));
+  await keep();
+  rmSync(gone);
+  await keep();
+  await eraseWholly(name);
+  expect(readdirSync(at(""))).toEqual(["door 2.md"]);
+});
+
+test("a memory that was joined into another, which keeps its own words", async () => {
+  const { ask, keep, eraseWholly } = makeVault();
+  const { id } = await ask("remember", { text: SAID });
+  const other = await ask("remember", {
+    text: `The workshop has two doors.\n\n${SAID}`,
+    subject: "doors",
+    supersedes: id,
+  });
+  await keep();
+  await eraseWholly(id);
+  expect(readFileSync(other.path, "utf8")).toMatch(/---\nThe workshop has two doors.\n$/);
+});
+
+test("an older export does not bring it back, under any of its names or as a line to remember", async () => {
+  const { ask, write, at, keep, erase, eraseWholly, holders } = makeVault();
+  const line = JSON.stringify({ type: "memory", text: `Spare: ${SECRET}`, importance: null, tags: null });
+  expect(await ask("import", { lines: [line] })).toMatchObject({ imported: 1, errors: [] });
+  const [{ id }] = (await ask("resume")).memories;
+  write("old.md", SAID);
+  const { lines } = await ask("export");
+  await keep();
+  renameSync(at("old.md"), at("new.md"));
+  await erase(id);
+  await eraseWholly("new.md");
+  for (const scope of [{ overwrite: true }, { user: "ana" }])
+    expect(await ask("import", { lines, ...scope })).toMatchObject({ imported: 0, kept: 2 });
+  expect([(await ask("import", { lines: [line] })).kept, holders()]).toEqual([1, []]);
+});
+
+test("a short memory's words are in no file's name, and are found as well as ever", async () => {
+  const { ask, keep, eraseWholly } = makeVault();
+  const { id, path } = await ask("remember", { text: `Wifi: ${SECRET}` });
+  await ask("update", { id, text: `Wifi is ${SECRET}` });
+  expect(basename(path)).toMatch(/^m-\w{6}\.md$/);
+  expect((await ask("search", { query: "wifi", mode: "keyword" })).hits).toMatchObject([{ path }]);
+  await keep();
+  await eraseWholly(id);
+});
+
+test("whatever else holds the text is named, in any folder and however it is written there", async () => {
+  const { home, indexes, write, keep, erase } = makeVault();
+  write("the-door-code-for-the-workshop-is-quokkapassword.md", SAID);
+  write("diary.md", `Ana said: the **door code** for the workshop\nis ${SECRET}!`);
+  write("other.md", "The door of the workshop is green.");
+  home.write(
+    join(indexes.settings.paths.state, "later-feature/log.jsonl"),
+    JSON.stringify({ text: `Served:\n${SAID}` }),
+  );
+  await keep();
+  const { left } = await erase("the-door-code-for-the-workshop-is-quokkapassword");
+  const named = (wanted: string) =>
+    left.filter(({ kind }) => kind === wanted).map(({ path }) => relative(home.path, path));
+  expect(["note", "version", "other"].map(named)).toEqual([
+    [".claude/memory/diary.md"],
+    [".local/share/stillroom/archive/current/diary.md"],
+    [".local/share/stillroom/later-feature/log.jsonl"],
+  ]);
+  expect(named("record").join()).toMatch(/manifests.*journal/);
+});
+
+test("only the earlier versions of a note that was put right by hand", async () => {
+  const { write, keep, eraseWholly, notes, shasOf } = makeVault();
+  const now = "The workshop opens at nine on weekdays.";
+  for (const text of [`${now}\n${SAID}`, now]) {
+    write("door.md", text);
+    await keep();
+  }
+  await eraseWholly("door.md", { onlyEarlier: true });
+  expect([notes(), await shasOf("door.md")]).toEqual([{ "door.md": now }, [sha256(now)]]);
+});
+
+test("a purge that was cut short is a problem until one finishes it, also one of the first release", async () => {
+  const { write, at, keep, journal, indexes, erase, holders } = makeVault();
+  write("door.md", SAID);
+  await keep();
+  await journal("purge-start", undefined, { files: ["memory/door.md"] });
+  await journal("purge", "memory/door.md", { file: "memory/door.md" });
+  rmSync(at("door.md"));
+  await indexes.refresh();
+  const isUnfinished = async () => (await findProblems(indexes)).some(({ code }) => code === "purge_unfinished");
+  expect(await isUnfinished()).toBe(true);
+  await erase("door.md");
+  expect([await isUnfinished(), holders()]).toEqual([false, []]);
+});
