@@ -41,5 +41,5 @@ export const update = defineOperation({
 
 async function screenCorrection(screen: Screen, text: string, note: NoteRecord): Promise<string> {
   const given = text.replace(/\r\n?/g, "\n");
-  return withOwnSecrets(given, screen.text(given), decodeText(await readNoteBytes(note.path)));
+  return withOwnSecrets(given, screen.statement(given), decodeText(await readNoteBytes(note.path)));
 }
