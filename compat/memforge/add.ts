@@ -1,17 +1,20 @@
 import { z } from "zod";
 import {
+  extractStatements,
   metadataFacet,
   narrowedToWrite,
   notesIn,
   notesNumbered,
   openScreen,
   perform,
+  RAW_TURN,
   remember,
   type Session,
   settingsOf,
   sha256,
   textInput,
 } from "../../memory/public.js";
+import { configOf } from "./admin.js";
 import { instantInput, rowInput, sessionInput, verb } from "./request.js";
 import { idOf, SESSION_ID, TEXT_HASH } from "./rows.js";
 import { DEFAULT, HOT, inNamespace, ofAgent, projectOf } from "./tiers.js";
@@ -61,6 +64,7 @@ export const add = verb(
     const hints = { ...hintsInput.safeParse(metadata.hints).data, ...input.hints };
     const older = hints.supersedes ?? rowInput.safeParse(metadata.supersedesId).data;
     const occurred = input.occurred_at === undefined ? undefined : new Date(input.occurred_at).toISOString();
+    const isExtracted = configOf(outer).has("ENABLE_LLM_INGEST");
     const memory = await perform(remember, writer, {
       text,
       tier: "session",
@@ -76,9 +80,11 @@ export const add = verb(
         ...(outcome_type !== "neutral" && { _outcome_type: outcome_type }),
         ...(occurred && { _occurred_at: occurred }),
         [TEXT_HASH]: hash,
+        ...(isExtracted && { [RAW_TURN]: true }),
         [SESSION_ID]: session_id ?? DEFAULT,
       }),
     });
+    if (isExtracted) await extractStatements(writer, [memory.id]);
     return { id: idOf(memory.id), agent_id, created_at: memory.updatedAt, deduplicated: false, classification };
   },
 );

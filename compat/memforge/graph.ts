@@ -4,6 +4,7 @@ import {
   codeOf,
   entityKey,
   type entitySchema,
+  facet,
   entities as listEntities,
   mergeEntities,
   metadataOf,
@@ -32,10 +33,15 @@ const MAX_ENTITIES = 200;
 /** An event joins the graph when it is consolidated. */
 export const graphOf = (outer: Session, place: Place): Session => ofAgent(outer, place, { not: HOT });
 
-/** An entity that was imported keeps the type that MemForge gave it. */
+/** An entity keeps the type that MemForge gave it before an import, or that a model gave it in a statement. */
 export function describer(session: Session): (entity: Entity) => Node {
   const imported = notesIn(session, { kinds: [ENTITY_KIND] }).map(metadataOf);
-  const types = new Map(imported.map(({ name, entity_type }) => [entityKey(String(name)), entity_type]));
+  const extracted = notesIn(session, { where: facet("field", "entity_types") }, { order: "oldest" });
+  const typed = [
+    ...extracted.flatMap(({ fields }) => Object.entries(Object(fields.entity_types))),
+    ...imported.map(({ name, entity_type }) => [name, entity_type]),
+  ];
+  const types = new Map(typed.map(([name, type]) => [entityKey(String(name)), type]));
   return ({ key, name, type, mentions, firstSeen, lastSeen }) => ({
     ...{ id: idOf(`entity ${key}`), name, entity_type: String(types.get(key) ?? type) },
     ...{ mention_count: mentions, first_seen: firstSeen, last_seen: lastSeen },

@@ -16,6 +16,7 @@ import {
   recall,
   search,
   sliceWhole,
+  stemsOf,
   withinTokens,
 } from "../../memory/public.js";
 import { configOf } from "./admin.js";
@@ -27,6 +28,7 @@ import { contentOf, idOf, signalsOf, warmRow } from "./rows.js";
 import { inNamespace, ofAgent, WARM } from "./tiers.js";
 
 const MAX_HITS = 200;
+const LEADING_SHARE = 0.5;
 const ADMITTED = {
   only_established: ["established"],
   include_provisional: ["established", "provisional"],
@@ -55,14 +57,17 @@ export const query = verb(
     const { after, before, limit, explain, max_tokens, snippet_tokens } = input;
     const { decay = Number(configOf(outer).get("TEMPORAL_DECAY_RATE")) } = input;
     const hints = await pendingHints(outer, input);
+    const isExtracting = configOf(outer).has("ENABLE_LLM_INGEST");
     const period: Condition[] = after || before ? [{ field: "time", from: after, to: before }] : [];
     const session = inNamespace(outer, input, WARM, ...period);
     const admitted = ADMITTED[input.epistemic];
     const found = await perform(recall, session, {
       ...{ query: input.q, mode: input.mode === "code" ? "keyword" : input.mode, plain: true, explain },
-      limit: admitted || decay || hints.length > 0 ? MAX_HITS : limit,
+      limit: admitted || decay || hints.length > 0 || isExtracting ? MAX_HITS : limit,
     });
-    const fitting = favoured(found.hits, hints).filter((hit) => !admitted || admitted.includes(standingOf(hit)));
+    const ranked = favoured(found.hits, hints);
+    const ordered = isExtracting ? withPreferencesFirst(ranked, input.q) : ranked;
+    const fitting = ordered.filter((hit) => !admitted || admitted.includes(standingOf(hit)));
     const hits = (decay ? decayed(fitting, decay) : fitting).slice(0, limit);
     for (const hit of hits) {
       if (snippet_tokens && (await cutToTokens(hit.text, snippet_tokens)) !== hit.text) {
@@ -83,6 +88,16 @@ export const query = verb(
 
 const standingOf = ({ feedback, outdatedBy }: Memory & { outdatedBy?: string }): string =>
   certaintyOf({ ...feedback, outdatedBy });
+
+/** A preference that has a word of the query, or scores well without one, takes the best score and goes first. */
+function withPreferencesFirst<Hit extends Memory & { score: number }>(hits: Hit[], query: string): Hit[] {
+  const asked = stemsOf(query);
+  const best = hits[0]?.score ?? 0;
+  const leads = (hit: Hit): boolean =>
+    hit.kind === "preference" &&
+    (hit.score >= best * LEADING_SHARE || stemsOf(contentOf(hit)).some((stem) => asked.includes(stem)));
+  return [...hits.filter(leads).map((hit) => ({ ...hit, score: best })), ...hits.filter((hit) => !leads(hit))];
+}
 
 function factorOf([name, weight]: [string, number]): object {
   return { name, weight, detail: `The ${name} signal added ${weight} to the rank.` };

@@ -3,11 +3,13 @@ import {
   notesBehind,
   noteWithId,
   numberFor,
+  RAW_TURN,
   type Session,
   SUMMARY_KIND,
   textOf,
   withoutSourceLinks,
 } from "../../memory/public.js";
+import { saidIn } from "../statement.js";
 
 /** What MemForge takes a memory's importance or confidence to be until it knows better. */
 export const NEUTRAL = 0.5;
@@ -21,13 +23,14 @@ export const THRESHOLDS = { eviction: 0.1, revision: 0.4 };
 export const idOf = (identity: string): string => String(numberFor(identity));
 
 export function metadataOf({
-  metadata: { [TEXT_HASH]: _hash, [SESSION_ID]: _session, ...metadata },
+  metadata: { [TEXT_HASH]: _hash, [SESSION_ID]: _session, [RAW_TURN]: _raw, ...metadata },
 }: Memory): Record<string, unknown> {
   return metadata;
 }
 
 /** A summary's links to files mean nothing to this client. Its metadata names its events. */
-export const contentOf = ({ kind, text }: Memory): string => (kind === SUMMARY_KIND ? withoutSourceLinks(text) : text);
+export const contentOf = (memory: Memory): string =>
+  memory.kind === SUMMARY_KIND ? withoutSourceLinks(memory.text) : saidIn(memory);
 
 /** What the caller said of an event, in the terms that MemForge guesses from its words. */
 export function signalsOf({ metadata: { _outcome_type: outcome }, importance = NEUTRAL }: Memory): object {

@@ -19,11 +19,13 @@ export const ENTITY_KIND = "entity";
 export const HOT = facet("tier", "session");
 /** MemForge keeps its graph and its procedures apart from its memories. */
 const APART = [EDGE_KIND, ENTITY_KIND, "procedure"].map((kind) => facet("kind", kind));
-/** What the promote job made of a hot event. It would show that event too early, and twice after `consolidate`. */
+/** A statement that a model drew from an event. */
+const EXTRACTED = facet("field", "turn");
+/** What the promote job copied from a hot event. It would show that event too early, and twice after `consolidate`. */
 const ECHO: Condition = {
   all: [
     facet("source", "stillroom-promote"),
-    { not: { any: [facet("kind", "insight"), facet("kind", SUMMARY_KIND)] } },
+    { not: { any: [facet("kind", "insight"), facet("kind", SUMMARY_KIND), EXTRACTED] } },
   ],
 };
 export const WARM: Condition = { not: { any: [HOT, ECHO, ...APART] } };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   draftOf,
   exactly,
+  extractStatements,
   facet,
   MAX_BATCH,
   memoriesOf,
@@ -9,6 +10,7 @@ import {
   notesIn,
   oneLine,
   openScreen,
+  RAW_TURN,
   type Remembered,
   type RememberInput,
   rememberInput,
@@ -34,12 +36,31 @@ export const ingest = verb(
   "write",
   z.object({ observations: z.array(observationSchema).min(1).max(MAX_OBSERVATIONS) }),
   async (session, { observations }) => {
-    const stored = await oneAtATime(async () => store(session, await itemsFor(session, observations)));
-    const created = stored.filter(({ outcome }) => outcome === "created");
+    const stored = await oneAtATime(async () => {
+      const items = await itemsFor(session, observations);
+      return store(session, extracts(session) ? items.map(asRawTurn) : items);
+    });
+    const turns = stored.filter(({ outcome, metadata }) => outcome === "created" && metadata[RAW_TURN]);
+    const statements =
+      turns.length > 0
+        ? await extractStatements(
+            session,
+            turns.map(({ id }) => id),
+          )
+        : [];
+    const created = [...stored.filter(({ outcome }) => outcome === "created"), ...statements];
     const updated = stored.filter(({ outcome }) => outcome !== "created");
     return { created: created.length, updated: updated.length, records: [...created, ...updated].map(recordOf) };
   },
 );
+
+const extracts = (session: Session): boolean =>
+  settingsOf(session).env.MEMORY_EXTRACTOR?.trim().toLowerCase() === "llm";
+
+/** A statement outlasts its turn's thread, so none is drawn from what only that thread may see. */
+function asRawTurn(item: RememberInput): RememberInput {
+  return item.metadata?.[REACH_KEY] === "thread" ? item : { ...item, metadata: { ...item.metadata, [RAW_TURN]: true } };
+}
 
 export async function store(session: Session, items: readonly RememberInput[]): Promise<Remembered[]> {
   const stored: Remembered[] = [];

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { DAY_MS, type Memory, sliceWhole } from "../../memory/public.js";
+import { DAY_MS, type Memory, RAW_TURN, sliceWhole } from "../../memory/public.js";
 import { type Stamp, stampOf } from "../stamp.js";
+import { saidIn } from "../statement.js";
 import {
   DEFAULT_TTL_DAYS,
   decaySchema,
@@ -50,7 +51,8 @@ export interface CoreRecord extends Required<Omit<Extras, "isSuperseded">> {
 
 /** Any memory with a tenant, an app and a user is a record, however it was made. */
 export function recordOf(memory: Memory): CoreRecord {
-  const { tenant = "", app = "", user = "", text, createdAt, feedback } = memory;
+  const { tenant = "", app = "", user = "", createdAt, feedback } = memory;
+  const text = saidIn(memory);
   const { summary, source, decayPolicy, lastSeenAt, isSuperseded } = extrasOf(memory);
   const status = isSuperseded && memory.status === "expired" ? "superseded" : memory.status;
   return {
@@ -79,7 +81,9 @@ export const extrasOf = ({ metadata }: Pick<Memory, "metadata">): Extras => extr
 
 /** Without the adapter's keys, which a caller may neither see nor set. */
 export function ownMetadata(metadata: Record<string, unknown>): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(metadata).filter(([key]) => key !== REACH_KEY && key !== EXTRAS_KEY));
+  return Object.fromEntries(
+    Object.entries(metadata).filter(([key]) => ![REACH_KEY, EXTRAS_KEY, RAW_TURN].includes(key)),
+  );
 }
 
 /** A memory's metadata with the caller's keys and the adapter's merged in. */

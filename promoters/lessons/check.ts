@@ -56,6 +56,7 @@ export function checkLesson(written: WrittenLesson, lines: readonly Line[]): Les
   const [lowered, when] = [session.toLowerCase(), shorten(oneLine(written.when), MAX_CHARS.when)];
   const lesson: Lesson = {
     kind: written.kind,
+    fields: written.fields,
     title: shorten(title, MAX_CHARS.title),
     statement,
     when: inventedIn(when).length === 0 ? when : "",
@@ -115,7 +116,7 @@ function doubtAbout(
   typed: string,
 ): string | undefined {
   const text = `${title} ${statement}`;
-  if (kind === "rule") {
+  if (kind === "rule" || kind === "preference") {
     if (line.speaker !== "user") return "it is a rule that the person did not type";
     const [said, ruled] = [stemsOf(line.text), stemsOf(text)];
     if (said.length > 0 && lacking(said, ruled).length === said.length)

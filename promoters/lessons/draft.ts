@@ -13,6 +13,8 @@ const NOTE_KINDS: Record<Lesson["kind"], Kind> = {
   cause: "fix",
   trap: "fact",
   howto: "procedure",
+  preference: "preference",
+  fact: "fact",
 };
 
 /** A lesson has no points of its own. This puts one that waits for review among the strongest near misses. */
@@ -27,7 +29,8 @@ export function lessonId(session: string, turn: number, nth = 0): string {
 export function draftOf(lesson: Lesson, { note, session, folder }: Excerpt, nth: number): Draft {
   const { line, title, when, quote, doubt } = lesson;
   // What only looks like a rule must not lead every session, even once it is accepted.
-  const kind = lesson.kind === "rule" && line.speaker !== "user" ? "fact" : NOTE_KINDS[lesson.kind];
+  const isRule = lesson.kind === "rule" || lesson.kind === "preference";
+  const kind = isRule && line.speaker !== "user" ? "fact" : NOTE_KINDS[lesson.kind];
   const said = { scope: { ...note.scope, session: undefined }, statement: lesson.statement };
   const reach = kind === "instruction" ? reachOf(line.text, said, folder) : { ...said, folder: undefined };
   const listed = (items: string[]): string[] | undefined => (items.length > 0 ? items : undefined);
@@ -51,6 +54,7 @@ export function draftOf(lesson: Lesson, { note, session, folder }: Excerpt, nth:
       files: listed(lesson.files),
       commands: listed(lesson.commands),
       errors: listed(lesson.errors),
+      ...lesson.fields,
     },
   };
 }

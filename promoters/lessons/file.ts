@@ -1,5 +1,6 @@
 import { hasHistory, isLive } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
+import { isMapping } from "../../notes/json.js";
 import { isPinned } from "../../notes/note.js";
 import { type ScopeKey, scopeKeyOf } from "../../notes/scope.js";
 import type { Catalog } from "../catalog/catalog.js";
@@ -9,6 +10,7 @@ import type { Adviser } from "../model/adviser.js";
 import { isUnedited } from "../promote/edited.js";
 import { type Draft, isPromoted } from "../promote/note.js";
 import { readProposals } from "../promote/proposals.js";
+import { RAW_TURN } from "./consent.js";
 import { type Relation, relationQuestion } from "./question.js";
 import { type Match, Similar } from "./similar.js";
 
@@ -86,6 +88,8 @@ export class Filer {
     const known = new Similar<Known>();
     for (const { note, data } of this.catalog.entries(scopeKey, "working")) {
       const statement = data.points.map(({ text }) => text).join(" ");
+      // A raw turn would pass for an earlier statement of all that is drawn from it.
+      if (isMapping(note.fields.metadata) && note.fields.metadata[RAW_TURN]) continue;
       if (data.isBrief && (isLive(note) || note.standing.forgotten))
         known.add(statement, this.#knownOfNote(note, statement));
     }
@@ -115,7 +119,7 @@ function knownOf({ id, statement, kind, fields }: Draft): Known {
     key: id,
     statement,
     time: String(fields.created),
-    isRule: kind === "instruction",
+    isRule: kind === "instruction" || kind === "preference",
     isDeclined: false,
     mayBeRetired: true,
   };

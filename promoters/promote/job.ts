@@ -9,6 +9,7 @@ import type { Catalog } from "../catalog/catalog.js";
 import { follow, withCatalog } from "../catalog/follow.js";
 import { markOutdated } from "../facts/marks.js";
 import { readSessions } from "../lessons/read.js";
+import { readTurns } from "../lessons/turns.js";
 import { Adviser } from "../model/adviser.js";
 import { reflectOnScopes } from "../model/reflect-scopes.js";
 import { draftOf } from "./candidates.js";
@@ -39,6 +40,7 @@ export function promote(indexes: Indexes, run: Run): Promise<Tally> {
     try {
       Object.assign(tally.counts, await withdrawLooseNotes(catalog, run));
       await catchUp();
+      if (adviser) await readTurns(catalog, adviser, run, tally);
       if (adviser && settings.readSessions) await readSessions(catalog, adviser, run, tally);
       await catchUp();
       await promoteStatements(catalog, run, tally);
