@@ -7,15 +7,20 @@ import { createToken } from "../../../access/tokens.js";
 import { SERVERS } from "../../../mcp/servers.js";
 import { createServer } from "../../../mcp/tool.js";
 import type { Operation } from "../../../memory/operation.js";
+import { OPERATIONS } from "../../../memory/operations.js";
 import { SCOPE_KEYS, type Scope } from "../../../notes/scope.js";
+import { saveProposal } from "../../../promoters/promote/proposals.js";
 import { ROUTES } from "../../../services/http/api.js";
 import { appOf } from "../../../services/http/apps.js";
+import { mockChat } from "../../support/mock-chat.js";
 import { mcpClient } from "../../support/service.js";
 import { makeMemory } from "../../support/verbs.js";
 
 // Every route and tool is called with arguments that point at a note outside the token's scope. No reply may hold that
-// note's word, id or path unless the request did, and nothing outside may change. New operations are covered as they come.
+// note's word, id or path unless the request did, and nothing outside may change. Each is then aimed at the token's own note, and must
+// succeed, which shows that the scope refused the first call, and not its arguments. New operations are covered as they come.
 
+const chat = await mockChat({ json: { insights: [], procedures: [], paragraphs: [] } });
 const part = fc.constantFrom(undefined, undefined, "a", "b");
 const scopes = fc.record(Object.fromEntries(SCOPE_KEYS.map((key) => [key, part]))) as fc.Arbitrary<Scope>;
 const OWNER_PARTS = ["tenant", "app", "user", "agent"] as const;
@@ -28,6 +33,66 @@ function maySee(token: Scope, note: Scope, isEvent: boolean) {
     return false;
   const clashes = (key: keyof Scope) => token[key] && note[key] && note[key] !== token[key];
   return !clashes("project") && !(isEvent && clashes("session"));
+}
+
+const DAY = "2026-02-01";
+const VALID = {
+  declaration: { memory: [{ id: "it", query_before: "step", update_after: "step" }] },
+  ctx: { said: "linter" },
+  useModel: false,
+  key: "0123456789abcdef",
+  digest: {
+    title: "Mine",
+    source: "codex",
+    sessionId: "mine",
+    project: "a",
+    created: `${DAY}T09:00:00Z`,
+    ended: `${DAY}T09:00:00Z`,
+    expires: "never",
+    transcript: "/mine.jsonl",
+    statements: [],
+  },
+};
+
+/** What no token with a scope may do. */
+const OWNER_ONLY = ["status", "reload", "renameProject", "mergeProjects"];
+
+/** For an operation whose `id` is not a note's: makes a thing of the token's own, and returns the arguments for it. */
+const OWN_THINGS: Record<string, (own: any) => Promise<object>> = {
+  accept: proposal,
+  reject: proposal,
+  sleepStatus: run,
+  cancelSleep: run,
+  async revert({ call, id }) {
+    return { id: (await call("audit", { note: id, event: "write" })).entries[0].id };
+  },
+  async untidy({ call }) {
+    await call("remember", { text: "A trifle.", importance: 0 });
+    await call("tidy", { apply: true });
+    return { id: (await call("audit", { event: "tidy" })).entries[0].id };
+  },
+  async settle({ call }) {
+    await call("remember", { text: "The API listens on port 8080.", createdAt: DAY });
+    await call("remember", { text: "The API now listens on port 9090." });
+    return { id: (await call("conflicts")).conflicts[0].id };
+  },
+};
+
+async function proposal({ id, path, scope, paths }: any) {
+  const evidence = [{ note: id, path, quote: "Mine", day: DAY, mark: "" }];
+  const draft = {
+    id: `m-${id.slice(-6)}000000`,
+    kind: "fact" as const,
+    scope,
+    statement: `Mine, after ${id}.`,
+    evidence,
+  };
+  await saveProposal(paths, { ...draft, score: 1, reasons: [], sessions: [], fields: {} });
+  return { id: draft.id };
+}
+
+async function run({ call }: any) {
+  return { id: (await call("sleeps")).runs[0].id };
 }
 
 /** Arguments by the name of their field. A required field with another name gets the plainest value of its type. */
@@ -50,9 +115,12 @@ function argumentsFor({ input }: Operation, target: any, withScope: boolean) {
       aliases: ["linter"],
       waitSeconds: 20,
     },
+    ...VALID,
     ...(withScope ? target.scope : { file: path }),
   };
   const { properties = {}, required = [] } = z.toJSONSchema(input, { io: "input", unrepresentable: "any" });
+  // An operation that has both takes one at a time.
+  if ("entity" in properties) known[withScope ? "query" : "entity"] = undefined;
   const plain = ({ enum: choices, type }: any, name: string) =>
     choices?.[0] ?? { array: [], object: {}, integer: 1 }[type as string] ?? name;
   const fields = Object.entries(properties).map(([name, schema]) => [
@@ -62,8 +130,15 @@ function argumentsFor({ input }: Operation, target: any, withScope: boolean) {
   return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
 }
 
+interface Reply {
+  text: string;
+  isError: boolean;
+}
+
+const replyOf = async (response: Response): Promise<Reply> => ({ text: await response.text(), isError: !response.ok });
+
 async function check(ceiling: Scope, others: Scope[]) {
-  const { call, home, indexes, promote, distil } = makeMemory();
+  const { as, call, home, indexes, promote, distil } = makeMemory({ writer: { url: chat.url } });
   // Neighbours that differ from the ceiling in one part are the likeliest to leak.
   const near = SCOPE_KEYS.flatMap((key) =>
     ceiling[key]
@@ -96,25 +171,20 @@ async function check(ceiling: Scope, others: Scope[]) {
   const host = { indexes, key: "key", log: { info() {}, warn() {}, error: (error: unknown) => void bugs.push(error) } };
   const [api, semantic] = [appOf("memory", host), appOf("semantic", host)];
   const headers = { authorization: `Bearer ${token}`, host: "localhost" };
-  const doors: { name: string; operation: Operation; ask(input: any): Promise<unknown> }[] = ROUTES.map(
+  const doors: { name: string; operation: Operation; ask(input: any): Promise<Reply> }[] = ROUTES.map(
     ({ method, path, operation }) => ({
       name: `${method} ${path}`,
       operation,
       async ask(input) {
         const hasBody = method === "post" || method === "patch";
         const url = `${path.replace("{id}", input.id)}?${hasBody ? "" : new URLSearchParams(input)}`;
-        return (
-          await api.request(url, {
-            method: method.toUpperCase(),
-            headers,
-            body: hasBody ? JSON.stringify(input) : undefined,
-          })
-        ).text();
+        const body = hasBody ? JSON.stringify(input) : undefined;
+        return replyOf(await api.request(url, { method: method.toUpperCase(), headers, body }));
       },
     }),
   );
   const post = async (input: object) =>
-    (await semantic.request("/query", { method: "POST", headers, body: JSON.stringify(input) })).text();
+    replyOf(await semantic.request("/query", { method: "POST", headers, body: JSON.stringify(input) }));
   doors.push({ name: "post /query", operation: SERVERS.semantic.tools.query?.operation as Operation, ask: post });
   for (const tools of Object.values(SERVERS)) {
     const [client, server] = InMemoryTransport.createLinkedPair();
@@ -134,19 +204,38 @@ async function check(ceiling: Scope, others: Scope[]) {
       .sort(),
   );
 
+  const callAsToken = as(await callerFor(home.settings, token));
+  const isProjectToken = SCOPE_KEYS.every((key) => ceiling[key] === (key === "project" ? "a" : undefined));
+  await callAsToken("sleep", { jobs: ["expire"], dryRun: true });
+
   async function knock(isPromoted: boolean) {
     // What is promoted from an event is long-term memory, which its owner's other sessions share.
     const secret = hidden.filter(({ scope }) => !isPromoted || !maySee(ceiling, scope, false));
     const marks = secret.flatMap(({ word, id, path }) => [word, id, path]);
     for (const [nth, { name, operation, ask }] of doors.entries()) {
+      const withoutLeaks = async (input: object) => {
+        const reply = await ask(input);
+        const [asked, told] = [JSON.stringify(input), JSON.stringify(reply)];
+        const leaked = marks.filter((mark) => told.includes(mark) && !asked.includes(mark));
+        expect(leaked, `${name} ${asked} gave ${told}`).toEqual([]);
+        return reply;
+      };
       for (const withScope of [false, true]) {
-        const input = argumentsFor(operation, secret[(nth + Number(withScope)) % secret.length], withScope);
-        const [asked, reply] = [JSON.stringify(input), JSON.stringify(await ask(input))];
-        expect(
-          marks.filter((mark) => reply.includes(mark) && !asked.includes(mark)),
-          `${name} ${asked} gave ${reply}`,
-        ).toEqual([]);
+        await withoutLeaks(argumentsFor(operation, secret[(nth + Number(withScope)) % secret.length], withScope));
       }
+      if (!isPromoted) continue;
+      const [operationName = ""] = Object.entries(OPERATIONS).find(([, one]) => one === operation) ?? [];
+      const own = await callAsToken("remember", { text: `Linter note ${nth}.` });
+      const thing = await OWN_THINGS[operationName]?.({
+        ...own,
+        scope: ceiling,
+        paths: home.settings.paths,
+        call: callAsToken,
+      });
+      const reply = await withoutLeaks({ ...argumentsFor(operation, { ...own, word: "note" }, false), ...thing });
+      const isRefused = OWNER_ONLY.includes(operationName) || (operationName === "receiveDigest" && !isProjectToken);
+      expect.soft(reply.isError, `${name}, on the token's own, gave ${reply.text}`).toBe(isRefused);
+      if (isRefused) expect(reply.text).toMatch(/forbidden|^Only /);
     }
     for (const { id, sha, feedback } of secret)
       expect(await call("getMemory", { id })).toMatchObject({ sha, feedback, status: "active" });
