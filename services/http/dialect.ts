@@ -35,7 +35,7 @@ export async function listenAs({ name, port, load }: Listed, host: Host): Promis
 }
 
 /** A dialect's routes, behind the guards of our own API. */
-function dialectApp(dialect: Dialect, host: Host): App {
+export function dialectApp(dialect: Dialect, host: Host): App {
   const { refuse, tokenHeader, keysVariable = "", unoffered = {}, openApi } = dialect;
   const server = serverOf(host);
   const app: App = new Hono({ strict: false });

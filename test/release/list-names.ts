@@ -16,7 +16,8 @@ const apps = {};
 for (const name of Object.keys(toolSets)) apps[name] = (await load("services/http/apps")).appOf(name, host);
 for (const listed of (await load("services/compat/table")).DIALECTS) {
   const { dialect } = await listed.load();
-  apps[listed.name] = (await load("services/compat/app")).dialectApp(dialect, host);
+  // A route that only answered 501 promised nothing.
+  apps[listed.name] = (await load("services/compat/app")).dialectApp({ ...dialect, unoffered: [] }, host);
   toolSets[listed.name] = dialect.tools(DIALECT_ENV);
 }
 
