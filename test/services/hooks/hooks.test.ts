@@ -91,7 +91,7 @@ test("a service that listens and never answers is given up on", async () => {
   const [start, prompt] = await Promise.all(
     EVENTS.slice(0, 2).map((event) => fire(event, { prompt: "When do we deploy the shop?" })),
   );
-  expect(start).toMatchObject({ code: 0, warning: expect.stringContaining("did not answer") });
+  expect(start).toMatchObject({ code: 0, warning: expect.stringMatching(/in the hook's 1.5 s/) });
   expect(prompt).toMatchObject({ code: 0, stdout: "" });
 });
 
