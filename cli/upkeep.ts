@@ -23,27 +23,37 @@ export function addUpkeepCommands(program: Command, terminal: Terminal): void {
     .option("--no-embed", "leave the semantic index for later")
     .option("--json", "print JSON")
     .action(async (flags: { rebuild?: boolean; embed: boolean; json?: boolean }) => {
-      const [{ withIndexes }, { openMeter }] = await Promise.all([
+      const [{ withIndexes }, { reindex }, { openMeter }] = await Promise.all([
         import("../indexers/indexes.js"),
+        import("../memory/derived.js"),
         import("../services/meter.js"),
       ]);
       await withIndexes(await terminal.settings(), async (indexes) => {
-        if (flags.rebuild)
-          for (const path of indexes.setAsideCorrupt()) terminal.say(`${path} was corrupt, and is set aside.`);
         const meter = openMeter(terminal.say);
         const onBatch = (done: number, total: number): void => meter.show({ label: "Indexing notes", done, total });
-        const tally = await indexes.refresh(undefined, { rebuild: flags.rebuild, onBatch }).finally(meter.clear);
+        const { tally, setAside, mended } = await reindex(indexes, { rebuild: flags.rebuild, onBatch }).finally(
+          meter.clear,
+        );
+        for (const path of setAside) terminal.say(`${path} was corrupt, and is set aside.`);
+        for (const { path, entries } of mended)
+          terminal.say(`${path}: ${entries} damaged or missing entries were put back.`);
         const problems = indexes.metadata.problems();
         for (const { path, message } of problems) terminal.say(printable(`${path}: ${message}`));
         const followed = await catchUpFollowers(indexes, terminal, flags.embed);
-        const result = { notes: indexes.metadata.count({ includeSuperseded: true }), ...tally, ...followed, problems };
+        const result = {
+          notes: indexes.metadata.count({ includeSuperseded: true }),
+          ...tally,
+          ...followed,
+          problems,
+          mended,
+        };
         terminal.print(
           flags,
           result,
           ({ notes, added, changed, removed, embedded }) =>
             `${notes} notes: ${added} added, ${changed} changed, ${removed} removed${embedded > 0 ? `; ${embedded} passages embedded` : ""}`,
         );
-        if (followed.degraded.length > 0 || problems.some(({ kind }) => kind === "unreadable"))
+        if (followed.degraded.length > 0 || problems.some(({ kind }) => kind === "unreadable" || kind === "damaged"))
           process.exitCode = EXIT.partlyDone;
       });
     });

@@ -47,6 +47,7 @@ export const FORGOTTEN: Facet = facet("is", "forgotten");
 export const UNSCOPED: Facet = facet("is", "unscoped");
 /** A standing instruction, a preference or a pinned note. */
 export const RULE: Facet = facet("is", "rule");
+export const PINNED: Facet = facet("is", "pinned");
 
 /** The note has exactly this value for one part of its scope, or none when `value` is undefined. */
 export function scopePart(part: keyof Scope, value: string | undefined): Condition {

@@ -69,7 +69,7 @@ export class Indexes {
 
   /**
    * Brings metadata and FTS5 up to date with the journal, and with these files or folders or else all notes.
-   * Call it after writing a note; with `[]`, after writing only to the journal.
+   * With `[]` it takes in the journal alone. A transaction calls it for whatever it writes.
    */
   async refresh(paths?: readonly string[], options: Omit<ScanOptions, "paths"> = {}): Promise<ScanTally> {
     const { metadata, fulltext, settings } = this.#parts;
@@ -122,17 +122,6 @@ export class Indexes {
     const former = this.#parts;
     this.#parts = openParts(settings);
     setTimeout(() => void closeParts(former), CLOSE_DELAY_MS).unref();
-  }
-
-  /** Leaves no trace of removed notes in any index: not in free pages, the WAL, older files or the cluster. */
-  async scrub(): Promise<void> {
-    await this.fulltext.catchUp();
-    this.metadata.db.scrub();
-    this.fulltext.scrub();
-    this.semantic.store.scrub();
-    const cluster = await this.cluster();
-    cluster?.startOver();
-    await cluster?.catchUp();
   }
 
   close(): Promise<void> {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { narrowedToWrite } from "../access/caller.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { Happening } from "../notes/events.js";
-import { isPromoted } from "../promoters/promote/note.js";
+import { isPromoted } from "../notes/note.js";
 import { revival } from "../store/lift.js";
 import type { Transaction } from "../store/transaction.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";

@@ -5,11 +5,10 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { chooseTarget } from "../indexers/metadata/references.js";
 import { unlessMissing } from "../notes/errors.js";
 import type { Happening } from "../notes/events.js";
-import { linksOf, readNoteBytes } from "../notes/note.js";
+import { isPromoted, linksOf, readNoteBytes } from "../notes/note.js";
 import { decodeText, fingerprint, oneLine } from "../notes/text.js";
 import { linesRepeating } from "../promoters/digest/repeats.js";
 import { gistOf, isRepeat } from "../promoters/language/gist.js";
-import { isPromoted } from "../promoters/promote/note.js";
 import { occurrencesIn } from "../promoters/promote/occurrences.js";
 import { citationsOf } from "../promoters/why.js";
 import { bestOfEachNote, rank } from "../recall/rank.js";
@@ -36,7 +35,9 @@ export async function overtaking(
   newText = "",
 ): Promise<Happening[]> {
   const plain = (text: string): string => oneLine(text.replace(/[*_\\]/g, "")).toLowerCase();
-  const isGone = (words: string): boolean => !plain(newText).includes(plain(words));
+  // A promoted note's title and quotations may keep the old words, whatever it now states.
+  const stated = plain(isPromoted(note) ? newText.replace(/^[#>].*/gm, "") : newText);
+  const isGone = (words: string): boolean => !stated.includes(plain(words));
   const below = await echoesBelow(indexes, note, (line) => isGone(wordsOfLine(line, note)));
   const isRestated = note.promotedFrom.length === 0 || !isGone(statementOf(bodyOf(await readText(note))));
   const echoes = [...below, ...(isRestated ? [] : await citedLines(indexes, note))];

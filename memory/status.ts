@@ -2,7 +2,6 @@ import { z } from "zod";
 import { seesAll } from "../access/caller.js";
 import { archiveHealth } from "../archive/health.js";
 import { type Indexes, WATCH_LOCK } from "../indexers/indexes.js";
-import { scanState } from "../indexers/metadata/queries.js";
 import { embedderId } from "../models/embedder.js";
 import { commandName } from "../notes/command.js";
 import { StillroomError } from "../notes/errors.js";
@@ -11,12 +10,13 @@ import { listConflicts } from "../promoters/facts/conflicts.js";
 import { listReview } from "../promoters/promote/review.js";
 import { SCHEDULER_LOCK } from "../schedules/runner.js";
 import { jobStatusSchema, timetable } from "../schedules/timetable.js";
+import { INDEX_NAMES, indexLags } from "./derived.js";
 import { describeProblem, problemSchema } from "./health/problem.js";
 import { findProblems } from "./health/problems.js";
 import { defineOperation } from "./operation.js";
 
 const indexSchema = z.object({
-  name: z.enum(["metadata", "fts5", "opensearch", "semantic"]),
+  name: z.enum(INDEX_NAMES),
   lag: z.int().describe("How many changed notes it has yet to take in."),
   problem: z.string().optional(),
 });
@@ -84,16 +84,6 @@ export const status = defineOperation({
     };
   },
 });
-
-async function indexLags(indexes: Indexes): Promise<Status["indexes"]> {
-  const cluster = await indexes.cluster();
-  return [
-    { name: "metadata", lag: scanState(indexes.metadata).unread },
-    { name: "fts5", lag: indexes.fulltext.lag() },
-    ...(cluster ? [{ name: "opensearch" as const, lag: cluster.lag(), problem: cluster.problem }] : []),
-    { name: "semantic", lag: indexes.semantic.store.lag(), problem: indexes.semantic.problem },
-  ];
-}
 
 async function countReview(indexes: Indexes): Promise<Status["review"]> {
   const candidates = await listReview(indexes);

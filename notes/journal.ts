@@ -6,6 +6,7 @@ import type { JournalEntry, NewEntry } from "./events.js";
 import { parseJson } from "./json.js";
 import type { Paths } from "./paths.js";
 import { scopeSchema } from "./scope.js";
+import { sha256 } from "./text.js";
 import { appendDurably } from "./write.js";
 
 /** The keys that every entry has. An event that only a later release knows is kept, and means nothing here. */
@@ -20,6 +21,17 @@ const entrySchema = z.looseObject({
 });
 
 const PIECE_BYTES = 1024 * 1024;
+/** More than a usual line, so it takes in an entry's unique id. */
+const TAIL_BYTES = 1024;
+
+/** Some whole lines of one file, which end at `offset`. */
+export interface JournalPiece {
+  file: string;
+  offset: number;
+  entries: JournalEntry[];
+  /** How many of the lines are damaged. */
+  damaged: number;
+}
 
 /** How many bytes of each journal file have been read. */
 export type JournalCursor = Record<string, number>;
@@ -32,45 +44,75 @@ export async function appendJournal(
 ): Promise<NewEntry[]> {
   const stamped = entries.map((entry) => ({ id: randomUUID(), time: now.toISOString(), ...entry }));
   const lines = stamped.map((entry) => JSON.stringify(entry));
-  // Filed by the real day, whatever `now` says, so that files are in the order written and a past one never grows.
-  const file = join(paths.journal, `${new Date().toISOString().slice(0, 10)}.jsonl`);
-  if (lines.length > 0) await appendDurably(file, lines);
+  if (lines.length > 0) await appendDurably(join(paths.journal, fileToAppendTo(paths)), lines);
   return stamped;
 }
 
-/** What each file holds past the cursor, in pieces, oldest first. A line torn by a crash was never acknowledged, and is skipped. */
+/** The journal's files, in the order that they were written. */
+export function journalFiles({ journal }: Paths): string[] {
+  return existsSync(journal)
+    ? readdirSync(journal)
+        .filter((name) => name.endsWith(".jsonl"))
+        .sort()
+    : [];
+}
+
+/**
+ * The real day's file, whatever an entry's time says. After a wrong clock has left a file of a later day, the name
+ * starts with that day, so that the order of names stays the order of writing.
+ */
+function fileToAppendTo(paths: Paths): string {
+  const today = `${new Date().toISOString().slice(0, 10)}.jsonl`;
+  const last = journalFiles(paths).findLast((name) => /^\d{4}-\d\d-\d\d/.test(name)) ?? today;
+  return [today, `${last.slice(0, 10)}_${today}`].find((name) => name >= last) ?? last;
+}
+
+/** What each file holds past the cursor, oldest first. */
 export function* readJournal(
   paths: Paths,
   cursor: JournalCursor = {},
   lastFiles = Number.POSITIVE_INFINITY,
-): Generator<{ file: string; offset: number; entries: JournalEntry[] }> {
-  const files = existsSync(paths.journal) ? readdirSync(paths.journal).filter((name) => name.endsWith(".jsonl")) : [];
-  for (const file of files.sort().slice(-lastFiles)) {
-    let offset = cursor[file] ?? 0;
-    for (let piece = readLines(join(paths.journal, file), offset); piece.length > 0; ) {
-      offset += piece.length;
-      yield { file, offset, entries: piece.toString().split("\n").flatMap(parseEntry) };
-      piece = readLines(join(paths.journal, file), offset);
-    }
+): Generator<JournalPiece> {
+  for (const file of journalFiles(paths).slice(-lastFiles)) yield* readJournalFile(paths, file, cursor[file]);
+}
+
+export function* readJournalFile(paths: Paths, file: string, from = 0): Generator<JournalPiece> {
+  const path = join(paths.journal, file);
+  let offset = from;
+  for (let piece = readLines(path, offset); piece.length > 0; piece = readLines(path, offset)) {
+    offset += piece.length;
+    const lines = piece.toString().split("\n");
+    const entries = lines.map(parseEntry);
+    // A line that a crash tore was never acknowledged, and lacks its end. Any other that is no entry was damaged.
+    const damaged = lines.filter((line, place) => !entries[place] && line.trimEnd().endsWith("}")).length;
+    yield { file, offset, entries: entries.filter((entry) => entry !== undefined), damaged };
   }
+}
+
+/** A hash of the bytes that end at an offset, by which a reader can tell that the file is still the one that it read. */
+export function bytesBefore(path: string, offset: number): string {
+  return sha256(readBytes(path, Math.max(0, offset - TAIL_BYTES), Math.min(offset, TAIL_BYTES))).slice(0, 16);
 }
 
 /** Whole lines from the offset on: about `size` bytes of them, or one longer line. */
 function readLines(path: string, offset: number, size = PIECE_BYTES): Buffer {
   const left = statSync(path).size - offset;
-  const bytes = Buffer.alloc(Math.max(0, Math.min(left, size)));
-  if (bytes.length === 0) return bytes;
-  const descriptor = openSync(path, "r");
-  try {
-    readSync(descriptor, bytes, { position: offset });
-  } finally {
-    closeSync(descriptor);
-  }
+  const bytes = readBytes(path, offset, Math.min(left, size));
   const end = bytes.lastIndexOf("\n") + 1;
   return end === 0 && left > size ? readLines(path, offset, size * 2) : bytes.subarray(0, end);
 }
 
-function parseEntry(line: string): JournalEntry[] {
-  const { data } = entrySchema.safeParse(parseJson(line));
-  return data ? [data as JournalEntry] : [];
+function readBytes(path: string, position: number, length: number): Buffer {
+  if (length <= 0) return Buffer.alloc(0);
+  const bytes = Buffer.alloc(length);
+  const descriptor = openSync(path, "r");
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes, { position }));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function parseEntry(line: string): JournalEntry | undefined {
+  return entrySchema.safeParse(parseJson(line)).data as JournalEntry | undefined;
 }

@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
+import { hasUnreadableScope, strayId, UNREADABLE_SCOPE, UNREADABLE_SCOPE_PROBLEM } from "./broken-frontmatter.js";
 import { type Day, parseDate } from "./dates.js";
 import { StillroomError } from "./errors.js";
 import { type Fields, normalKey, readFrontmatter } from "./frontmatter.js";
@@ -69,8 +70,11 @@ export async function readNote(path: string): Promise<Note> {
 
 /** Reads any text as a note, and never throws. The path supplies the title and date of a note that states none. */
 export function parseNote(text: string, path: string): Note {
-  const { fields, bodyStart, problem } = readFrontmatter(text);
+  const frontmatter = readFrontmatter(text);
+  const { fields, bodyStart, problem } = frontmatter;
   const problems = problem ? [problem] : [];
+  const isScopeLost = hasUnreadableScope(text, frontmatter, scopeOf(fields));
+  if (isScopeLost) problems.push(UNREADABLE_SCOPE_PROBLEM);
   const body = text.slice(bodyStart);
   // Stillroom quotes agents and their users, whose `%%` is a format string's or a notebook's, and no comment.
   const shown = isWrittenByStillroom(fields) ? body : withoutComments(body);
@@ -92,7 +96,7 @@ export function parseNote(text: string, path: string): Note {
   const expires = neverExpires ? { day: "never" } : readDate("expires", textOf(fields.expires));
 
   return {
-    id: textOf(fields.id),
+    id: frontmatter.block ? textOf(fields.id) : strayId(text),
     title: stated ? shorten(oneLine(stated), 200) : firstLine || name,
     isTitled: stated !== undefined,
     tier: wordOf(fields.tier),
@@ -106,7 +110,7 @@ export function parseNote(text: string, path: string): Note {
     ownerAgent: textOf(fields.owner_agent),
     tags: tagsOf(fields.tags ?? fields.tag, outsideCode),
     aliases: listOf(fields.aliases ?? fields.alias, /,/),
-    scope: scopeOf(fields),
+    scope: isScopeLost ? UNREADABLE_SCOPE : scopeOf(fields),
     supersedes: listOf(fields.supersedes),
     promotedFrom: listOf(fields.promoted_from),
     links: linksOf(outsideCode),
@@ -130,6 +134,13 @@ export function textOf(value: unknown): string | undefined {
 
 export function isPinned({ fields }: Pick<NoteFacts, "fields">): boolean {
   return ["true", "yes"].includes(wordOf(fields.pinned) ?? "");
+}
+
+/** The `source` of the notes that the promote job writes. */
+export const PROMOTED_SOURCE = "stillroom-promote";
+
+export function isPromoted({ source }: Pick<NoteFacts, "source">): boolean {
+  return source === PROMOTED_SOURCE;
 }
 
 function wordOf(value: unknown): string | undefined {

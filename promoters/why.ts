@@ -3,10 +3,9 @@ import type { Filter } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
-import { listOf, readNoteBytes, textOf } from "../notes/note.js";
+import { isPromoted, listOf, readNoteBytes, textOf } from "../notes/note.js";
 import { decodeText, fingerprint, oneLine } from "../notes/text.js";
 import { parseDigest } from "./digest/format.js";
-import { isPromoted } from "./promote/note.js";
 import { parseScribeDay } from "./promote/scribe.js";
 
 /** A line of a session note that a working note rests on. */

@@ -3,6 +3,8 @@ import type { Condition, Filter } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
+import { isPinned } from "../notes/note.js";
+import { sliceWhole } from "../notes/text.js";
 import { type Budget, gaugeOf } from "./budget.js";
 import { RELEVANCE_THRESHOLD } from "./confidence.js";
 import { LaterWords } from "./later-words.js";
@@ -38,6 +40,9 @@ export interface ContextOptions extends RankOptions, Budget {
 
 /** With a query, rules may take this much of the budget, and core context half of that. */
 const RULES_SHARE = 0.4;
+/** Pinned notes and rules together may take this much. A pinned note that cannot fit gives its start. */
+const PINS_SHARE = 0.8;
+const LONG_PIN_SHARE = 0.3;
 const MAX_PASSAGES = 200;
 const NEARLY_FULL = 0.97;
 
@@ -96,7 +101,7 @@ export async function context(indexes: Indexes, query = "", options: ContextOpti
   return { text: packing.text, sources, ...verdict };
 }
 
-/** Where the rules do not all fit, those that bear on the query go first, then the newest. */
+/** Pinned notes lead. Where the other rules do not all fit, those that bear on the query go first, then the newest. */
 function packRules(
   indexes: Indexes,
   filter: Filter,
@@ -104,10 +109,19 @@ function packRules(
   packing: Packing,
   quote: (note: NoteRecord, isRule: boolean) => Omit<Quotation, "excerpts">,
 ): void {
-  const share = ranking ? RULES_SHARE : 1;
-  const rules = standingRules(indexes, filter);
+  const all = standingRules(indexes, filter);
+  const rules = all.filter(({ note }) => !isPinned(note));
+  const ceiling = ranking ? PINS_SHARE : 1;
+  const tooLong = all.filter((pin) => isPinned(pin.note) && !packing.add(quote(pin.note, true), pin, ceiling));
+  for (const pin of tooLong) {
+    const room = Math.min(LONG_PIN_SHARE, ceiling - packing.used);
+    const text = sliceWhole(pin.text, Math.ceil((pin.text.length * room) / packing.gauge(pin.text)) + 1);
+    if (packing.gauge(pin.text) > room) packing.addStart(quote(pin.note, true), { ...pin, text }, packing.used + room);
+  }
+  const pinned = packing.used;
+  const share = Math.min(ceiling, pinned + (ranking ? RULES_SHARE : 1));
   const core = coreContext(indexes, filter);
-  if (core) packing.addStart(quote(core.note, true), core, rules.length > 0 ? share * 0.6 : share);
+  if (core) packing.addStart(quote(core.note, true), core, rules.length > 0 ? pinned + (share - pinned) * 0.6 : share);
   const scores = new Map(ranking?.passages.toReversed().map(({ candidate, score }) => [candidate.note.row, score]));
   const scoreOf = ({ note }: { note: NoteRecord }): number => scores.get(note.row) ?? 0;
   for (const rule of rules.sort((a, b) => scoreOf(b) - scoreOf(a))) {

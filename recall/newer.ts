@@ -39,5 +39,11 @@ function goesBefore(newer: Dated, older: Dated): boolean {
   const isOneSubject = shared >= Math.max(2, Math.min(older.roots.size, newer.roots.size) / 2);
   const fitsAsWell =
     newer.hit.signals.coverage >= older.hit.signals.coverage && newer.hit.score >= older.hit.score * NEARLY_AS_GOOD;
-  return newer.time > older.time && newer.scopeKey === older.scopeKey && isOneSubject && fitsAsWell;
+  const isPreferred = liking(older) > liking(newer);
+  return !isPreferred && newer.time > older.time && newer.scopeKey === older.scopeKey && isOneSubject && fitsAsWell;
+}
+
+function liking({ hit }: Dated): number {
+  const { up, down } = hit.candidate.note.standing;
+  return up - down;
 }

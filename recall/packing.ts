@@ -144,7 +144,7 @@ function render({ note, file, isRule, excerpts }: Quotation): string {
   // A rule is about as long as a path, so it is cited by its id, which `get` also accepts.
   const quoted =
     isRule && !body[0]?.includes("\n")
-      ? `- ${body.join(" ")} ${note.id ? `[${note.id}]` : citation}`
+      ? `- ${body.join(" ")} ${note.id && !note.standing.outdatedBy ? `[${note.id}]` : citation}`
       : `${citation}\n${body.join("\n")}`;
   return [quoted, ...excerpts.flatMap(({ later = [] }) => later.map(quoteLaterWord))].join("\n  ");
 }

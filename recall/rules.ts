@@ -1,7 +1,12 @@
-import { type Filter, RULE, scopePart } from "../indexers/filter.js";
+import { type Condition, type Filter, PINNED, RULE, scopePart } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
+import { isExpired } from "../indexers/liveness.js";
+import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
+import { isPinned, isPromoted } from "../notes/note.js";
+import type { Passage } from "../notes/passages.js";
 import { lineBreaks } from "../notes/passages.js";
+import { shorten } from "../notes/text.js";
 import type { Excerpt } from "./snippet.js";
 
 /** Something that leads every context of its project, whether or not it resembles the query. */
@@ -11,6 +16,13 @@ export interface Rule extends Excerpt {
 
 const CORE_CONTEXT_LINES = 40;
 const MAX_RULES = 200;
+/** Past this a note is a document, and would crowd out every other rule. */
+const MAX_RULE_CHARS = 1200;
+const MAX_PINNED_SECTIONS = 8;
+const TITLE = /^(?:#+ .*\n+)+/;
+const CONDITION = /\n\s*\nWhen: .*/g;
+/** A quotation is a rule's evidence, unless a colon leads up to it. */
+const QUOTATIONS = /(?<![:\s])\s*\n\s*\n>.*(?:\n>.*)*/g;
 
 /** The first 40 lines of core-context.md, if the filter allows it. */
 export function coreContext({ metadata, settings }: Indexes, filter: Filter): Rule | undefined {
@@ -22,19 +34,40 @@ export function coreContext({ metadata, settings }: Indexes, filter: Filter): Ru
   return text ? { note, line: passages[0]?.line ?? 1, text } : undefined;
 }
 
-/** Instructions, preferences and pinned notes, newest first: the filter's project's, and those of no project. */
+/**
+ * Pinned notes, then instructions and preferences, each newest first: the filter's project's, and those of no project.
+ * A rule that a newer one has outdated is left out, unless it is pinned.
+ */
 export function standingRules({ metadata, settings }: Indexes, filter: Filter): Rule[] {
-  const where = {
-    all: [RULE, ...(filter.where ? [filter.where] : []), ...(filter.project ? [] : [scopePart("project", undefined)])],
-  };
-  const now = new Date().toISOString();
-  const notes = metadata.list({ ...filter, where }, { limit: MAX_RULES });
+  const within = [filter.where ?? [], filter.project ? [] : scopePart("project", undefined)].flat();
+  const listed = (...all: Condition[]): NoteRecord[] =>
+    metadata.list({ ...filter, where: { all: [...all, ...within] } }, { limit: MAX_RULES });
+  const notes = [...listed(PINNED), ...listed(RULE, { not: PINNED })].filter((note) => !isExpired(note));
   const keys = new Set(notes.map(({ key }) => key));
-  const isCurrent = ({ standing, expiresAt, path }: NoteRecord): boolean =>
-    !keys.has(standing.outdatedBy ?? "") && !(expiresAt && expiresAt <= now) && path !== settings.paths.coreContext;
-  return notes.filter(isCurrent).flatMap((note) => {
-    const [first] = metadata.sections(note.row, 1)[0]?.passages ?? [];
-    const [, headings = "", statement] = /^((?:#.*\n+)*)([\s\S]+?)(?:\n\s*\n|$)/.exec(first?.text ?? "") ?? [];
-    return first && statement ? { note, line: first.line + lineBreaks(headings), text: statement } : [];
+  return notes
+    .filter((note) => isPinned(note) || !keys.has(note.standing.outdatedBy ?? ""))
+    .filter(({ path }) => path !== settings.paths.coreContext)
+    .flatMap((note) => ruleOf(metadata, note) ?? []);
+}
+
+/** A pinned note whole, and any other less its title and quotations. A promoted note gives only what it states. */
+export function ruleOf(metadata: MetadataIndex, note: NoteRecord): Rule | undefined {
+  const isWhole = isPinned(note);
+  const passages = metadata.sections(note.row, isWhole ? MAX_PINNED_SECTIONS : 1).flatMap(({ passages }) => passages);
+  const all = joined(passages);
+  const said = isPromoted(note) ? all.replace(CONDITION, "").replace(QUOTATIONS, "") : all;
+  const title = isWhole && !isPromoted(note) ? "" : (TITLE.exec(said)?.[0] ?? "");
+  const text = said.slice(title.length).trim();
+  if (!text) return undefined;
+  const line = (passages[0]?.line ?? 1) + lineBreaks(title);
+  return { note, line, text: isWhole ? text : shorten(text.replace(QUOTATIONS, ""), MAX_RULE_CHARS) };
+}
+
+/** Passages as the note has them, with the line breaks between them. */
+function joined(passages: readonly Passage[]): string {
+  const texts = passages.map(({ line, text }, place) => {
+    const before = passages[place - 1];
+    return before ? ("\n".repeat(Math.max(0, line - before.line - lineBreaks(before.text))) || " ") + text : text;
   });
+  return texts.join("");
 }

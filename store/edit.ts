@@ -1,6 +1,5 @@
 import { dirname, relative, sep } from "node:path";
-import type { Cause, Change } from "../archive/editor.js";
-import type { Indexes } from "../indexers/indexes.js";
+import type { Change } from "../archive/editor.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
 import type { Fields } from "../notes/frontmatter.js";
@@ -10,12 +9,6 @@ import { redact } from "../notes/redact/redact.js";
 import { ownerKey, type Scope } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
 import { fingerprint, slugify } from "../notes/text.js";
-import { Transaction } from "./transaction.js";
-
-/** Deprecated: it takes no lock. Use `transact` and `tx.tryWrite`. */
-export function makeChanges(indexes: Indexes, changes: readonly Change[], cause: Cause): Promise<Change[]> {
-  return new Transaction(indexes, cause).tryWrite(changes);
-}
 
 /** A change to these keys alone, which holds only while the note is as the index saw it. */
 export async function changeFrontmatter(note: NoteRecord, fields: Fields, reason: string): Promise<Change> {

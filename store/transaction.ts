@@ -5,6 +5,7 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
 import type { Happening } from "../notes/events.js";
 import { appendJournal } from "../notes/journal.js";
+import type { Run } from "../notes/run.js";
 import { withWriteLock } from "./lock.js";
 
 /**
@@ -72,4 +73,9 @@ export function recordUses(indexes: Indexes, actor: string, notes: readonly Note
 
 export function editedMeanwhile(): StillroomError {
   return new StillroomError("conflict", "A memory was being edited just then, and was left alone. Try again.");
+}
+
+/** The cause of what a job's run writes. */
+export function causeOf(actor: string, run: Run): Cause {
+  return { actor, run: run.id, now: run.now };
 }

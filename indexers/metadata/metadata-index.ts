@@ -5,6 +5,7 @@ import { type Condition, conditionOf, type Facet, type Filter, FORGOTTEN, facet 
 import { type EventQuery, type IndexedEntry, queryEvents } from "./events.js";
 import type { NoteRecord } from "./record.js";
 import { chooseTarget, nameOf, type Relation } from "./references.js";
+import { duplicates } from "./retirement.js";
 import { METADATA_SCHEMA, METADATA_VERSION } from "./schema.js";
 import { type Section, sectionRange } from "./sections.js";
 import { toSql } from "./sql.js";
@@ -54,7 +55,7 @@ const ORDERS = {
 /** A facet with fewer notes than this is the quickest way into a list; past it, walking in date order is. */
 const FEW_NOTES = 2000;
 
-/** Reads what is known about notes. `metadata-writer.ts` is the only code that changes it. */
+/** Reads what is known about notes. Only a scan changes it. */
 export class MetadataIndex {
   readonly db: Database;
 
@@ -79,7 +80,7 @@ export class MetadataIndex {
 
   /** By identity: its `id`, else `collection/path`. */
   byKey(key: string): NoteRecord | undefined {
-    return this.#select("WHERE key = ? ORDER BY path LIMIT 1", key)[0];
+    return this.#select("WHERE key = ? ORDER BY length(path), path LIMIT 1", key)[0];
   }
 
   /** The one note that an id, path, `collection/path` or name means. With `among`, no other note is considered. */
@@ -193,9 +194,17 @@ export class MetadataIndex {
     return json === undefined ? NO_STANDING : JSON.parse(json);
   }
 
-  /** Files that could not be read in full, and links that were not followed. */
+  /** Files that could not be read in full or that repeat another, and links that were not followed. */
   problems(): Problem[] {
-    return this.db.all("SELECT path, kind, message FROM problems ORDER BY path");
+    const repeats = duplicates(this).map(({ path, original }): Problem => {
+      return { path, kind: "duplicate", message: `it is a second copy of ${original}; merge them, and delete one` };
+    });
+    return [...this.db.all<Problem>("SELECT path, kind, message FROM problems ORDER BY path"), ...repeats];
+  }
+
+  /** Leaves no trace of removed notes in its files. */
+  scrub(): void {
+    this.db.scrub();
   }
 
   hasProblem(kind: Problem["kind"]): boolean {

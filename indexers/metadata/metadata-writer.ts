@@ -1,13 +1,10 @@
-import type { JournalEntry } from "../../notes/events.js";
-import { type JournalCursor, readJournal } from "../../notes/journal.js";
-import type { Paths } from "../../notes/paths.js";
 import { facet } from "../filter.js";
 import { clearEntities, putEntities } from "../graph/store.js";
 import type { MetadataIndex, Problem } from "./metadata-index.js";
 import type { Reading } from "./record.js";
 import { chooseTarget, Namesakes, nameOf, namesOf, referencesOf } from "./references.js";
+import { dependants, successorOf } from "./retirement.js";
 import { PASSAGES_PER_SECTION, sectionId, sectionRange } from "./sections.js";
-import { REREAD_EVENTS, standingAfter } from "./standing.js";
 
 /** A name that more notes than this share, such as README, is resolved once for a scan and not once for each note. */
 const FEW_NAMESAKES = 4;
@@ -38,7 +35,7 @@ export function putNote(index: MetadataIndex, { record, passages, facets }: Read
   }
   putEntities(db, row, { record, passages });
   relink(index, [...formerNames, ...namesOf(record)]);
-  if (known !== undefined) updateRetirement(index, row);
+  updateDependants(index, record);
   if (known !== undefined || record.problems.length > 0)
     setProblem(index, record.path, "malformed", record.problems.join("; "));
   announce(index, row);
@@ -73,6 +70,7 @@ function clearNote(index: MetadataIndex, row: number): string[] {
   db.run("DELETE FROM edges WHERE source = ?", row);
   clearEntities(db, row);
   for (const older of superseded) updateRetirement(index, older.row);
+  if (former) updateDependants(index, former);
   return former ? namesOf(former) : [];
 }
 
@@ -116,48 +114,20 @@ function resolveName(index: MetadataIndex, name: string): void {
 
 /** A note is retired from the day of the first note that supersedes it. */
 function updateRetirement(index: MetadataIndex, row: number | null | undefined): void {
-  if (typeof row !== "number") return;
-  const newer = index.db.get<{ row: number; day: string }>(
-    `SELECT row, day FROM edges JOIN notes ON row = source WHERE target = ? AND relation = 'supersedes'
-     ORDER BY time, path LIMIT 1`,
-    row,
-  );
-  index.db.run("UPDATE notes SET retired = ?, superseded_by = ? WHERE row = ?", newer?.day, newer?.row, row);
-  announce(index, row);
+  const note = index.db.get<{ key: string; path: string }>("SELECT key, path FROM notes WHERE row = ?", row);
+  if (note) updateDependants(index, note);
 }
 
-function announce(index: MetadataIndex, row: number): void {
-  index.db.run("INSERT OR REPLACE INTO feed (note) VALUES (?)", row);
-}
-
-/** Folds new journal entries into the index, and returns the paths of the notes that must be read again. */
-export function followJournal(index: MetadataIndex, paths: Paths, lastFiles?: number): string[] {
-  const { db } = index;
-  const cursorNow = (): JournalCursor => db.state("journal") ?? {};
-  const stale = new Set<string>();
-  const start = cursorNow();
-  for (const { file, offset, entries } of readJournal(paths, start, lastFiles)) {
-    db.write(() => {
-      for (const entry of entries) {
-        // Another process may have folded it meanwhile.
-        const sql = "INSERT OR IGNORE INTO events (id, event, note, run, entry) VALUES (?, ?, ?, ?, ?) RETURNING seq";
-        if (!db.value(sql, entry.id, entry.event, entry.note, entry.run, JSON.stringify(entry))) continue;
-        updateStanding(index, entry);
-        if (!REREAD_EVENTS.includes(entry.event)) continue;
-        // With no stamp, the next scan reads the note even if this process dies first.
-        const unstamp = "UPDATE notes SET stamp = '' WHERE key = ? RETURNING path";
-        for (const path of db.column<string>(unstamp, entry.note)) stale.add(path);
-      }
-      const cursor = cursorNow();
-      db.setState("journal", { ...cursor, [file]: Math.max(offset, cursor[file] ?? 0) });
-    });
+function updateDependants(index: MetadataIndex, note: { key: string; path: string }): void {
+  const sql = `UPDATE notes SET retired = ?, superseded_by = ?
+    WHERE row = ? AND (retired IS NOT ? OR superseded_by IS NOT ?) RETURNING row`;
+  for (const row of dependants(index, note)) {
+    const { day, row: newer } = successorOf(index, row) ?? {};
+    if (index.db.value(sql, day, newer, row, day, newer)) announce(index, row);
   }
-  return [...stale];
 }
 
-function updateStanding(index: MetadataIndex, entry: JournalEntry): void {
-  if (entry.note === undefined) return;
-  const standing =
-    entry.event === "rename" ? index.standing(String(entry.from)) : standingAfter(index.standing(entry.note), entry);
-  if (standing) index.db.run("INSERT OR REPLACE INTO standings VALUES (?, ?)", entry.note, JSON.stringify(standing));
+/** Moves the note to the end of the change feed. */
+export function announce(index: MetadataIndex, row: number): void {
+  index.db.run("INSERT OR REPLACE INTO feed (note) VALUES (?)", row);
 }

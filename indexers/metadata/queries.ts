@@ -72,3 +72,8 @@ export function runsThatChanged({ db }: MetadataIndex): string[] {
   return db.column(`SELECT run FROM events WHERE run NOTNULL AND +event IN ('write', 'outdate', 'settle')
     GROUP BY run ORDER BY max(seq) DESC`);
 }
+
+/** The entries that were read from one file of the journal, as JSON, in order. */
+export function journalLinesOf({ db }: MetadataIndex, file: string): string[] {
+  return db.column("SELECT entry FROM events WHERE file = ? ORDER BY seq", file);
+}

@@ -7,9 +7,10 @@ import type { Passage } from "../../notes/passages.js";
 import { withCurrentName } from "../../notes/project-names.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { decodeText, encodingProblem, sha256 } from "../../notes/text.js";
-import { type Facet, FORGOTTEN, facet, RULE, UNSCOPED } from "../filter.js";
+import { type Facet, FORGOTTEN, facet, PINNED, RULE, UNSCOPED } from "../filter.js";
 import { statedExpiry } from "../liveness.js";
 import { namesOf } from "./references.js";
+import { originalPath } from "./retirement.js";
 import type { Standing } from "./standing.js";
 
 /** What is known of a note from its file alone. */
@@ -117,6 +118,7 @@ function facetsOf(record: FileRecord, isForgotten: boolean): Facet[] {
   add("kind", kind);
   add("source", record.source);
   add("owner_agent", record.ownerAgent);
+  add("copy_of", originalPath(record.path));
   add("docid", record.sha.slice(0, 6));
   for (const key of EXACT_KEYS) add(key, fields[key]);
   for (const file of record.files) add("collection", collectionOf(file));
@@ -130,6 +132,7 @@ function facetsOf(record: FileRecord, isForgotten: boolean): Facet[] {
   const isStanding =
     (kind === "instruction" || kind === "preference") && record.folderTier && record.tier !== "session";
   if (isStanding || isPinned(record)) facets.push(RULE);
+  if (isPinned(record)) facets.push(PINNED);
   if (Object.keys(scope).length === 0) facets.push(UNSCOPED);
   if (isForgotten) facets.push(FORGOTTEN);
   return facets;

@@ -41,9 +41,18 @@ const spellings = (note: FileRecord): string[] => [note.path, ...note.files].map
 /** What follows each slash: `a/b/c` has `b/c` and `c`. */
 const tails = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
 
+const BY_ID: Fit = {
+  ofNote: ({ id }) => (id === undefined ? [] : [id]),
+  ofReference: ({ reference, target }) => [reference, target],
+};
+
+/** Of several files with one id, a copy has the longer name. */
+const originalFirst = (a: FileRecord, b: FileRecord): number =>
+  a.path.length - b.path.length || (a.path < b.path ? -1 : 1);
+
 /** Closest first. */
 const FITS: Fit[] = [
-  { ofNote: ({ id }) => (id === undefined ? [] : [id]), ofReference: ({ reference, target }) => [reference, target] },
+  BY_ID,
   { ofNote: ({ path, files }) => [path, ...files], ofReference: ({ reference }) => [reference] },
   { ofNote: spellings, ofReference: ({ target, beside }) => [beside, `${beside}.md`, target] },
   { ofNote: (note) => spellings(note).flatMap(tails), ofReference: ({ target }) => [target] },
@@ -56,7 +65,7 @@ const FITS: Fit[] = [
 
 /**
  * Which of the notes with the reference's name it means: by id, by exact path, then by the end of a path or an alias.
- * A reference that fits several equally means none. One from a note means only another note of the same owner.
+ * A reference that fits several equally means none, unless by their id. One from a note means only another note of the same owner.
  */
 export function chooseTarget<T extends FileRecord>(
   reference: string,
@@ -82,10 +91,10 @@ export class Namesakes<T extends FileRecord> {
       for (const key of fit.ofReference({ reference, target, beside })) {
         for (const note of byKey.get(`${owner} ${key}`) ?? []) {
           if (note.path !== from?.path) fitting.add(note);
-          if (fitting.size > 1) return undefined;
+          if (fitting.size > 1 && fit !== BY_ID) return undefined;
         }
       }
-      if (fitting.size === 1) return [...fitting][0];
+      if (fitting.size > 0) return [...fitting].sort(originalFirst)[0];
     }
     return undefined;
   }

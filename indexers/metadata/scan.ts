@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync, type Stats } from "node:fs";
+import { readFileSync, type Stats, statSync } from "node:fs";
 import { setImmediate as yieldThread } from "node:timers/promises";
 import { type Collection, filesOf } from "../../notes/collections.js";
 import { codeOf, messageOf, StillroomError } from "../../notes/errors.js";
@@ -10,8 +10,9 @@ import { pathWithin } from "../../notes/paths.js";
 import { projectRenames } from "../../notes/project-names.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { sha256 } from "../../notes/text.js";
+import { followJournal } from "./follow-journal.js";
 import type { MetadataIndex } from "./metadata-index.js";
-import { followJournal, putNote, removeNote, resolveCommonNames, setProblem } from "./metadata-writer.js";
+import { putNote, removeNote, resolveCommonNames, setProblem } from "./metadata-writer.js";
 import { type FileRecord, type Reading, readingOf } from "./record.js";
 import { NO_STANDING } from "./standing.js";
 import { atOrBelow, type Survey, stampOf, survey } from "./survey.js";
@@ -31,11 +32,14 @@ export interface ScanTally {
   removed: number;
 }
 
+interface StampedReading {
+  reading: Reading;
+  stamp: string;
+}
+
 /** Small enough that another writer never waits long for its turn. */
 const BATCH_NOTES = 400;
 const BATCH_BYTES = 1024 * 1024;
-/** Only today's journal file grows, or yesterday's around midnight. */
-const OPEN_JOURNAL_FILES = 2;
 
 /** Brings the index in line with the files and the journal. Safe to run from several processes at once. */
 export async function scan(index: MetadataIndex, settings: Settings, options: ScanOptions = {}): Promise<ScanTally> {
@@ -43,8 +47,7 @@ export async function scan(index: MetadataIndex, settings: Settings, options: Sc
   const { collections } = settings;
   const isWhole = options.paths === undefined;
   if (isWhole && (options.rebuild || db.state("layout") !== layoutOf(settings))) restart(index, settings, options);
-  const onlyOpenFiles = !isWhole && db.state("journal") !== undefined;
-  const reread = followJournal(index, settings.paths, onlyOpenFiles ? OPEN_JOURNAL_FILES : undefined);
+  const reread = followJournal(index, settings.paths, { everyFile: isWhole });
 
   const found: Survey = { stale: new Map(), gone: new Set(), problems: [] };
   const starts = [...new Set(options.paths ? [...options.paths, ...reread] : collections.map(({ path }) => path))];
@@ -57,9 +60,12 @@ export async function scan(index: MetadataIndex, settings: Settings, options: Sc
   const renames = renameWatcher(index, found.gone);
   let done = 0;
   for (const batch of batches(found.stale)) {
-    const readings = db.read(() => batch.flatMap(([path, stats]) => read(index, settings, path, stats, found)));
+    const readAll = (files: [string, Stats][]): StampedReading[] =>
+      files.flatMap(([path, stats]) => read(index, settings, path, stats, found));
+    // Read outside the write transaction, so that other writers need not wait for it.
+    const [{ seq }, readings] = db.read(() => [index.head(), readAll(batch)] as const);
     db.write(() => {
-      for (const { reading, stamp } of readings) {
+      for (const { reading, stamp } of withoutOvertaken(index, seq, readings, readAll)) {
         const known = db.value<string>(
           "SELECT record FROM notes JOIN records ON note = row WHERE path = ?",
           reading.record.path,
@@ -108,15 +114,16 @@ function restart(index: MetadataIndex, settings: Settings, { rebuild }: ScanOpti
       if (isAway || filesOf(settings.collections, path).length === 0) removeNote(index, path);
     }
     db.run("UPDATE notes SET stamp = ''");
-    db.run("DELETE FROM problems WHERE kind != 'malformed'");
+    db.run("DELETE FROM problems WHERE kind IN ('unreadable', 'skipped')");
     db.setState("layout", layoutOf(settings));
     if (!rebuild) return;
     db.sqlite.exec(
       "DELETE FROM events; DELETE FROM standings; UPDATE records SET record = json_set(record, '$.edition', '')",
     );
+    db.run("DELETE FROM problems WHERE kind = 'damaged'");
     db.setState("journal", undefined);
     db.setState("epoch", randomBytes(6).toString("hex"));
-    followJournal(index, settings.paths);
+    followJournal(index, settings.paths, { everyFile: true });
   });
   db.removeSiblings();
 }
@@ -136,13 +143,7 @@ function* batches(stale: Survey["stale"]): Generator<[string, Stats][]> {
 }
 
 /** A note that cannot be read is reported, and costs the others nothing. */
-function read(
-  index: MetadataIndex,
-  settings: Settings,
-  path: string,
-  stats: Stats,
-  found: Survey,
-): { reading: Reading; stamp: string }[] {
+function read(index: MetadataIndex, settings: Settings, path: string, stats: Stats, found: Survey): StampedReading[] {
   try {
     refuseIfTooLarge(stats.size);
     const stamp = stampOf(stats);
@@ -157,6 +158,25 @@ function read(
       found.problems.push({ path, kind: isRefused ? "skipped" : "unreadable", message: messageOf(error) });
     return [];
   }
+}
+
+/**
+ * Another process may have corrected or forgotten a note since it was read here, and the older reading would undo that.
+ * So a note that has entered the change feed past `seq` is read again.
+ */
+function withoutOvertaken(
+  index: MetadataIndex,
+  seq: number,
+  readings: readonly StampedReading[],
+  readAgain: (files: [string, Stats][]) => StampedReading[],
+): StampedReading[] {
+  const changed = new Set(index.db.column("SELECT path FROM feed CROSS JOIN notes ON row = note WHERE seq > ?", seq));
+  return readings.flatMap((one) => {
+    const { path } = one.reading.record;
+    if (!changed.has(path)) return [one];
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? readAgain([[path, stats]]) : [];
+  });
 }
 
 function isSame(known: FileRecord, read: FileRecord): boolean {
@@ -186,7 +206,7 @@ function recordProblems(index: MetadataIndex, starts: readonly string[], { probl
   const current = new Set(problems.map(({ path, kind, message }) => `${path} ${kind} ${message}`));
   for (const start of starts) {
     const [within, ...bounds] = atOrBelow(start);
-    const sql = `SELECT * FROM problems WHERE kind != 'malformed' AND ${within}`;
+    const sql = `SELECT * FROM problems WHERE kind IN ('unreadable', 'skipped') AND ${within}`;
     for (const { path, kind, message } of index.db.all<Survey["problems"][number]>(sql, ...bounds)) {
       if (!current.has(`${path} ${kind} ${message}`)) setProblem(index, path, kind, "");
     }

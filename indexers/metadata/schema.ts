@@ -1,7 +1,7 @@
 import { GRAPH_SCHEMA } from "../graph/store.js";
 
 /** Raise this with any change to the tables, or to what is derived from a note. The index is then built afresh. */
-export const METADATA_VERSION = "8";
+export const METADATA_VERSION = "9";
 
 export const METADATA_SCHEMA = `
   CREATE TABLE notes (
@@ -11,6 +11,7 @@ export const METADATA_SCHEMA = `
     retired TEXT, superseded_by INTEGER
   );
   CREATE INDEX notes_by_key ON notes (key);
+  CREATE INDEX notes_stale ON notes (path) WHERE stamp = 'stale';
   CREATE INDEX notes_by_time ON notes (time);
   CREATE INDEX notes_by_saved ON notes (saved);
   CREATE INDEX notes_by_created ON notes (created, time);
@@ -33,7 +34,11 @@ export const METADATA_SCHEMA = `
   CREATE TABLE feed (seq INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER NOT NULL UNIQUE);
   CREATE TABLE problems (path TEXT, kind TEXT, message TEXT NOT NULL, PRIMARY KEY (path, kind));
 
-  CREATE TABLE events (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, event TEXT NOT NULL, note TEXT, run TEXT, entry TEXT NOT NULL);
+  CREATE TABLE events (
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, file TEXT NOT NULL,
+    event TEXT NOT NULL, note TEXT, run TEXT, entry TEXT NOT NULL
+  );
+  CREATE INDEX events_by_file ON events (file);
   CREATE INDEX events_by_event ON events (event);
   CREATE INDEX events_by_note ON events (note) WHERE note IS NOT NULL;
   CREATE INDEX events_by_run ON events (run) WHERE run IS NOT NULL;

@@ -19,8 +19,9 @@ import { quietRun } from "../../notes/run.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { fingerprint, sha256 } from "../../notes/text.js";
 import { transact } from "../../store/transaction.js";
+import { scrubDerived } from "../derived.js";
 import { cleanNote } from "./clean-note.js";
-import { scrubDerived, withJobsHeld } from "./erasing.js";
+import { withJobsHeld } from "./erasing.js";
 
 export interface Cleaning {
   /** The files that hold a secret, those under `.expired/` included. */

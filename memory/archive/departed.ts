@@ -134,3 +134,11 @@ export async function withDeparted<T>(settings: Settings, action: (index: Depart
     index.db.sqlite.close();
   }
 }
+
+/** The next search reads the archive again. */
+export function emptyDeparted(settings: Settings): void {
+  const { db } = new DepartedIndex(settings);
+  if (db.isSound()) db.sqlite.exec("DELETE FROM notes; DELETE FROM terms");
+  else db.setAside();
+  db.sqlite.close();
+}

@@ -2,11 +2,7 @@
 import { type Archive, catchUp, withArchive } from "../../archive/open.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import { withLock } from "../../notes/lock.js";
-import { scrubCatalog } from "../../promoters/catalog/follow.js";
-import { pruneRuns } from "../../schedules/queue.js";
 import { JOBS_LOCK } from "../../schedules/runner.js";
-import { eraseGaps } from "../health/gaps.js";
-import { withDeparted } from "./departed.js";
 
 /** Runs `work` on an archive and indexes that are current, while no job runs. */
 export function withJobsHeld<T>(indexes: Indexes, work: (archive: Archive) => Promise<T>): Promise<T> {
@@ -20,15 +16,4 @@ export function withJobsHeld<T>(indexes: Indexes, work: (archive: Archive) => Pr
       return work(archive);
     });
   });
-}
-
-/** Leaves no trace of removed text in anything that was derived from the notes. */
-export async function scrubDerived(indexes: Indexes): Promise<void> {
-  const { settings } = indexes;
-  await indexes.scrub();
-  await scrubCatalog(indexes);
-  // Reports of background runs quote notes, and an unanswered question may echo one.
-  await pruneRuns(settings.paths, 0);
-  await eraseGaps(settings.paths);
-  await withDeparted(settings, (index) => index.scrub());
 }

@@ -1,3 +1,4 @@
+import type { Problem } from "../../indexers/metadata/metadata-index.js";
 import type { Check, HealthProblem } from "./problem.js";
 
 export const checkIndexes: Check = async ({ indexes, isHurried }) => {
@@ -12,11 +13,13 @@ export const checkIndexes: Check = async ({ indexes, isHurried }) => {
 /** What could not be looked at is neither searched nor archived. The rest is only read in part. */
 export const checkNotes: Check = ({ indexes }) => {
   const all = indexes.metadata.problems();
-  const linesOf = (isUnreadable: boolean): string[] =>
-    all
-      .filter(({ kind }) => (kind === "unreadable") === isUnreadable)
-      .map(({ path, message }) => `${path}: ${message}`);
-  const [unreadable, partial] = [linesOf(true), linesOf(false)];
+  const linesOf = (...kinds: Problem["kind"][]): string[] =>
+    all.filter(({ kind }) => kinds.includes(kind)).map(({ path, message }) => `${path}: ${message}`);
+  const [unreadable, partial, duplicates] = [
+    linesOf("unreadable"),
+    linesOf("malformed", "skipped"),
+    linesOf("duplicate"),
+  ];
   const problems: HealthProblem[] = [
     {
       code: "notes_unreadable",
@@ -29,6 +32,19 @@ export const checkNotes: Check = ({ indexes }) => {
       severity: "warning",
       message: `${partial.length} of the notes and links could not be read in full.`,
       details: partial,
+    },
+    {
+      code: "journal_damaged",
+      severity: "fault",
+      message: "The journal is damaged.",
+      details: linesOf("damaged"),
+      command: "stillroom index",
+    },
+    {
+      code: "notes_duplicated",
+      severity: "warning",
+      message: `${duplicates.length} of the notes are there twice.`,
+      details: duplicates,
     },
   ];
   return problems.filter(({ details }) => details?.length);

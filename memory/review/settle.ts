@@ -3,7 +3,7 @@ import type { Indexes } from "../../indexers/indexes.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { StillroomError } from "../../notes/errors.js";
 import { sentenceMark, withoutMuted } from "../../notes/muting.js";
-import { readNote } from "../../notes/note.js";
+import { isPromoted, readNote } from "../../notes/note.js";
 import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
 import { blocksOf, withoutEmphasis } from "../../promoters/catalog/blocks.js";
@@ -15,7 +15,6 @@ import {
   openClashes,
   type Visible,
 } from "../../promoters/facts/conflicts.js";
-import { isPromoted } from "../../promoters/promote/note.js";
 import { changeFrontmatter } from "../../store/edit.js";
 import { type Transaction, transact } from "../../store/transaction.js";
 import { overtaking } from "../provenance.js";

@@ -1,49 +1,53 @@
-import { join } from "node:path";
 import type { Change } from "../../archive/editor.js";
 import { facet, scopePart } from "../../indexers/filter.js";
 import type { Indexes } from "../../indexers/indexes.js";
-import { hasHistory, isRetired } from "../../indexers/liveness.js";
+import { isRetired } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { dayOf } from "../../notes/dates.js";
-import { renderNote } from "../../notes/frontmatter-edit.js";
-import { appendJournal } from "../../notes/journal.js";
-import { listOf, readNote, textOf } from "../../notes/note.js";
+import { StillroomError } from "../../notes/errors.js";
+import type { Happening } from "../../notes/events.js";
+import { readNote, textOf } from "../../notes/note.js";
 import type { Run, Tally } from "../../notes/run.js";
-import { isWithin, SCOPE_KEYS, type Scope, type ScopeKey, scopeFields, scopeOf } from "../../notes/scope.js";
-import { fingerprint, slugify } from "../../notes/text.js";
-import { folderOf, makeChanges, withoutSecrets } from "../../store/edit.js";
-import { withoutEmphasis } from "../catalog/blocks.js";
-import type { Catalog, Entry } from "../catalog/catalog.js";
+import { isWithin, SCOPE_KEYS, type ScopeKey, scopeOf } from "../../notes/scope.js";
+import { fingerprint } from "../../notes/text.js";
+import { causeOf, transact } from "../../store/transaction.js";
+import type { Catalog } from "../catalog/catalog.js";
 import { withCatalog } from "../catalog/follow.js";
-import { knownClashes } from "../facts/compare.js";
 import { markOutdated } from "../facts/marks.js";
 import { expiredSource } from "./expired.js";
-import { factsOf, hasSource, lineOf, linesByHand, pageTitle, renderBody, summaryOn } from "./page.js";
-import { materialOf, Summariser } from "./summariser.js";
-import { GENERAL, groupByTopic, ripeOn } from "./topics.js";
-
-const SOURCE = "stillroom-distil";
-/** Keeps the frontmatter within what a note may have. */
-const MAX_SOURCES = 300;
+import { hasSource } from "./page.js";
+import { planPage, SOURCE, type Topic } from "./plan-page.js";
+import { Summariser } from "./summariser.js";
+import { groupByTopic, ripeOn } from "./topics.js";
 
 /** Writes a new page for each project and topic whose working notes have changed. No page is ever edited. */
 export async function distil(indexes: Indexes, run: Run): Promise<Tally> {
   const summariser = await Summariser.open(indexes, run);
+  // The catalog is about to take in at least this much of the change feed.
+  const { seq } = indexes.metadata.head();
   const job = async (catalog: Catalog, problems: string[]): Promise<Tally> => {
     await markOutdated(catalog, run, "distil");
     const pending = catalog.pending("distil", dayOf(run.now));
     const counts = { written: 0, unchanged: 0 };
     for (const scopeKey of pending.items.filter((item) => isWithin(scopeOf(item), run.scope))) {
       run.signal?.throwIfAborted();
-      const pages = await planPages(catalog, scopeKey, run, summariser);
-      const changes = pages.filter((change) => change !== undefined);
-      const left = run.dryRun
-        ? []
-        : await makeChanges(indexes, changes, { actor: "distil", run: run.id, now: run.now });
-      counts.written += changes.length - left.length;
-      counts.unchanged += pages.length - changes.length;
-      problems.push(...left.map((change) => `${change.path} was not written, because a file of that name is there.`));
-      if (!run.dryRun && left.length === 0 && !summariser?.problem) pending.finish(scopeKey);
+      let isDone = true;
+      const planned = new Map<Change, Topic>();
+      for (const topic of await topicsOf(catalog, scopeKey, run)) {
+        try {
+          const change = await planPage(catalog, topic, run, summariser);
+          if (change) planned.set(change, topic);
+          else counts.unchanged += 1;
+        } catch (error) {
+          if (!(error instanceof StillroomError)) throw error;
+          problems.push(error.message);
+          isDone = false;
+        }
+      }
+      const left = run.dryRun || planned.size === 0 ? [] : await writePages(indexes, planned, seq, run);
+      counts.written += planned.size - left.length;
+      problems.push(...left.map(({ path }) => `${path} waits for the next run, because a note changed meanwhile.`));
+      if (!run.dryRun && isDone && left.length === 0 && !summariser?.problem) pending.finish(scopeKey);
     }
     if (summariser?.problem) problems.push(summariser.problem);
     return { counts, problems };
@@ -51,13 +55,22 @@ export async function distil(indexes: Indexes, run: Run): Promise<Tally> {
   return withCatalog(indexes, job, { signal: run.signal }).finally(() => summariser?.close());
 }
 
-/** A change for each topic, or undefined where its page already says it all. */
-async function planPages(
-  catalog: Catalog,
-  scopeKey: ScopeKey,
-  run: Run,
-  summariser?: Summariser,
-): Promise<(Change | undefined)[]> {
+/**
+ * Returns the pages that were not written. They were planned without the write lock, so one is left if any of its notes
+ * has entered the change feed past `seq`: it would repeat what has just been corrected or forgotten.
+ */
+function writePages(indexes: Indexes, planned: Map<Change, Topic>, seq: number, run: Run): Promise<Change[]> {
+  return transact(indexes, causeOf("distil", run), async (tx) => {
+    const changed = new Set(indexes.metadata.changesSince(seq).map(({ note }) => note));
+    const overtaken = [...planned].flatMap(([change, { entries, earlier }]) =>
+      [...entries.map(({ note }) => note), ...earlier].some(({ row }) => changed.has(row)) ? change : [],
+    );
+    return [...overtaken, ...(await tx.tryWrite([...planned.keys()].filter((change) => !overtaken.includes(change))))];
+  });
+}
+
+/** The topics of a scope that are worth a page. */
+async function topicsOf(catalog: Catalog, scopeKey: ScopeKey, run: Run): Promise<Topic[]> {
   const { metadata, settings } = catalog.indexes;
   const scope = scopeOf(scopeKey);
   const where = { all: [facet("source", SOURCE), ...SCOPE_KEYS.map((part) => scopePart(part, scope[part]))] };
@@ -74,7 +87,7 @@ async function planPages(
   const topics = groupByTopic([...ripe, ...expired.filter((entry) => entry !== undefined)]);
   const current = pages.filter(({ standing }) => !standing.forgotten);
   const orphans = new Set(current);
-  const changes: (Change | undefined)[] = [];
+  const worthy: Topic[] = [];
   for (const [topic, entries] of topics) {
     const keys = new Set(entries.map(({ note }) => note.key));
     // A page whose topic is gone gives way to the pages that its notes have moved to.
@@ -84,10 +97,10 @@ async function planPages(
     for (const page of earlier) orphans.delete(page);
     const isTooSlight =
       entries.length === 1 && earlier.length === 0 && scope.project === undefined && !entries[0]?.note.kind;
-    if (!isTooSlight) changes.push(await planPage(catalog, { scope, topic, entries, earlier }, run, summariser));
+    if (!isTooSlight) worthy.push({ scope, topic, entries, earlier });
   }
   for (const page of orphans) await muteOrphan(catalog.indexes, page, run);
-  return changes;
+  return worthy;
 }
 
 /** A page whose notes have all been deleted has no successor and may not be edited, so its lines leave recall instead. */
@@ -98,73 +111,6 @@ async function muteOrphan(indexes: Indexes, page: NoteRecord, run: Run): Promise
   if (lines.length === 0) return;
   run.explain(`muted ${page.file}: the notes that it came from are gone`);
   if (run.dryRun) return;
-  const entry = { event: "mute", actor: "distil", run: run.id, note: page.key, scope: page.scope, lines } as const;
-  await appendJournal(indexes.settings.paths, [entry], run.now);
-  await indexes.refresh([page.path]);
-}
-
-interface PagePlan {
-  scope: Scope;
-  topic: string;
-  entries: Entry<"working">[];
-  /** The pages that it would supersede. */
-  earlier: NoteRecord[];
-}
-
-async function planPage(
-  catalog: Catalog,
-  { scope, topic, entries, earlier }: PagePlan,
-  run: Run,
-  summariser?: Summariser,
-): Promise<Change | undefined> {
-  const { metadata, settings } = catalog.indexes;
-  const folder = join(settings.paths.distilled, ...folderOf(scope));
-  const anyPage = join(folder, "page.md");
-  const muted = [
-    ...new Set(earlier.flatMap(({ standing, fields }) => [...standing.muted, ...listOf(fields.left_out)])),
-  ];
-  const isOutdated = (note: NoteRecord, text: string): boolean =>
-    note.standing.outdatedBy !== undefined &&
-    knownClashes(catalog, note.row).some(({ older }) => withoutEmphasis(text).includes(older.text));
-  const all = factsOf(entries, isOutdated);
-  const masked = await Promise.all(
-    all
-      .slice(0, settings.distil.maxLines)
-      .map(async (fact) => ({ ...fact, text: await withoutSecrets(settings, fact.text) })),
-  );
-  const facts = masked.filter((fact) => !muted.includes(fingerprint(lineOf(fact, anyPage))));
-  const title = pageTitle(scope, topic);
-  const contents = fingerprint(renderBody(title, facts, anyPage, []));
-  const supersedes = earlier.map(({ key }) => key).sort();
-  const id = `d-${fingerprint(JSON.stringify([scopeFields(scope), contents, supersedes])).slice(0, 12)}`;
-  const isCurrent = earlier.length === 1 && earlier[0]?.fields.contents === contents;
-  const material = materialOf(catalog.indexes, facts);
-  const summarised = material && earlier.find(({ fields }) => fields.summary_of === material.id);
-  const toSummarise = summariser && !summarised ? material : undefined;
-  // A page that was written before and is gone was deleted or undone, and only a change in its notes brings another.
-  if (facts.length === 0 || (isCurrent && !toSummarise) || hasHistory(metadata, id)) return undefined;
-  const notes = facts.flatMap((fact) => fact.sources);
-  const summary = summarised
-    ? summaryOn((await readNote(summarised.path)).body, summarised.path, notes)
-    : toSummarise && (await summariser?.summarise(toSummarise));
-  if (isCurrent && !summary) return undefined;
-
-  const bodies = await Promise.all(earlier.map(async ({ path }) => (await readNote(path)).body));
-  const byHand = bodies.flatMap(linesByHand).filter((line) => !muted.includes(fingerprint(line)));
-  const created = dayOf(run.now);
-  const path = join(folder, `${[created, slugify(topic, 40), id.slice(-6)].filter(Boolean).join("-")}.md`);
-  const sources = [...new Set(notes.map(({ key }) => key))].slice(0, MAX_SOURCES);
-  const fields = {
-    ...{ id, tier: "distilled", category: "research-finding-permanent", ...scopeFields(scope), topic },
-    ...{ tags: topic === GENERAL ? undefined : [topic], source: SOURCE, created, contents },
-    ...{
-      supersedes: supersedes.length > 0 ? supersedes : undefined,
-      summary_of: summary && material?.id,
-      promoted_from: sources,
-      left_out: muted.length > 0 ? muted : undefined,
-    },
-  };
-  run.explain(`page "${title}": ${facts.length} of ${all.length} facts, from ${entries.length} notes, at ${path}`);
-  const content = renderNote(fields, renderBody(title, facts, path, byHand, summary));
-  return { path, before: null, content, note: id, scope, reason: "distilled" };
+  const entry: Happening = { event: "mute", note: page.key, scope: page.scope, lines, because: run.id };
+  await transact(indexes, causeOf("distil", run), (tx) => tx.record([entry]));
 }

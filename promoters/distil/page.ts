@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { linksOf, textOf } from "../../notes/note.js";
 import type { Scope } from "../../notes/scope.js";
-import { oneLine } from "../../notes/text.js";
+import { fingerprint, oneLine } from "../../notes/text.js";
 import { asProse, linkTo } from "../../store/edit.js";
 import type { Entry } from "../catalog/catalog.js";
 import { heldOn } from "../facts/compare.js";
@@ -127,8 +127,12 @@ export function hasSource(line: string): boolean {
   return line.trimEnd().endsWith(")") && linksOf(line).length > 0;
 }
 
-/** Lines with no source, which only a person can have put on a page. The next page carries them on. */
-export function linesByHand(body: string): string[] {
-  const lines = body.split("\n").map((line) => line.trimEnd());
-  return lines.filter((line) => line !== "" && !/^#+ /.test(line) && !hasSource(line));
+/** The section in which a page carries on what a person wrote on the pages before it. */
+export function linesAddedByHand(body: string): string {
+  return body.split(/^(?=## )/m).find((part) => part.startsWith(`## ${BY_HAND}`)) ?? "";
+}
+
+/** Names what a line says, whichever notes it links to. */
+export function wordsMark(line: string): string {
+  return fingerprint(line.trimEnd().replace(SOURCE_LINKS, ""));
 }

@@ -2,10 +2,10 @@ import { isRetired } from "../../indexers/liveness.js";
 import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { dayOf } from "../../notes/dates.js";
-import type { NewEntry } from "../../notes/events.js";
-import { appendJournal } from "../../notes/journal.js";
+import type { Happening } from "../../notes/events.js";
 import type { Run } from "../../notes/run.js";
 import { isWithin } from "../../notes/scope.js";
+import { causeOf, transact } from "../../store/transaction.js";
 import { RESTORED_MARK } from "../../store/undo.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { openClashes } from "./conflicts.js";
@@ -14,7 +14,7 @@ import { openClashes } from "./conflicts.js";
 export async function markOutdated(catalog: Catalog, run: Run, actor: string): Promise<Record<string, number>> {
   const { indexes } = catalog;
   const pending = catalog.pending("facts", dayOf(run.now));
-  const entries: NewEntry[] = [];
+  const entries: Happening[] = [];
   const finished: string[] = [];
   let contradictions = 0;
   for (const item of pending.items) {
@@ -32,7 +32,7 @@ export async function markOutdated(catalog: Catalog, run: Run, actor: string): P
     const latest = clashes.find(({ clash }) => clash.isOrdered);
     if (latest?.newer.key === note.standing.outdatedBy) continue;
     if (!latest && isRestored(indexes.metadata, note)) continue;
-    const about = { actor, run: run.id, note: note.key, scope: note.scope };
+    const about = { note: note.key, scope: note.scope };
     entries.push(
       latest
         ? { ...about, event: "outdate", by: latest.newer.key, conflict: latest.clash.id }
@@ -45,8 +45,7 @@ export async function markOutdated(catalog: Catalog, run: Run, actor: string): P
     );
   }
   if (!run.dryRun) {
-    await appendJournal(indexes.settings.paths, entries, run.now);
-    if (entries.length > 0) await indexes.refresh([]);
+    await transact(indexes, causeOf(actor, run), (tx) => tx.record(entries));
     catalog.db.write(() => finished.forEach(pending.finish));
   }
   return { outdated: entries.filter(({ event }) => event === "outdate").length, contradictions };
@@ -69,11 +68,8 @@ export async function withdrawUnsureMarks(catalog: Catalog, run: Run): Promise<n
   for (const { file, standing } of unsure)
     run.explain(`current again ${file}: ${standing.outdatedBy} does not surely replace it`);
   if (run.dryRun || unsure.length === 0) return unsure.length;
-  const entries = unsure.map(
-    ({ key, scope }): NewEntry => ({ event: "settle", actor: "promote", run: run.id, note: key, scope }),
-  );
-  await appendJournal(indexes.settings.paths, entries, run.now);
-  await indexes.refresh([]);
+  const entries = unsure.map(({ key, scope }): Happening => ({ event: "settle", note: key, scope }));
+  await transact(indexes, causeOf("promote", run), (tx) => tx.record(entries));
   return unsure.length;
 }
 

@@ -1,14 +1,14 @@
 import { hasHistory, isLive } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { isMapping } from "../../notes/json.js";
-import { isPinned } from "../../notes/note.js";
+import { isPinned, isPromoted } from "../../notes/note.js";
 import { type ScopeKey, scopeKeyOf } from "../../notes/scope.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { heldOn } from "../facts/compare.js";
 import { gistOf, isRepeat } from "../language/gist.js";
 import type { Adviser } from "../model/adviser.js";
 import { isUnedited } from "../promote/edited.js";
-import { type Draft, isPromoted } from "../promote/note.js";
+import type { Draft } from "../promote/note.js";
 import { readProposals } from "../promote/proposals.js";
 import { RAW_TURN } from "./consent.js";
 import { type Relation, relationQuestion } from "./question.js";

@@ -2,11 +2,11 @@ import type { Change } from "../../archive/editor.js";
 import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Fields } from "../../notes/frontmatter.js";
-import { listOf, textOf } from "../../notes/note.js";
+import { isPromoted, listOf, textOf } from "../../notes/note.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { changeFrontmatter } from "../../store/edit.js";
 import { heldOn } from "../facts/compare.js";
-import { changeFor, type Draft, isPromoted, MAX_SOURCES } from "./note.js";
+import { changeFor, type Draft, MAX_SOURCES } from "./note.js";
 
 /** In the journal, it tells these promotions from format 1's, which went by looser patterns. */
 export const PROMOTION_VERSION = 2;

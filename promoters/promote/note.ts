@@ -4,6 +4,7 @@ import { type Day, dayOf } from "../../notes/dates.js";
 import type { Fields } from "../../notes/frontmatter.js";
 import { renderNote } from "../../notes/frontmatter-edit.js";
 import type { NoteFacts } from "../../notes/note.js";
+import { isPromoted, PROMOTED_SOURCE } from "../../notes/note.js";
 import { type Scope, scopeFields } from "../../notes/scope.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { oneLine, shorten, slugify } from "../../notes/text.js";
@@ -43,14 +44,9 @@ export interface Draft {
   fields: Fields;
 }
 
-const SOURCE = "stillroom-promote";
 const TITLE_CHARS = 72;
 const MAX_QUOTES = 3;
 export const MAX_SOURCES = 20;
-
-export function isPromoted(note: Pick<NoteFacts, "source">): boolean {
-  return note.source === SOURCE;
-}
 
 /** A promoted note that a model wrote, and that names the turn which it was drawn from. */
 export function isLesson(note: Pick<NoteFacts, "source" | "fields">): boolean {
@@ -94,7 +90,7 @@ export async function changeFor(draft: Draft, settings: Settings, now: Date): Pr
     kind,
     category: "decision-record",
     ...scopeFields(scope),
-    source: SOURCE,
+    source: PROMOTED_SOURCE,
     created: dayOf(now),
     promoted: dayOf(now),
     promoted_from: sources.slice(0, MAX_SOURCES).map(({ note }) => note),

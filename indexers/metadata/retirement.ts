@@ -1,0 +1,67 @@
+// Which note supersedes which. A sync tool may leave several files of one note, and none of them may outlive it.
+import { ownerKey } from "../../notes/scope.js";
+import { facet } from "../filter.js";
+import type { MetadataIndex } from "./metadata-index.js";
+import type { FileRecord } from "./record.js";
+
+interface Successor {
+  row: number;
+  day: string;
+}
+
+/** What Syncthing, Dropbox and Nextcloud add to the name of the version that lost. */
+const CONFLICT_SUFFIX = /(?:\.sync-conflict-[\w-]+| \([^()/]*conflicted copy[^()/]*\))(?=\.\w+$)/i;
+/** More files than this with one `id` are not copies: that key means something else to their owner. */
+const MAX_TWINS = 20;
+
+/** For a sync tool's conflict copy, the path of the note that it is a copy of. */
+export function originalPath(path: string): string | undefined {
+  return CONFLICT_SUFFIX.test(path) ? path.replace(CONFLICT_SUFFIX, "") : undefined;
+}
+
+/** The notes whose retirement depends on a note with this identity and path: itself, its twins and its copies. */
+export function dependants({ db }: MetadataIndex, { key, path }: Pick<FileRecord, "key" | "path">): number[] {
+  const sql = `SELECT row FROM (SELECT row FROM notes WHERE key = ? LIMIT ${MAX_TWINS})
+    UNION SELECT row FROM notes WHERE path = ? UNION SELECT note FROM facets WHERE facet = ?`;
+  return db.column(sql, key, path, facet("copy_of", path));
+}
+
+/**
+ * The first note that supersedes this one, or a twin of it: another file of the same owner with the same `id`. Failing
+ * that, a conflict copy gives way to its original, from its own first day.
+ */
+export function successorOf(index: MetadataIndex, row: number): Successor | undefined {
+  const { db } = index;
+  const note = db.get<{ key: string; path: string; day: string }>(
+    "SELECT key, path, day FROM notes WHERE row = ?",
+    row,
+  );
+  if (!note) return undefined;
+  const ownerOf = (one: number): string => ownerKey(index.byRow(one)?.scope ?? {});
+  const others = db.column<number>(
+    `SELECT row FROM notes WHERE key = ? AND row != ? LIMIT ${MAX_TWINS}`,
+    note.key,
+    row,
+  );
+  const twins = others.length < MAX_TWINS ? others.filter((other) => ownerOf(other) === ownerOf(row)) : [];
+  const newer = db.get<Successor>(
+    `SELECT row, day FROM json_each(?) CROSS JOIN edges ON target = value CROSS JOIN notes ON row = source
+     WHERE relation = 'supersedes' AND row != ? ORDER BY time, length(notes.path), notes.path LIMIT 1`,
+    JSON.stringify([row, ...twins]),
+    row,
+  );
+  const original = db.value<number>("SELECT row FROM notes WHERE path = ?", originalPath(note.path));
+  return newer ?? (original === undefined ? undefined : { row: original, day: note.day });
+}
+
+/** Every file that repeats the identity of another, or is a conflict copy of it. Links to one file do not count. */
+export function duplicates(index: MetadataIndex): { path: string; original: string }[] {
+  const rows = index.db.column<number>(
+    `SELECT row FROM notes WHERE key IN (SELECT key FROM notes GROUP BY key HAVING count(*) BETWEEN 2 AND ${MAX_TWINS})
+     UNION SELECT note FROM facets WHERE facet >= 'copy_of:' AND facet < 'copy_of;'`,
+  );
+  return index.byRows(rows).flatMap(({ path, key, inode }) => {
+    const original = index.byPath(originalPath(path) ?? "") ?? index.byKey(key);
+    return original && original.inode !== inode ? { path, original: original.path } : [];
+  });
+}

@@ -1,0 +1,89 @@
+// Every store that is made from the notes and the journal, or that quotes them. One that is not listed here would
+// survive a rebuild, keep what a purge erases, and fall behind unseen.
+import type { Indexes } from "../indexers/indexes.js";
+import { scanState } from "../indexers/metadata/queries.js";
+import type { ScanOptions, ScanTally } from "../indexers/metadata/scan.js";
+import { scrubCatalog } from "../promoters/catalog/follow.js";
+import { pruneRuns } from "../schedules/queue.js";
+import { type Mended, mendJournal } from "../store/mend-journal.js";
+import { emptyDeparted, withDeparted } from "./archive/departed.js";
+import { eraseGaps } from "./health/gaps.js";
+
+export const INDEX_NAMES = ["metadata", "fts5", "opensearch", "semantic"] as const;
+
+export interface IndexLag {
+  name: (typeof INDEX_NAMES)[number];
+  lag: number;
+  problem?: string;
+}
+
+interface DerivedStore {
+  /** Leaves no trace of removed notes: not in free pages, the WAL or older files. */
+  scrub(indexes: Indexes): unknown;
+  /** Only for a store that does not follow the change feed, whose new epoch starts the others afresh. */
+  empty?(indexes: Indexes): unknown;
+  /** Only for an index that a query waits on. */
+  lag?(indexes: Indexes): IndexLag | Promise<IndexLag | undefined>;
+}
+
+const STORES: Record<string, DerivedStore> = {
+  metadata: {
+    scrub: ({ metadata }) => metadata.scrub(),
+    lag: ({ metadata }) => ({ name: "metadata", lag: scanState(metadata).unread }),
+  },
+  fts5: {
+    scrub: ({ fulltext }) => fulltext.catchUp().then(() => fulltext.scrub()),
+    lag: ({ fulltext }) => ({ name: "fts5", lag: fulltext.lag() }),
+  },
+  catalog: { scrub: scrubCatalog },
+  departed: {
+    scrub: ({ settings }) => withDeparted(settings, (index) => index.scrub()),
+    empty: ({ settings }) => emptyDeparted(settings),
+  },
+  // Reports of background runs quote notes, and an unanswered question may echo one.
+  runs: { scrub: ({ settings }) => pruneRuns(settings.paths, 0) },
+  unanswered: { scrub: ({ settings }) => eraseGaps(settings.paths) },
+  semantic: {
+    scrub: ({ semantic }) => semantic.store.scrub(),
+    lag: ({ semantic }) => ({ name: "semantic", lag: semantic.store.lag(), problem: semantic.problem }),
+  },
+  // Last, since it may be out of reach.
+  opensearch: {
+    async scrub(indexes) {
+      const cluster = await indexes.cluster();
+      cluster?.startOver();
+      await cluster?.catchUp();
+    },
+    async lag(indexes) {
+      const cluster = await indexes.cluster();
+      return cluster && { name: "opensearch", lag: cluster.lag(), problem: cluster.problem };
+    },
+  },
+};
+
+/** Leaves no trace of removed text in anything that was derived from the notes. */
+export async function scrubDerived(indexes: Indexes): Promise<void> {
+  for (const store of Object.values(STORES)) await store.scrub(indexes);
+}
+
+export async function indexLags(indexes: Indexes): Promise<IndexLag[]> {
+  const lags = await Promise.all(INDEX_NAMES.map((name) => STORES[name]?.lag?.(indexes)));
+  return lags.filter((lag) => lag !== undefined);
+}
+
+/**
+ * Brings metadata and FTS5 up to date with every note, or with `rebuild` makes every store anew. Whenever the journal
+ * is read from its start, or is known to be damaged, it is mended first.
+ */
+export async function reindex(
+  indexes: Indexes,
+  options: Omit<ScanOptions, "paths">,
+): Promise<{ tally: ScanTally; setAside: string[]; mended: Mended[] }> {
+  const setAside = options.rebuild ? indexes.setAsideCorrupt() : [];
+  const { metadata } = indexes;
+  const isDue = options.rebuild || !scanState(metadata).hasFinishedOnce || metadata.hasProblem("damaged");
+  const mended = isDue ? await mendJournal(indexes) : [];
+  if (options.rebuild) for (const store of Object.values(STORES)) await store.empty?.(indexes);
+  const tally = await indexes.refresh(undefined, { ...options, rebuild: options.rebuild || mended.length > 0 });
+  return { tally, setAside, mended };
+}
