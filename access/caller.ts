@@ -1,5 +1,5 @@
 import { type Condition, type Filter, facet, scopePart, UNSCOPED, withinScope } from "../indexers/filter.js";
-import type { Session } from "../memory/operation.js";
+import type { Indexes } from "../indexers/indexes.js";
 import { StillroomError } from "../notes/errors.js";
 import { withCurrentName } from "../notes/project-names.js";
 import { isWithin, SCOPE_KEYS, type Scope } from "../notes/scope.js";
@@ -17,6 +17,12 @@ export interface Caller {
   ratePerMinute?: number;
   /** Set by `narrowed`: the caller before, and what was asked for besides. */
   narrowing?: { of: Caller; asked: Scope; where?: Condition; isOutside: boolean };
+}
+
+/** One caller's access to one memory. */
+export interface Session {
+  indexes: Indexes;
+  caller: Caller;
 }
 
 export const OWNER: Caller = { name: "owner", scope: {}, seesUnscoped: true, mayWrite: true };

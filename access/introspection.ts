@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { scopeInput } from "../memory/inputs.js";
 import { StillroomError } from "../notes/errors.js";
+import { scopeInput } from "../notes/inputs.js";
 import type { Settings } from "../notes/settings/load.js";
 import { sha256 } from "../notes/text.js";
 import type { Caller } from "./caller.js";

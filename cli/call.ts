@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Indexes } from "../indexers/indexes.js";
+import type { Operations } from "../mcp/operations.js";
 import type { Operation } from "../memory/operation.js";
-import type { Operations } from "../memory/operations.js";
 import { codeOf, StillroomError } from "../notes/errors.js";
 import { callRemote } from "../notes/remote.js";
 import { findRemote } from "../services/remote.js";
@@ -24,7 +24,7 @@ export async function call<Name extends keyof Operations>(
     if (remote?.isElsewhere || !isStaleAddress(error)) throw error;
   }
   const [{ OPERATIONS }, { perform }, { callerFor }] = await Promise.all([
-    import("../memory/operations.js"),
+    import("../mcp/operations.js"),
     import("../memory/operation.js"),
     import("../access/authentication.js"),
   ]);

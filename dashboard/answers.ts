@@ -1,7 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { call, type Failure, type Input, type Name, type Output } from "./api.js";
-import { toast } from "./shell/toast.js";
 import { createStore } from "./store.js";
+
+/** The outcome of the latest change. */
+export const toast = createStore<{ text: string; isFailure: boolean } | undefined>(undefined);
 
 export interface Answer<Data> {
   /** While a new answer is on its way, the one before it. */

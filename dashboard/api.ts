@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Operations } from "../memory/operations.js";
+import type { Operations } from "../mcp/operations.js";
 import { createStore } from "./store.js";
 
 export type Name = keyof Operations;
@@ -47,3 +47,7 @@ export async function call<Operation extends Name>(
     return { error: UNREACHABLE };
   }
 }
+
+export type Graph = Output<"graph">;
+
+export type Note = Output<"note">;

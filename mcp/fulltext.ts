@@ -1,4 +1,4 @@
-import { searchFulltext } from "../memory/fulltext-search.js";
+import { searchFulltext } from "./forge/search.js";
 import { type ToolSet, tool } from "./tool.js";
 
 export const fulltextTools: ToolSet = {

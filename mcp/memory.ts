@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { logText } from "../memory/log/text.js";
 import type { Operation } from "../memory/operation.js";
-import { OPERATIONS, type Operations } from "../memory/operations.js";
 import { oneLine, shorten } from "../notes/text.js";
 import { quoteLaterWord } from "../recall/later-words.js";
 import { saidOnce } from "../recall/once.js";
+import { OPERATIONS, type Operations } from "./operations.js";
 import type { Tool, ToolSet } from "./tool.js";
 
 // These definitions are in an agent's context at every turn, so they show only the fields that an agent needs, and

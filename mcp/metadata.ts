@@ -1,4 +1,5 @@
-import { countBy, getNoteMetadata, listNotes } from "../memory/listing.js";
+import { listNotes } from "../memory/listing.js";
+import { countBy, getNoteMetadata } from "./forge/metadata.js";
 import { type ToolSet, tool } from "./tool.js";
 
 export const metadataTools: ToolSet = {

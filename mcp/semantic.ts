@@ -1,6 +1,7 @@
-import { getNote, getNotes } from "../memory/reading.js";
-import { indexStatus, query } from "../memory/semantic-search.js";
+import { getNote } from "../memory/reading.js";
 import { oneLine } from "../notes/text.js";
+import { getNotes } from "./qmd/multi-get.js";
+import { indexStatus, query } from "./qmd/query.js";
 import { type ToolSet, tool } from "./tool.js";
 
 export const semanticTools: ToolSet = {

@@ -4,9 +4,11 @@ import { type Condition, type Filter, facet } from "../indexers/filter.js";
 import { metadataFacet } from "../indexers/metadata/record.js";
 import { parseDate } from "../notes/dates.js";
 import { StillroomError } from "../notes/errors.js";
+import { keyInput, scopeInput } from "../notes/inputs.js";
 import { LIMITS } from "../notes/limits.js";
-import { textOf } from "../notes/note.js";
 import type { Session } from "./operation.js";
+
+export { keyInput, scopeInput };
 
 export const queryInput = z.string().max(LIMITS.queryChars).trim().min(1, "give some words to search for");
 export const nameInput = z.string().max(1024);
@@ -27,26 +29,6 @@ export const timeInput = z.string().transform((text, context) => {
   if (time && /^[1-9]\d{3}-/.test(time)) return time;
   context.addIssue({ code: "custom", message: "problem" in date ? date.problem : "give a year from 1000 to 9999" });
   return z.NEVER;
-});
-
-/** A name that is compared exactly, and so must come back from a file as it went in. */
-export const keyInput = z
-  .string()
-  .min(1)
-  .max(256)
-  .refine((key) => !/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}]/u.test(key), "it may not hold control characters");
-
-/** The scope, as every operation takes it: flat, and each part optional. */
-export const scopeInput = z.object({
-  tenant: keyInput.optional(),
-  app: keyInput.optional(),
-  user: keyInput.optional(),
-  agent: keyInput.optional(),
-  project: keyInput
-    .refine((name) => textOf(name) !== undefined, "that name would be read as no project")
-    .optional()
-    .describe("A read also sees notes of no project."),
-  session: keyInput.optional().describe("A read sees all long-term memory, and only this session's events."),
 });
 
 /** A count that is refused when it is out of range. */

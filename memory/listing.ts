@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { narrowed, visibleTo } from "../access/caller.js";
-import { withInventory } from "../archive/inventory.js";
 import { type Filter, facet } from "../indexers/filter.js";
 import { DEFAULT_CATEGORY, type NoteRecord } from "../indexers/metadata/record.js";
 import { clamped, dayInput, nameInput, scopeInput } from "./inputs.js";
@@ -9,7 +8,7 @@ import { defineOperation, type Session } from "./operation.js";
 
 // These operations never return a note's text. Their names and fields are the ones that Forge's users depend on.
 
-const rowSchema = z.object({
+export const rowSchema = z.object({
   path: z.string(),
   filename: z.string(),
   tier: z.string().nullable(),
@@ -73,48 +72,12 @@ export const list = defineOperation({
   },
 });
 
-export const getNoteMetadata = defineOperation({
-  summary: "One note's metadata, tags and hash, without its text. Pick this when you have its path.",
-  access: "read",
-  input: z.object({ path: z.string().max(4096).describe("Absolute.") }),
-  output: z.union([
-    rowSchema.extend({ archived_at: z.string().nullable(), file_sha: z.string(), tags: z.array(z.string()) }),
-    z.object({ ok: z.literal(false), error: z.literal("not found") }),
-  ]),
-  async run(session, { path }) {
-    const { metadata, settings } = session.indexes;
-    const note = metadata.byPath(path);
-    if (!note || !metadata.passes(note.row, listed(session)))
-      return { ok: false as const, error: "not found" as const };
-    const archived = await withInventory(settings.paths, { keep: false }, (inventory) => inventory.latest(note.file));
-    return { ...rowOf(note), archived_at: archived?.time ?? null, file_sha: note.sha, tags: note.tags };
-  },
-});
-
-export const countBy = defineOperation({
-  summary: "Count notes by one field. Pick this for an overview of what the memory holds.",
-  access: "read",
-  input: z.object({
-    field: z.enum(["category", "tier", "source", "owner_agent"]),
-    category: categoryInput,
-    tier: tierInput,
-  }),
-  output: z.record(z.string(), z.int()),
-  run(session, input) {
-    const { metadata } = session.indexes;
-    const filter = listed(session, input);
-    const counts = [...metadata.countBy(input.field, filter)];
-    const without = counts.reduce((left, [, count]) => left - count, metadata.count(filter));
-    return Object.fromEntries(without > 0 ? [...counts, ["(null)", without]] : counts);
-  },
-});
-
 export function oneOrNone(value: string | null | undefined): string[] | undefined {
   return value ? [value] : undefined;
 }
 
 /** A superseded note has left recall, but is still a note. */
-function listed(
+export function listed(
   { caller }: Session,
   input: { category?: string | null; tier?: string | null } = {},
   more: Filter = {},
@@ -127,7 +90,7 @@ function listed(
   });
 }
 
-function rowOf(note: NoteRecord): z.output<typeof rowSchema> {
+export function rowOf(note: NoteRecord): z.output<typeof rowSchema> {
   return {
     path: note.path,
     filename: basename(note.path),

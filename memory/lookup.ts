@@ -1,12 +1,12 @@
 import { visibleTo } from "../access/caller.js";
-import type { Filter } from "../indexers/filter.js";
+import type { Condition, Filter } from "../indexers/filter.js";
 import type { ListOptions } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { Settings } from "../notes/settings/load.js";
 import { EVERY_NOTE, MAX_BATCH, type Memory, memoriesOf } from "./memory.js";
 import type { Session } from "./operation.js";
 
-// What a dialect may look up. Each answer holds only notes that the caller may see.
+// How operations and dialects list and look up notes. Each answer holds only notes that the caller may see.
 
 export const settingsOf = ({ indexes }: Session): Settings => indexes.settings;
 
@@ -44,4 +44,31 @@ export async function* eachMemory(session: Session, notes: readonly NoteRecord[]
   for (let start = 0; start < notes.length; start += MAX_BATCH) {
     yield* await memoriesOf(session, notes.slice(start, start + MAX_BATCH));
   }
+}
+
+export interface PageRequest extends Pick<ListOptions, "order"> {
+  /** Days or instants of creation, both inclusive. */
+  from?: string;
+  to?: string;
+  limit: number;
+  offset: number;
+}
+
+/** One page of the memories that pass a filter. `countAll` costs a second query. */
+export async function pageIn(
+  session: Session,
+  filter: Filter,
+  { from, to, order, limit, offset }: PageRequest,
+): Promise<{ memories: Memory[]; nextOffset?: number; countAll(): number }> {
+  const fieldFor = (bound: string): "time" | "day" => (bound.includes("T") ? "time" : "day");
+  const all: Condition[] = filter.where ? [filter.where] : [];
+  if (from) all.push({ field: fieldFor(from), from });
+  if (to) all.push({ field: fieldFor(to), to });
+  const wanted = { ...filter, where: { all } };
+  const notes = notesIn(session, wanted, { order, offset, limit: limit + 1 });
+  return {
+    memories: await memoriesOf(session, notes.slice(0, limit)),
+    nextOffset: notes.length > limit ? offset + limit : undefined,
+    countAll: () => countIn(session, wanted),
+  };
 }

@@ -4,7 +4,8 @@ import { type Condition, type Filter, facet, scopePart } from "../indexers/filte
 import { STATUSES, withStatus } from "../indexers/liveness.js";
 import { SCOPE_KEYS } from "../notes/scope.js";
 import { filterInput, keyInput, limitInput, searchFilter, timeInput } from "./inputs.js";
-import { addressInput, MAX_BATCH, memoriesOf, memoryOf, memorySchema, noteAt } from "./memory.js";
+import { pageIn } from "./lookup.js";
+import { addressInput, MAX_BATCH, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation } from "./operation.js";
 import { openScreen } from "./screen.js";
 
@@ -42,8 +43,8 @@ export const listMemories = defineOperation({
     nextOffset: z.int().optional().describe("Absent on the last page."),
   }),
   async run(session, input) {
-    const { externalId, subject, status, from, to, order, limit, offset } = input;
-    const { metadata, settings } = session.indexes;
+    const { externalId, subject, status } = input;
+    const { settings } = session.indexes;
     const { scope } = narrowed(session, input).caller;
     const screen = await openScreen(settings);
     const filter = searchFilter(session, input);
@@ -51,8 +52,6 @@ export const listMemories = defineOperation({
       filter.where,
       externalId && facet("external_id", screen.key(externalId)),
       subject && facet("subject", screen.key(subject)),
-      from && { field: from.includes("T") ? "time" : "day", from },
-      to && { field: to.includes("T") ? "time" : "day", to },
       ...(input.exactScope ? SCOPE_KEYS.map((part) => scopePart(part, scope[part])) : []),
       status === "any" ? undefined : withStatus(status),
     ];
@@ -62,8 +61,7 @@ export const listMemories = defineOperation({
       includeForgotten: status === "forgotten",
       where: { all: conditions.filter((condition): condition is Condition => Boolean(condition)) },
     };
-    const total = metadata.count(wanted);
-    const memories = await memoriesOf(session, metadata.list(wanted, { order, limit, offset }));
-    return { memories, total, nextOffset: offset + limit < total ? offset + limit : undefined };
+    const { memories, nextOffset, countAll } = await pageIn(session, wanted, input);
+    return { memories, total: countAll(), nextOffset };
   },
 });

@@ -1,15 +1,12 @@
 import type { z } from "zod";
-import { type Caller, seesAll, tokenOf } from "../access/caller.js";
-import type { Indexes } from "../indexers/indexes.js";
+import type { Session } from "../access/caller.js";
+import { seesAll, tokenOf } from "../access/caller.js";
 import { cores } from "../models/right-of-way.js";
 import { StillroomError } from "../notes/errors.js";
+import { parseInput } from "../notes/inputs.js";
 import { respelt } from "./spelling.js";
 
-/** One caller's access to one memory. */
-export interface Session {
-  indexes: Indexes;
-  caller: Caller;
-}
+export type { Session };
 
 /** Something that a memory can do. A command, a route and a tool all call it through the same schemas. */
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
@@ -56,13 +53,4 @@ function withoutDetails(result: unknown): void {
   const { degraded }: { degraded?: unknown } = Object(result);
   if (!Array.isArray(degraded) || degraded.length === 0) return;
   degraded.splice(0, degraded.length, "Results may be incomplete just now. `stillroom status` tells the owner why.");
-}
-
-/** Outside data through its schema. A fault is an `invalid_input` error that names the field. */
-export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input);
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  const field = issue?.path.join(".") || undefined;
-  throw new StillroomError("invalid_input", `${field ?? "The request"}: ${issue?.message}`, { field });
 }

@@ -4,10 +4,11 @@
 // Calling an operation.
 
 export { codeOf, messageOf, StillroomError } from "../notes/errors.js";
+export { parseInput } from "../notes/inputs.js";
 export type { Environment } from "../notes/paths.js";
 export { jsonBody, requestFields } from "../notes/request.js";
 export type { Settings } from "../notes/settings/load.js";
-export { authorised, defineOperation, type Operation, parseInput, perform, type Session } from "./operation.js";
+export { authorised, defineOperation, type Operation, perform, type Session } from "./operation.js";
 
 // The operations.
 
@@ -110,8 +111,9 @@ export { openScreen, type Screen } from "./screen.js";
 export { visibleTo } from "../access/caller.js";
 export { openWriter, type Question } from "../models/writer.js";
 export { withLock } from "../notes/lock.js";
+export { sentencesOf } from "../notes/sentences.js";
 export { claimOf, disagree } from "../promoters/facts/claims.js";
-export { clausesOf, sentencesOf } from "../promoters/language/clauses.js";
+export { clausesOf } from "../promoters/language/clauses.js";
 export { allTerms, areOpposed, gistOf, isRepeat } from "../promoters/language/gist.js";
 export { asSentence, lacking, plainQuotes, stemsOf } from "../promoters/language/words.js";
 export { groundingOf } from "../promoters/model/grounding.js";

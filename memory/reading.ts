@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import { distance } from "fastest-levenshtein";
-import picomatch from "picomatch";
 import { z } from "zod";
 import { visibleTo } from "../access/caller.js";
 import { conditionOf, type Filter, facet } from "../indexers/filter.js";
@@ -15,9 +14,8 @@ import { walk } from "../notes/walk.js";
 import { defineOperation, type Session } from "./operation.js";
 
 const MAX_REPLY_CHARS = 200_000;
-const MAX_NOTES = 100;
 
-const textSchema = z.object({
+export const textSchema = z.object({
   file: z.string(),
   path: z.string(),
   docid: z.string(),
@@ -25,7 +23,7 @@ const textSchema = z.object({
   text: z.string(),
 });
 
-const lineFields = {
+export const lineFields = {
   maxLines: z.int().min(1).optional(),
   lineNumbers: z.boolean().default(true).describe("Put its number before each line."),
 };
@@ -64,49 +62,12 @@ export const getNote = defineOperation({
   },
 });
 
-export const getNotes = defineOperation({
-  summary: "Read several notes at once. Pick this when you know their names or folder.",
-  access: "read",
-  input: z.object({
-    pattern: z
-      .string()
-      .min(1)
-      .max(4096)
-      .describe("A glob over collection/path, or a comma-separated list of paths and docids."),
-    maxBytes: z.int().min(1).default(10_240).describe("Larger notes are named and skipped."),
-    ...lineFields,
-  }),
-  output: z.object({ notes: z.array(textSchema), skipped: z.array(z.string()) }),
-  async run(session, { pattern, maxBytes, ...lines }) {
-    const names =
-      findNote(session, pattern) || /\{.*,.*\}/.test(pattern)
-        ? [pattern]
-        : pattern.split(",").map((name) => name.trim());
-    const found = names.filter(Boolean).map((name) => ({ name, notes: matching(session, name) }));
-    const notes = [...new Map(found.flatMap(({ notes }) => notes.map((note) => [note.row, note]))).values()];
-    if (notes.length === 0) throw notFound(session, pattern);
-    const skipped = found.filter(({ notes }) => notes.length === 0).map(({ name }) => `No note matches ${name}.`);
-    if (notes.length > MAX_NOTES) skipped.push(`Only the first ${MAX_NOTES} notes are shown. Narrow the pattern.`);
-    const texts: z.output<typeof textSchema>[] = [];
-    for (const note of notes.slice(0, MAX_NOTES)) {
-      if (note.bodySize > maxBytes)
-        skipped.push(`${note.file} has ${note.bodySize} bytes, more than maxBytes. Use get.`);
-      else
-        await textToShow(session, note, lines).then(
-          (text) => texts.push(text),
-          () => skipped.push(`${note.file} could not be read.`),
-        );
-    }
-    return { notes: texts, skipped };
-  },
-});
-
 function readable({ caller }: Session): Filter {
   return visibleTo(caller, { includeSuperseded: true });
 }
 
 /** Only the index is consulted, so no path leads to a file that is not a note, or that the caller may not see. */
-function findNote(session: Session, reference: string): NoteRecord | undefined {
+export function findNote(session: Session, reference: string): NoteRecord | undefined {
   const { metadata } = session.indexes;
   const named = metadata.resolve(reference.replace(/^qmd:\/\//, ""), readable(session));
   const docid = /^#?([0-9a-f]{6})$/i.exec(reference)?.[1]?.toLowerCase();
@@ -127,7 +88,7 @@ export async function currentText({ indexes: { settings } }: Session, note: Note
   return withoutEmbeddedData(note.standing.muted.length > 0 ? withoutMuted(text, note.standing.muted) : text);
 }
 
-async function textToShow(
+export async function textToShow(
   session: Session,
   note: NoteRecord,
   { fromLine = 1, maxLines, lineNumbers }: Lines,
@@ -142,30 +103,13 @@ async function textToShow(
   return { file: note.file, path: note.path, docid: docidOf(note), title: note.title, text };
 }
 
-function visibleNames(session: Session): { row: number; path: string; files: string[] }[] {
+export function visibleNames(session: Session): { row: number; path: string; files: string[] }[] {
   const { metadata } = session.indexes;
   const visible = select(metadata, conditionOf(readable(session)));
   return metadata.names().filter(({ row }) => visible.has(row));
 }
 
-function matching(session: Session, name: string): NoteRecord[] {
-  const exact = findNote(session, name);
-  if (exact || !/[*?[{]/.test(name)) return exact ? [exact] : [];
-  if (name.split("*").length > 12)
-    throw new StillroomError("too_large", "A glob may have at most 11 stars.", { field: "pattern" });
-  const matches = picomatch(name.replace(/^qmd:\/\//, "").normalize("NFC"), { noextglob: true });
-  const spellings = ({ path, files }: { path: string; files: string[] }): string[] => [
-    path,
-    ...files,
-    ...files.map((file) => file.replace(/^[^/]*\//, "")),
-  ];
-  const rows = visibleNames(session).filter((note) =>
-    spellings(note).some((spelling) => matches(spelling.normalize("NFC"))),
-  );
-  return rows.slice(0, MAX_NOTES + 1).flatMap(({ row }) => session.indexes.metadata.byRow(row) ?? []);
-}
-
-function notFound(session: Session, name: string): StillroomError {
+export function notFound(session: Session, name: string): StillroomError {
   const wanted = basename(name).toLowerCase().slice(0, 100);
   const apart = visibleNames(session).map(({ path, files }) => ({
     file: files[0],

@@ -2,7 +2,7 @@ import type { LlamaEmbeddingContext, LlamaModel } from "node-llama-cpp";
 import type { Environment } from "../notes/paths.js";
 import type { Settings } from "../notes/settings/load.js";
 import { DEFAULT_EMBEDDING_MODEL } from "../notes/settings/models.js";
-import type { Embedding } from "./embedder.js";
+import type { Embedding } from "./embedding.js";
 import { reasonOf, unavailable } from "./errors.js";
 import { modelFile, type OpenOptions } from "./fetch/model-file.js";
 import { contextSizeOf, firstTokens, isOnGpu, spreadOverCores, startModel } from "./llama.js";

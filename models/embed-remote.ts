@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Settings } from "../notes/settings/load.js";
 import { sliceWhole } from "../notes/text.js";
 import { within } from "./deadline.js";
-import type { Embedding } from "./embedder.js";
+import type { Embedding } from "./embedding.js";
 import { Endpoint, Refusal } from "./endpoint.js";
 import { unavailable } from "./errors.js";
 import { RightOfWay } from "./right-of-way.js";

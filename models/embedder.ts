@@ -3,20 +3,12 @@ import { basename } from "node:path";
 import type { Settings } from "../notes/settings/load.js";
 import { DEFAULT_EMBEDDING_MODEL } from "../notes/settings/models.js";
 import { sha256, slugify } from "../notes/text.js";
+import type { Embedding } from "./embedding.js";
 import type { OpenOptions } from "./fetch/model-file.js";
 import { locateModel } from "./fetch/source.js";
 
 export type { Progress } from "./fetch/hub.js";
 export type { OpenOptions };
-
-/** Turns text into vectors of unit length. Text past the model's limit is cut, never refused. */
-export interface Embedding {
-  /** Never waits behind passages. */
-  embedQuery(text: string): Promise<Float32Array>;
-  /** One vector for each text, in order. It spreads them over the cores, and stands aside for queries. */
-  embedPassages(texts: readonly string[], signal?: AbortSignal): Promise<Float32Array[]>;
-  close(): Promise<void>;
-}
 
 export interface Embedder extends Embedding {
   /** Vectors may be compared only if their embedders have the same id. */

@@ -1,7 +1,6 @@
-import { createRequire } from "node:module";
-import type { default as MarkdownIt, Token } from "markdown-it";
+import { type Block, blocksOf } from "./blocks.js";
 import { withoutEmbeddedData } from "./hidden.js";
-import { oneLine, sliceWhole } from "./text.js";
+import { sliceWhole } from "./text.js";
 
 /** A few whole paragraphs under one heading. Its text is the note's own lines, so the nth is line `line + n`. */
 export interface Passage {
@@ -24,26 +23,6 @@ export interface Outline {
 const ENOUGH_CHARS = 300;
 const MAX_CHARS = 1000;
 const LINE_COMMENT = /^<!--(?:(?!-->).){0,2000}-->[ \t]*$/gm;
-
-let markdown: InstanceType<typeof MarkdownIt> | undefined;
-
-/** Block tokens only. The parser is loaded at first use, since most commands read no note. */
-export function tokensOf(text: string): Token[] {
-  if (!markdown) {
-    const Parser: typeof MarkdownIt = createRequire(import.meta.url)("markdown-it");
-    markdown = new Parser({ html: true });
-    markdown.core.ruler.enableOnly(["block"]);
-  }
-  return markdown.parse(text, {});
-}
-
-interface Block {
-  kind: "heading" | "code" | "prose";
-  from: number;
-  to: number;
-  depth: number;
-  label: string;
-}
 
 /** Splits a note's body, whose first line is `firstLine` of the file. */
 export function outline(body: string, firstLine: number): Outline {
@@ -78,23 +57,6 @@ export function outline(body: string, firstLine: number): Outline {
   const title = blocks.find((block, place) => block.kind === "heading" && (block.depth === 1 || place === 0))?.label;
   const prose = blocks.filter(({ kind }) => kind !== "code").map(sliceOf);
   return { passages, title: title || undefined, prose: prose.join("\n") };
-}
-
-/** Blocks cover every line: whatever the parser passes over, such as a link definition, joins the block before it. */
-function blocksOf(text: string, lineCount: number): Block[] {
-  const tokens = tokensOf(text);
-  const blocks: Block[] = [{ kind: "prose", from: 0, to: lineCount, depth: 0, label: "" }];
-  for (const [place, { type, map, level, tag }] of tokens.entries()) {
-    const isItem = type === "list_item_open" && level === 1;
-    if (!map || (!isItem && (level > 0 || type.endsWith("list_open")))) continue;
-    const last = blocks.at(-1);
-    if (last) last.to = map[0];
-    if (map[0] === 0) blocks.pop();
-    const kind = type === "heading_open" ? "heading" : type === "fence" || type === "code_block" ? "code" : "prose";
-    const label = kind === "heading" ? sliceWhole(oneLine(tokens[place + 1]?.content ?? ""), 200) : "";
-    blocks.push({ kind, from: map[0], to: lineCount, depth: Number(tag.slice(1)), label });
-  }
-  return blocks;
 }
 
 /** Pieces of at most MAX_CHARS, cut at a line's end, else a sentence's, else a word's. */

@@ -1,5 +1,5 @@
 import type { Keywords } from "./keywords.js";
-import type { Ranked } from "./rank.js";
+import type { Ranked } from "./signals.js";
 
 /** Below this, a reply says that nothing relevant was found. docs/benchmarks.md gives its false alarms and misses. */
 export const RELEVANCE_THRESHOLD = 0.5;

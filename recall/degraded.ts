@@ -1,7 +1,7 @@
 import type { Indexes } from "../indexers/indexes.js";
 import { scanState } from "../indexers/metadata/queries.js";
 import { describeFullDisk, isDiskFull } from "../notes/disk.js";
-import type { Mode } from "./rank.js";
+import type { Mode } from "./query.js";
 
 /** What a search in this mode cannot see just now, each with its fix. "No results" then means that nothing matched. */
 export function shortfalls({ settings, metadata, fulltext, semantic, isCurrent }: Indexes, mode: Mode): string[] {

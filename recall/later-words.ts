@@ -4,11 +4,12 @@ import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { type Selection, select } from "../indexers/metadata/selection.js";
 import { isPinned } from "../notes/note.js";
+import { sentencePieces } from "../notes/sentences.js";
 import { type Bearing, bearingOn } from "./bearing.js";
 import { sourcesOf } from "./candidate.js";
 import { Chronology, isAfter, type Moment } from "./chronology.js";
 import { isDialogue, isStatement, isStating, linesOf, Remarks, SPEAKER_LABEL } from "./remarks.js";
-import { type Excerpt, sentencesOf } from "./snippet.js";
+import type { Excerpt } from "./snippet.js";
 import { contentTerms, rootsOf } from "./vocabulary.js";
 
 export const laterWordSchema = z.object({
@@ -78,7 +79,7 @@ export class LaterWords {
 
   #find(note: NoteRecord, lines: readonly Excerpt[]): Found[] {
     const claims = this.#claimsIn(note, lines).flatMap(({ line, text }) =>
-      sentencesOf(text.replace(SPEAKER_LABEL, "")).map((sentence) => ({ line, sentence })),
+      sentencePieces(text.replace(SPEAKER_LABEL, "")).map((sentence) => ({ line, sentence })),
     );
     if (claims.length === 0) return [];
     const rows = this.#notesToRead(note, claims.map(({ sentence }) => sentence).join(" "));

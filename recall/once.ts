@@ -1,5 +1,5 @@
 import { termsOf } from "../indexers/fulltext/terms.js";
-import { STOP_WORDS } from "./query.js";
+import { STOP_WORDS } from "../notes/stop-words.js";
 
 /** A title drops a word or two of its statement, and a statement of the words that it was made from. */
 const SAME_SHARE = 0.8;

@@ -1,8 +1,9 @@
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { lineBreaks } from "../notes/passages.js";
+import { sentencePieces } from "../notes/sentences.js";
 import type { Gauge } from "./budget.js";
 import { type LaterWord, type LaterWords, quoteLaterWord } from "./later-words.js";
-import { type Excerpt, sentencesOf } from "./snippet.js";
+import type { Excerpt } from "./snippet.js";
 
 /** What a context quotes from one note. */
 export interface Quotation {
@@ -100,7 +101,7 @@ export class Packing {
   /** Adds as many of an excerpt's first sentences as fit, and marks the cut. */
   addStart(source: Omit<Quotation, "excerpts">, { line, text }: Excerpt, share = 1): boolean {
     if (this.add(source, { line, text }, share)) return true;
-    const sentences = sentencesOf(text);
+    const sentences = sentencePieces(text);
     for (let count = sentences.length - 1; count > 0; count--) {
       const start = `${sentences.slice(0, count).join("").trimEnd()} …`;
       if (this.hasRoomFor(start, share) && this.add(source, { line, text: start }, share)) return true;

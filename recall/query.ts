@@ -1,5 +1,6 @@
 import type { Phrase } from "../indexers/fulltext/engine.js";
 import { fold, termOf, termsOf, UNSPACED_CHARACTER, wordsOf } from "../indexers/fulltext/terms.js";
+import { STOP_WORDS } from "../notes/stop-words.js";
 import { type Period, periodIn } from "./period.js";
 
 /** Something to look for by keyword. */
@@ -28,19 +29,13 @@ export interface Query {
   period?: Period;
 }
 
+export type Mode = "keyword" | "semantic" | "hybrid";
+
 export interface QueryOptions {
   now: Date;
   /** Quotes and `-word` are ordinary text, as in a prompt that was not written as a search. */
   plain?: boolean;
 }
-
-export const STOP_WORDS = new Set(
-  `a about after again all also am an and any are as at be because been before being between both but by can could did do
-  does doing during each for from had has have having he her here hers him his how i if in into is it its just me might
-  more most my nor of on onto or other our please she should so some such than that the their them then there these they
-  this those through to too us very was we were what when where which while who whom whose why will with would you your
-  i'm i've i'd i'll it's what's that's there's let's we're you're`.split(/\s+/),
-);
 
 /** A pasted page is searched by its first words and its meaning. */
 const MAX_CLUES = 48;

@@ -10,12 +10,14 @@ import { shortfalls } from "./degraded.js";
 import { gather } from "./gather.js";
 import { matchKeywords } from "./keyword-match.js";
 import { type Keyword, weighKeywords } from "./keywords.js";
+import type { Mode } from "./query.js";
 import { parseQuery } from "./query.js";
 import { rerank } from "./rerank.js";
+import type { Ranked } from "./signals.js";
 import { type Evidence, measure, type Signals, WEIGHTS } from "./signals.js";
 import { completions } from "./spelling.js";
 
-export type Mode = "keyword" | "semantic" | "hybrid";
+export type { Mode, Ranked };
 
 export interface RankOptions {
   filter?: Filter;
@@ -31,13 +33,6 @@ export interface RankOptions {
   now?: Date;
   /** For measuring what each signal is worth. */
   weights?: Signals;
-}
-
-export interface Ranked extends Evidence {
-  /** From 0 to 1. It orders one query's hits, and says nothing of whether any is relevant: `confidence` does. */
-  score: number;
-  /** What the reranker added. */
-  reranked?: number;
 }
 
 export interface Ranking {

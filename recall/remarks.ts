@@ -2,8 +2,9 @@ import { LRUCache } from "lru-cache";
 import type { Cursor, MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { textOf } from "../notes/note.js";
+import { sentencePieces } from "../notes/sentences.js";
 import { shorten } from "../notes/text.js";
-import { type Excerpt, sentencesOf } from "./snippet.js";
+import type { Excerpt } from "./snippet.js";
 import { rootsOf } from "./vocabulary.js";
 
 /** One sentence that a person said, or that a short working note states. */
@@ -73,7 +74,7 @@ function spokenLines(metadata: MetadataIndex, note: NoteRecord): Excerpt[] {
 
 function remarksIn(metadata: MetadataIndex, note: NoteRecord): Remark[] {
   return spokenLines(metadata, note).flatMap(({ line, text }) =>
-    sentencesOf(text).map((sentence, nth, all) => {
+    sentencePieces(text).map((sentence, nth, all) => {
       const around =
         [text, sentence + (all[nth + 1] ?? "")].find(({ length }) => length <= QUOTATION_CHARS) ?? sentence;
       return {

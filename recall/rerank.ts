@@ -4,7 +4,7 @@ import { openReranker, type Reranker } from "../models/reranker.js";
 import { StillroomError } from "../notes/errors.js";
 import type { Settings } from "../notes/settings/load.js";
 import { passageOf } from "./candidate.js";
-import type { Ranked } from "./rank.js";
+import type { Ranked } from "./signals.js";
 
 const PASSAGES_RERANKED = 12;
 /** The reranker's share of a score. Added to the other signals it helps; alone it does worse than they do. */

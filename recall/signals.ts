@@ -37,6 +37,13 @@ export interface Evidence {
   cosine?: number;
 }
 
+export interface Ranked extends Evidence {
+  /** From 0 to 1. It orders one query's hits, and says nothing of whether any is relevant: `confidence` does. */
+  score: number;
+  /** What the reranker added. */
+  reranked?: number;
+}
+
 export interface Measures {
   matches?: KeywordMatch[];
   meaning?: Meaning;

@@ -1,5 +1,6 @@
 import { termsOf } from "../indexers/fulltext/terms.js";
 import { lineBreaks, type Passage } from "../notes/passages.js";
+import { sentencePieces } from "../notes/sentences.js";
 import { shorten } from "../notes/text.js";
 import type { Keyword } from "./keywords.js";
 
@@ -7,13 +8,6 @@ import type { Keyword } from "./keywords.js";
 export interface Excerpt {
   line: number;
   text: string;
-}
-
-const SENTENCE = /[^\n]*?(?:[.!?…]["”')\]*]*(?: +|$)|[。！？]|$)\n*/gm;
-
-/** The text in sentences and lines, which joined give it back whole. */
-export function sentencesOf(text: string): string[] {
-  return text.match(SENTENCE)?.filter(Boolean) ?? [];
 }
 
 /** How much of the query some text holds, with rare words counting for more. */
@@ -32,7 +26,7 @@ export function snippetOf({ line, text }: Passage, keywords: readonly Keyword[],
     `[\\s\\S]{1,${Math.ceil(maxChars / 3)}}(?:\\s|$)|[\\s\\S]{1,${Math.ceil(maxChars / 6)}}`,
     "gu",
   );
-  const parts = sentencesOf(text).flatMap((sentence) =>
+  const parts = sentencePieces(text).flatMap((sentence) =>
     sentence.length > maxChars - 2 ? (sentence.match(piece) ?? []) : sentence,
   );
   const weights = parts.map((part) => keywordWeight(part, keywords));

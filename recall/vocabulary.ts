@@ -1,5 +1,5 @@
 import { termsOf, UNSPACED_CHARACTER } from "../indexers/fulltext/terms.js";
-import { STOP_WORDS } from "./query.js";
+import { STOP_WORDS } from "../notes/stop-words.js";
 
 // These lists only weigh words. In a language that they lack, remarks are matched on their shared words alone.
 

@@ -1,5 +1,5 @@
+import { OPERATIONS } from "../mcp/operations.js";
 import type { Runner, Tool } from "../mcp/tool.js";
-import { OPERATIONS } from "../memory/operations.js";
 import { codeOf, StillroomError } from "../notes/errors.js";
 import { type Environment, resolvePaths } from "../notes/paths.js";
 import { isPaused, sessionIdIn } from "../notes/pause.js";

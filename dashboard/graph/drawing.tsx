@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Graph } from "../api.js";
 import { counted } from "../format.js";
-import type { Graph } from "./graph.js";
 import { layOut, type Placed } from "./layout.js";
 
 /** Pointing at a node, or tabbing to it, dims all but its neighbours. Choosing it puts it in the middle. */

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useAnswer } from "../answers.js";
+import type { Graph } from "../api.js";
 import { counted, dateText } from "../format.js";
 import { NoteLinks } from "../parts/labels.js";
 import { Facts } from "../parts/layout.js";
 import { hrefOf } from "../route.js";
-import type { Graph } from "./graph.js";
 
 const NOTES_SHOWN = 5;
 const TIES_SHOWN = 10;

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useAnswer } from "../answers.js";
-import type { Output } from "../api.js";
 import { Segments } from "../parts/controls.js";
 import { Icon } from "../parts/icon.js";
 import { Heading } from "../parts/layout.js";
@@ -9,8 +8,6 @@ import { Empty, Loaded } from "../parts/states.js";
 import { hrefOf, type Params, setParams } from "../route.js";
 import { Drawing } from "./drawing.js";
 import { EntityCard } from "./entity.js";
-
-export type Graph = Output<"graph">;
 
 const DEPTHS: [string, string][] = [
   ["1", "1 step"],

@@ -1,5 +1,5 @@
 import { type Force, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
-import type { Graph } from "./graph.js";
+import type { Graph } from "../api.js";
 
 export type Placed = Graph["nodes"][number] & { x: number; y: number; radius: number; label: string };
 

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import { change } from "../answers.js";
+import type { Note } from "../api.js";
 import { Action } from "../parts/controls.js";
 import { Icon } from "../parts/icon.js";
-import type { Note } from "./note.js";
 
 /** The API cuts a text about here, and saving a part would lose the rest. */
 const WHOLE_TEXT_CHARS = 99_000;

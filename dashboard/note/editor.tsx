@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { change } from "../answers.js";
+import type { Note } from "../api.js";
 import { Action } from "../parts/controls.js";
 import { useFocus } from "../parts/use-focus.js";
-import type { Note } from "./note.js";
 
 /** A correction that cannot be saved stays in the field. */
 export function Editor({ note, onClose }: { note: Note; onClose(): void }): VNode {

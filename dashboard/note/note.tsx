@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { change, useAnswer } from "../answers.js";
-import type { Output } from "../api.js";
+import type { Note } from "../api.js";
 import { counted } from "../format.js";
 import { Action, Segments } from "../parts/controls.js";
 import { Byline, NoteLink } from "../parts/labels.js";
@@ -14,8 +14,6 @@ import { Editor } from "./editor.js";
 import { Provenance } from "./provenance.js";
 import { Related } from "./related.js";
 import { Versions } from "./versions.js";
-
-export type Note = Output<"note">;
 
 const TABS: [string, string][] = [
   ["", "Note"],

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { Note } from "../api.js";
 import { dateText } from "../format.js";
 import { Byline, NoteLink, Reasons } from "../parts/labels.js";
 import { Panel } from "../parts/layout.js";
 import { Sentence } from "../parts/states.js";
-import type { Note } from "./note.js";
 
 type Step = Note["provenance"][number];
 

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
+import type { Note } from "../api.js";
 import { counted, dateText } from "../format.js";
 import { NoteLinks, When } from "../parts/labels.js";
 import { Facts } from "../parts/layout.js";
 import { hrefOf } from "../route.js";
-import type { Note } from "./note.js";
 
 /** What is known about a note, and what it is tied to. */
 export function Related({ note }: { note: Note }): VNode {

@@ -1,9 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { toast } from "../answers.js";
 import { Sentence } from "../parts/states.js";
-import { createStore } from "../store.js";
-
-export const toast = createStore<{ text: string; isFailure: boolean } | undefined>(undefined);
 
 /** The outcome of the latest change. The region is always there, or screen readers would not announce it. */
 export function Toast(): VNode {

@@ -196,7 +196,7 @@ export class MetadataIndex {
 
   /** Files that could not be read in full or that repeat another, and links that were not followed. */
   problems(): Problem[] {
-    const repeats = duplicates(this).map(({ path, original }): Problem => {
+    const repeats = duplicates(this.db).map(({ path, original }): Problem => {
       return { path, kind: "duplicate", message: `it is a second copy of ${original}; merge them, and delete one` };
     });
     return [...this.db.all<Problem>("SELECT path, kind, message FROM problems ORDER BY path"), ...repeats];

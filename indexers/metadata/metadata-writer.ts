@@ -121,8 +121,8 @@ function updateRetirement(index: MetadataIndex, row: number | null | undefined):
 function updateDependants(index: MetadataIndex, note: { key: string; path: string }): void {
   const sql = `UPDATE notes SET retired = ?, superseded_by = ?
     WHERE row = ? AND (retired IS NOT ? OR superseded_by IS NOT ?) RETURNING row`;
-  for (const row of dependants(index, note)) {
-    const { day, row: newer } = successorOf(index, row) ?? {};
+  for (const row of dependants(index.db, note)) {
+    const { day, row: newer } = successorOf(index.db, row) ?? {};
     if (index.db.value(sql, day, newer, row, day, newer)) announce(index, row);
   }
 }

@@ -1,7 +1,7 @@
 // Which note supersedes which. A sync tool may leave several files of one note, and none of them may outlive it.
 import { ownerKey } from "../../notes/scope.js";
+import type { Database } from "../database.js";
 import { facet } from "../filter.js";
-import type { MetadataIndex } from "./metadata-index.js";
 import type { FileRecord } from "./record.js";
 
 interface Successor {
@@ -20,7 +20,7 @@ export function originalPath(path: string): string | undefined {
 }
 
 /** The notes whose retirement depends on a note with this identity and path: itself, its twins and its copies. */
-export function dependants({ db }: MetadataIndex, { key, path }: Pick<FileRecord, "key" | "path">): number[] {
+export function dependants(db: Database, { key, path }: Pick<FileRecord, "key" | "path">): number[] {
   const sql = `SELECT row FROM (SELECT row FROM notes WHERE key = ? LIMIT ${MAX_TWINS})
     UNION SELECT row FROM notes WHERE path = ? UNION SELECT note FROM facets WHERE facet = ?`;
   return db.column(sql, key, path, facet("copy_of", path));
@@ -30,14 +30,13 @@ export function dependants({ db }: MetadataIndex, { key, path }: Pick<FileRecord
  * The first note that supersedes this one, or a twin of it: another file of the same owner with the same `id`. Failing
  * that, a conflict copy gives way to its original, from its own first day.
  */
-export function successorOf(index: MetadataIndex, row: number): Successor | undefined {
-  const { db } = index;
+export function successorOf(db: Database, row: number): Successor | undefined {
   const note = db.get<{ key: string; path: string; day: string }>(
     "SELECT key, path, day FROM notes WHERE row = ?",
     row,
   );
   if (!note) return undefined;
-  const ownerOf = (one: number): string => ownerKey(index.byRow(one)?.scope ?? {});
+  const ownerOf = (one: number): string => ownerKey(recordOf(db, one).scope);
   const others = db.column<number>(
     `SELECT row FROM notes WHERE key = ? AND row != ? LIMIT ${MAX_TWINS}`,
     note.key,
@@ -55,13 +54,19 @@ export function successorOf(index: MetadataIndex, row: number): Successor | unde
 }
 
 /** Every file that repeats the identity of another, or is a conflict copy of it. Links to one file do not count. */
-export function duplicates(index: MetadataIndex): { path: string; original: string }[] {
-  const rows = index.db.column<number>(
+export function duplicates(db: Database): { path: string; original: string }[] {
+  const rows = db.column<number>(
     `SELECT row FROM notes WHERE key IN (SELECT key FROM notes GROUP BY key HAVING count(*) BETWEEN 2 AND ${MAX_TWINS})
      UNION SELECT note FROM facets WHERE facet >= 'copy_of:' AND facet < 'copy_of;'`,
   );
-  return index.byRows(rows).flatMap(({ path, key, inode }) => {
-    const original = index.byPath(originalPath(path) ?? "") ?? index.byKey(key);
-    return original && original.inode !== inode ? { path, original: original.path } : [];
+  return rows.flatMap((row) => {
+    const { path, key, inode } = recordOf(db, row);
+    const sql = "SELECT row FROM notes WHERE path = ? OR key = ? ORDER BY length(path), path LIMIT 1";
+    const original = recordOf(db, db.value(sql, originalPath(path), key) ?? row);
+    return original.inode === inode ? [] : { path, original: original.path };
   });
+}
+
+function recordOf(db: Database, row: number): FileRecord {
+  return JSON.parse(db.value("SELECT record FROM records WHERE note = ?", row) ?? "{}");
 }

@@ -13,7 +13,8 @@ import { sha256 } from "../../notes/text.js";
 import { followJournal } from "./follow-journal.js";
 import type { MetadataIndex } from "./metadata-index.js";
 import { putNote, removeNote, resolveCommonNames, setProblem } from "./metadata-writer.js";
-import { type FileRecord, type Reading, readingOf } from "./record.js";
+import { readingOf } from "./reading.js";
+import type { FileRecord, Reading } from "./record.js";
 import { NO_STANDING } from "./standing.js";
 import { atOrBelow, type Survey, stampOf, survey } from "./survey.js";
 

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { narrowed, visibleTo } from "../../access/caller.js";
+import { narrowed } from "../../access/caller.js";
 import { isCurrent } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { textOf } from "../../notes/note.js";
 import { scopeKeyOf, scopeSchema } from "../../notes/scope.js";
 import { entriesFor } from "../audit/entries.js";
 import { limitInput, nameInput, scopeInput } from "../inputs.js";
+import { notesIn } from "../lookup.js";
 import { isVisible, type Memory, memorySchema, metadataOf, statementOf } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
 import { shown } from "./shown.js";
@@ -95,14 +96,10 @@ export const reflections = defineOperation({
   },
 });
 
-function notesOf(
-  { indexes: { metadata }, caller }: Session,
-  kinds: string[],
-  input: z.output<typeof lessonInput>,
-): NoteRecord[] {
+function notesOf(session: Session, kinds: string[], input: z.output<typeof lessonInput>): NoteRecord[] {
   const words = input.query?.toLowerCase().match(/\S+/g) ?? [];
   const holdsWords = ({ row }: NoteRecord): boolean => {
-    const text = metadata
+    const text = session.indexes.metadata
       .sections(row, 1)[0]
       ?.passages.map((passage) => passage.text.toLowerCase())
       .join("\n");
@@ -111,7 +108,7 @@ function notesOf(
   const limit = words.length > 0 ? NOTES_READ : input.limit * 2;
   // One kind at a time, which the index answers without walking other notes.
   return kinds
-    .flatMap((kind) => metadata.list(visibleTo(caller, { kinds: [kind] }), { limit }))
+    .flatMap((kind) => notesIn(session, { kinds: [kind] }, { limit }))
     .filter((note) => isCurrent(note) && holdsWords(note))
     .sort((a, b) => b.time.localeCompare(a.time))
     .slice(0, input.limit);

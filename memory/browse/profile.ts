@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { exactly, narrowed, visibleTo } from "../../access/caller.js";
+import { exactly, narrowed } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
 import { isCurrent } from "../../indexers/liveness.js";
 import { shorten } from "../../notes/text.js";
 import { limitInput, namesInput, scopeInput } from "../inputs.js";
+import { notesIn } from "../lookup.js";
 import { type Memory, memorySchema, statementOf } from "../memory.js";
 import { defineOperation } from "../operation.js";
 import { shown, textCharsInput } from "./shown.js";
@@ -29,10 +30,9 @@ export const profile = defineOperation({
   }),
   async run(outer, input) {
     const session = narrowed(outer, input);
-    const { caller, indexes } = session;
+    const { caller } = session;
     const where = { all: [facet("field", "kind"), exactly(caller.scope, ["user"]), { not: facet("tier", "session") }] };
-    const notes = indexes.metadata
-      .list(visibleTo(caller, { kinds: input.kinds, where }), { limit: NOTES_READ })
+    const notes = notesIn(session, { kinds: input.kinds, where }, { limit: NOTES_READ })
       .filter(isCurrent)
       .sort((a, b) => Number(b.fields.importance ?? 0.5) - Number(a.fields.importance ?? 0.5));
     const byKind = new Map<string, Memory[]>();

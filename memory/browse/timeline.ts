@@ -1,11 +1,10 @@
 import { z } from "zod";
-import type { Condition } from "../../indexers/filter.js";
+import { shorten } from "../../notes/text.js";
 import { filterInput, limitInput, offsetInput, searchFilter, timeInput } from "../inputs.js";
+import { pageIn } from "../lookup.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
-import { shown, textCharsInput } from "./shown.js";
-
-const fieldFor = (bound: string): "time" | "day" => (bound.includes("T") ? "time" : "day");
+import { textCharsInput } from "./shown.js";
 
 export const timeline = defineOperation({
   summary: "List memories in order of time, with their text. Pick this for what happened between two dates.",
@@ -25,18 +24,8 @@ export const timeline = defineOperation({
     nextOffset: z.int().optional().describe("Absent on the last page."),
   }),
   async run(session, input) {
-    const { from, to, order, limit, offset, includeSuperseded } = input;
-    const filter = searchFilter(session, input);
-    const all: Condition[] = filter.where ? [filter.where] : [];
-    if (from) all.push({ field: fieldFor(from), from });
-    if (to) all.push({ field: fieldFor(to), to });
-    const notes = session.indexes.metadata.list(
-      { ...filter, where: { all }, includeSuperseded: includeSuperseded && !filter.asOf },
-      { order, offset, limit: limit + 1 },
-    );
-    return {
-      memories: await shown(session, notes.slice(0, limit), input.textChars),
-      nextOffset: notes.length > limit ? offset + limit : undefined,
-    };
+    const filter = { ...searchFilter(session, input), includeSuperseded: input.includeSuperseded && !input.asOf };
+    const { memories, nextOffset } = await pageIn(session, filter, input);
+    return { memories: memories.map((one) => ({ ...one, text: shorten(one.text, input.textChars) })), nextOffset };
   },
 });

@@ -6,8 +6,8 @@ import { sentenceMark, withoutMuted } from "../../notes/muting.js";
 import { isPromoted, readNote } from "../../notes/note.js";
 import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
-import { blocksOf, withoutEmphasis } from "../../promoters/catalog/blocks.js";
 import { withCatalog } from "../../promoters/catalog/follow.js";
+import { proseOf, withoutEmphasis } from "../../promoters/catalog/prose.js";
 import {
   type Conflict,
   describeConflict,
@@ -80,7 +80,7 @@ async function overrule(
 function marksOf(body: string, sentence: string): string[] {
   const mark = sentenceMark(sentence);
   if (withoutMuted(body, [mark]) !== body) return [mark];
-  const blocks = blocksOf(body);
+  const blocks = proseOf(body);
   const holding = blocks.filter(({ text }) => withoutEmphasis(text).includes(sentence));
   return (holding.length > 0 ? holding : blocks).flatMap(({ marks }) => marks);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { definedParts, narrowedToWrite } from "../../access/caller.js";
 import { StillroomError } from "../../notes/errors.js";
+import { parseInput } from "../../notes/inputs.js";
 import { isMapping, parseJson } from "../../notes/json.js";
 import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
@@ -9,7 +10,7 @@ import { purgedShas } from "../archive/purge/tombstones.js";
 import { draftOf, type RememberInput, rememberInput } from "../draft.js";
 import { edgeInput, relate } from "../graph/relate.js";
 import { scopeInput } from "../inputs.js";
-import { defineOperation, parseInput } from "../operation.js";
+import { defineOperation } from "../operation.js";
 import { rememberMany, wasPurged } from "../remember.js";
 import { openScreen } from "../screen.js";
 import { MAX_LINES } from "./export.js";

@@ -7,7 +7,7 @@ import type { Occurrence } from "../promote/occurrences.js";
 import type { Content } from "./content.js";
 
 /** Raise it whenever reading a note would give something else, so that every note is read again. */
-const VERSION = "8";
+const VERSION = "9";
 
 const SCHEMA = `
   CREATE TABLE entries (row INTEGER PRIMARY KEY, scopeKey TEXT NOT NULL, tier TEXT NOT NULL, data TEXT NOT NULL);

@@ -5,7 +5,7 @@ import { shorten } from "../../notes/text.js";
 import { type Assertion, assertionsOf } from "../facts/assertions.js";
 import { lacking, stemsOf } from "../language/words.js";
 import { isLesson } from "../promote/note.js";
-import { blocksOf, withoutEmphasis } from "./blocks.js";
+import { proseOf, withoutEmphasis } from "./prose.js";
 
 /** One thing that a working note says, on one line. */
 export interface Point {
@@ -37,7 +37,7 @@ const TITLE_WORDS = stemsOf(
 
 /** Lines whose fingerprints are in `muted` are left out. */
 export function contentOf(note: Note, muted: readonly string[] = []): Content {
-  const blocks = blocksOf(withoutMuted(note.body.slice(0, MAX_READ_CHARS), muted));
+  const blocks = proseOf(withoutMuted(note.body.slice(0, MAX_READ_CHARS), muted));
   // A promoted note is its first paragraph: the rest is evidence.
   const paragraphs = isPromoted(note) ? blocks.slice(0, 1) : blocks;
   const isBrief =

@@ -1,7 +1,7 @@
 import { dayOf } from "../../notes/dates.js";
 import { shorten } from "../../notes/text.js";
 import type { Digest, Statement } from "./format.js";
-import { SENTENCE_END } from "./lines.js";
+import { SURE_SENTENCE_END } from "./lines.js";
 import { gist } from "./reply.js";
 
 const TITLE_CHARS = 72;
@@ -71,7 +71,7 @@ function picked(section: "goal" | "result", statements: readonly Statement[], ma
 
 function titleOf(goal: string): string {
   const request = goal.replace(/^(?:(?:ok(?:ay)?|so|hey|hi|please|plan|(?:can|could) you)[,:]? )+/i, "");
-  const [first = ""] = request.split(SENTENCE_END).flatMap((sentence) => sentence.split("; "));
+  const [first = ""] = request.split(SURE_SENTENCE_END).flatMap((sentence) => sentence.split("; "));
   const title = shorten((first.length < TITLE_CHARS / 6 ? request : first).replaceAll("`", ""), TITLE_CHARS);
   return title.replace(/[.:?]$/, "").replace(/^\p{Ll}(?=\p{Ll}*\s)/u, (letter) => letter.toUpperCase());
 }

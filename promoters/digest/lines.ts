@@ -1,9 +1,11 @@
+import { SENTENCE_END } from "../../notes/sentences.js";
 import { shorten } from "../../notes/text.js";
 
 const MAX_LINE_CHARS = 700;
 const MAX_SENTENCE_CHARS = 2000;
 
-export const SENTENCE_END = /(?<=[.!?])(?<!\b(?:[A-Z]|e\.g|i\.e|vs|Dr|Mrs?|Ms|St)\.)\s+(?=[^a-z\s])|(?<=[。！？])/;
+/** A reply is cut only where that is certain: not after an initial, nor before a word in lower case. */
+export const SURE_SENTENCE_END = new RegExp(String.raw`(?<!\b[A-Z]\.)(?:${SENTENCE_END.source})(?!(?<=\s)[a-z])`);
 
 /** The first lines that fit, and the last `keptAtEnd` however long the middle is. */
 export function linesWithin(lines: readonly string[], maxChars: number, keptAtEnd = 0): string[] {
@@ -17,7 +19,7 @@ export function linesWithin(lines: readonly string[], maxChars: number, keptAtEn
 /** A long paragraph is divided between sentences, so that forgetting one line takes little else with it. */
 export function inLines(paragraph: string): string[] {
   const lines: string[] = [];
-  for (const sentence of paragraph.split(SENTENCE_END).flatMap(inClauses)) {
+  for (const sentence of paragraph.split(SURE_SENTENCE_END).flatMap(inClauses)) {
     const last = lines.at(-1);
     if (last !== undefined && last.length + sentence.length < MAX_LINE_CHARS) {
       lines[lines.length - 1] = `${last}${/[。！？]$/.test(last) ? "" : " "}${sentence}`;

@@ -1,7 +1,7 @@
+import { tokensOf } from "../../notes/blocks.js";
 import { parseJson } from "../../notes/json.js";
-import { tokensOf } from "../../notes/passages.js";
 import { oneLine, shorten } from "../../notes/text.js";
-import { inLines, SENTENCE_END } from "./lines.js";
+import { inLines, SURE_SENTENCE_END } from "./lines.js";
 import { codeSpan } from "./wording.js";
 
 /** A heading, a paragraph, a list item or a table's row. */
@@ -41,7 +41,7 @@ export function findingLines(markdown: string): string[] {
     !NARRATION.test(sentence) && !FILLER.test(sentence) && !sentence.endsWith(":");
   const pieces = piecesOf(markdown).map(({ kind, text }) => ({
     kind,
-    text: kind === "paragraph" ? text.split(SENTENCE_END).filter(isFinding).join(" ") : text,
+    text: kind === "paragraph" ? text.split(SURE_SENTENCE_END).filter(isFinding).join(" ") : text,
   }));
   const lines = joined(pieces.filter(({ text }) => text)).flatMap(inLines);
   return lines.join("").length < SHORTEST_REMARK ? [] : lines;
@@ -50,7 +50,7 @@ export function findingLines(markdown: string): string[] {
 /** The first sentences of some lines, in at most `maxChars`. */
 export function gist(lines: readonly string[], maxChars: number): string {
   let text = "";
-  const sentences = lines.flatMap((line) => line.split(SENTENCE_END)).map((one) => one.replace(INTRODUCTION, ""));
+  const sentences = lines.flatMap((line) => line.split(SURE_SENTENCE_END)).map((one) => one.replace(INTRODUCTION, ""));
   const telling = sentences.filter((one) => one && !FILLER.test(one) && !SIGN_OFF.test(one));
   for (const sentence of telling.length > 0 ? telling : sentences) {
     if (text.length + sentence.length > maxChars && text.length > maxChars / 3) break;
@@ -61,7 +61,7 @@ export function gist(lines: readonly string[], maxChars: number): string {
 
 /** The question on which a reply ends, if it does. */
 export function closingQuestion(lines: readonly string[]): string | undefined {
-  const sentences = lines.slice(-1).flatMap((line) => line.split(SENTENCE_END));
+  const sentences = lines.slice(-1).flatMap((line) => line.split(SURE_SENTENCE_END));
   const question = sentences.slice(-2).findLast((sentence) => /[?？]$/.test(sentence));
   return question && shorten(question, 200);
 }

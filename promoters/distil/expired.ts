@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import type { Indexes } from "../../indexers/indexes.js";
-import { readingOf } from "../../indexers/metadata/record.js";
+import { readingOf } from "../../indexers/metadata/reading.js";
 import { pathOf } from "../../notes/collections.js";
 import { unlessMissing } from "../../notes/errors.js";
 import { parseNote, readNoteBytes } from "../../notes/note.js";

@@ -7,7 +7,6 @@ import { asProse, linkTo } from "../../store/edit.js";
 import type { Entry } from "../catalog/catalog.js";
 import { heldOn } from "../facts/compare.js";
 import { gistOf, Repeats } from "../language/gist.js";
-import type { Sentence, Summary } from "./summary.js";
 import { GENERAL } from "./topics.js";
 
 /** One thing that a page says, and the notes that say it, newest first. */
@@ -16,6 +15,15 @@ export interface Fact {
   heading: string;
   sources: NoteRecord[];
 }
+
+/** One sentence of a summary, and the notes that it rests on. */
+export interface Sentence {
+  text: string;
+  sources: NoteRecord[];
+}
+
+/** Paragraphs, each on one subject. */
+export type Summary = Sentence[][];
 
 const HEADINGS: Record<string, string> = {
   instruction: "Rules",

@@ -4,8 +4,9 @@ import { openWriter, type Writer, WriterError } from "../../models/writer.js";
 import type { Run } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
 import { isKeptFromModel } from "../lessons/consent.js";
+import type { Summary } from "./page.js";
 import { type Fact, isCurrentFact } from "./page.js";
-import { groundedSummary, inputOf, SUMMARY_QUESTION, type Summary } from "./summary.js";
+import { groundedSummary, inputOf, SUMMARY_QUESTION } from "./summary.js";
 
 /** What a topic's summary is made from. */
 export interface Material {

@@ -1,4 +1,5 @@
-import { REASON, sentencesOf } from "../language/clauses.js";
+import { sentencesOf } from "../../notes/sentences.js";
+import { REASON } from "../language/clauses.js";
 import { type Gist, gistOf } from "../language/gist.js";
 import { plainQuotes, stemOf, wordsOf } from "../language/words.js";
 import { CHANGE, type Claim, claimOf, claimOfRule, PASSING_OR_ADDED } from "./claims.js";

@@ -1,4 +1,4 @@
-import { masked } from "../language/clauses.js";
+import { masked } from "../../notes/sentences.js";
 import { allTerms, gistOf } from "../language/gist.js";
 import { takeValues, type Values } from "../language/values.js";
 import { lacking, plainQuotes, stemsOf } from "../language/words.js";

@@ -1,5 +1,5 @@
-import { oneLine, sliceWhole } from "../../notes/text.js";
-import { plainQuotes } from "./words.js";
+import { masked } from "../../notes/sentences.js";
+import { sliceWhole } from "../../notes/text.js";
 
 export interface Clause {
   /** Without the word that joined it to the one before. */
@@ -31,26 +31,15 @@ const QUESTION = new RegExp(`^${ASKS}`, "i");
 const FILLER = /,? (?:you know|i mean|i guess),|\b(?:kinda|sorta) /gi;
 const OPENER =
   /^(?:(?:ok(?:ay)?|oh|ah|hm+|well|yes|yeah|yep|sure|fine|great|thanks|alright|right|cool|good|hey|hi|no|nope|wait|stop|actually|honestly|personally|btw|by the way|fyi|important|note|again|as i said|i(?:'ve)? told you(?: before| already)?|one more thing|also)[,:!.-]+ ?|(?:and|but|so|also|btw|fyi|ok(?:ay)?|actually|please),? )+/i;
-const SENTENCE_END = /(?<=[.!?][)"”]?)(?<!\b(?:e\.g|i\.e|vs|etc|approx|mr|mrs|ms|dr|st|no)\.) (?=\S)|(?<=[。！？])/gi;
 
 /** Opens the part of a sentence that says why. */
 export const REASON =
   /\b(?:because|(?<!and |but )since(?! \d)|due to|so that|so we|as it|in order to|(?<!\b(?:decided|chose|chosen|agreed|opted|prefer|like|want|need|have|going|sure|remember) )to (?:avoid|keep|prevent|preserve|save|reduce))\b/i;
 
-/** The text with code and quotations blanked out, so that what they hold is not read as the speaker's grammar. */
-export function masked(text: string): string {
-  return plainQuotes(text).replace(/`[^`]{1,300}`|"[^"]{1,300}"|“[^”]{1,300}”/g, (span) => "Q".repeat(span.length));
-}
-
 function splitAt(text: string, boundary: RegExp): { from: number; to: number }[] {
   const cuts = [...masked(text).matchAll(boundary)];
   const starts = [0, ...cuts.map((cut) => cut.index + cut[0].length)];
   return starts.map((from, place) => ({ from, to: cuts[place]?.index ?? text.length }));
-}
-
-export function sentencesOf(text: string): string[] {
-  const line = oneLine(text);
-  return splitAt(line, SENTENCE_END).flatMap(({ from, to }) => line.slice(from, to).trim() || []);
 }
 
 /** The main clauses of an English sentence. People run them together, and a preference often sits before a question. */

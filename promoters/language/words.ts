@@ -1,15 +1,5 @@
 import { stemmer } from "stemmer";
-
-/** Words that carry grammar and no subject. Negations are among them: `isNegative` reads those. */
-const FUNCTION_WORDS = new Set(
-  `a an the this that these those it its they them their he she his her him i me my mine we us our you your
-  am is are was were be been being do does did have has had will would shall should can could may might must
-  and or but so if then than as because since when whenever while where which who whom whose what how why
-  of to in on at by for from with without into onto over under about up out off per via
-  not no never nor always also just only very really actually much quite too please here there all any some each every both`.split(
-    /\s+/,
-  ),
-);
+import { FUNCTION_WORDS } from "../../notes/stop-words.js";
 
 const WORD = /[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}_]|[.:/@'-](?=[\p{L}\p{N}])|,(?=\d{3}\b))*[+#%]*/gu;
 

@@ -6,10 +6,11 @@ import { renderNote } from "../../notes/frontmatter-edit.js";
 import type { NoteFacts } from "../../notes/note.js";
 import { isPromoted, PROMOTED_SOURCE } from "../../notes/note.js";
 import { type Scope, scopeFields } from "../../notes/scope.js";
+import { masked } from "../../notes/sentences.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { oneLine, shorten, slugify } from "../../notes/text.js";
 import { asProse, folderOf, linkTo, withoutSecrets } from "../../store/edit.js";
-import { masked, REASON } from "../language/clauses.js";
+import { REASON } from "../language/clauses.js";
 import { asSentence, stemsOf } from "../language/words.js";
 import type { Kind } from "./forms.js";
 

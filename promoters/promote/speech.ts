@@ -1,5 +1,6 @@
+import { masked, sentencesOf } from "../../notes/sentences.js";
 import { claimOf } from "../facts/claims.js";
-import { type Clause, clausesOf, masked, REASON, sentencesOf } from "../language/clauses.js";
+import { type Clause, clausesOf, REASON } from "../language/clauses.js";
 import { asSentence, stemsOf, wordsOf } from "../language/words.js";
 import { FORMS, type Form, type Kind } from "./forms.js";
 import { type Signal, signalsWhere } from "./signals.js";

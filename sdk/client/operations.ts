@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Operations } from "../../memory/operations.js";
+import type { Operations } from "../../mcp/operations.js";
 
 export type { Scope } from "../../notes/scope.js";
 

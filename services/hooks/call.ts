@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import type { Operations } from "../../memory/operations.js";
+import type { Operations } from "../../mcp/operations.js";
 import { StillroomError } from "../../notes/errors.js";
 import type { Environment, Paths } from "../../notes/paths.js";
 import { projectOf } from "../../notes/project.js";
 import { callRemote, type Remote } from "../../notes/remote.js";
 import type { HookInput } from "./agents/agent.js";
 import { timeoutMsOf } from "./events.js";
-import type { Limit } from "./hook.js";
+import type { Limit } from "./invocation.js";
 
 /** One call of a command hook: what the agent sent, and what the hook may use. */
 export interface HookCall extends Limit {

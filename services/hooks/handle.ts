@@ -4,7 +4,7 @@ import type { Payload, Reply } from "./agents/agent.js";
 import { hookAgentNamed } from "./agents/table.js";
 import { ask, projectName } from "./call.js";
 import { isMoment } from "./events.js";
-import type { Invocation, Limit } from "./hook.js";
+import type { Invocation, Limit } from "./invocation.js";
 import { isPausedFor, momentRequest } from "./request.js";
 
 /** Reads the agent's input in the hook's own process, and acts on it. */

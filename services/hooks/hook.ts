@@ -1,26 +1,13 @@
 import { type Environment, resolvePaths } from "../../notes/paths.js";
 import { readAddress } from "../address.js";
 import type { Reply } from "./agents/agent.js";
-import { eventNamed, HOOK_EVENTS, type HookEvent, isMoment, isTurnedOff, timeoutMsOf } from "./events.js";
+import { eventNamed, HOOK_EVENTS, isMoment, isTurnedOff, timeoutMsOf } from "./events.js";
+import type { Invocation, Limit } from "./invocation.js";
 import { relay } from "./relay.js";
 
 // Each module costs a hook a few milliseconds, so this one imports only what the frequent events need.
 
 const GRACE_MS = 100;
-
-/** A hook as the agent started it. */
-export interface Invocation {
-  event: HookEvent;
-  agent: string;
-  /** What came on stdin. */
-  json: string;
-  env: Environment;
-}
-
-/** When to give up, on the clock of `performance.now()`, which starts with the process. A handler may move it. */
-export interface Limit {
-  deadline: number;
-}
 
 /**
  * `stillroom hook EVENT [--agent NAME]`: reads the agent's JSON from stdin and prints the reply. It never fails and never

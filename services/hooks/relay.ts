@@ -1,7 +1,7 @@
 import { type IncomingMessage, request } from "node:http";
 import { type Address, KEY_HEADER } from "../address.js";
 import type { Reply } from "./agents/agent.js";
-import type { Invocation } from "./hook.js";
+import type { Invocation } from "./invocation.js";
 
 /** Has the running service read the agent's input. It has loaded already what a command would have to load for that. */
 export async function relay({ url, key }: Address, { event, agent, json, env }: Invocation): Promise<Reply> {

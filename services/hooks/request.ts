@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Operations } from "../../memory/operations.js";
+import type { Operations } from "../../mcp/operations.js";
 import type { Paths } from "../../notes/paths.js";
 import { isPaused } from "../../notes/pause.js";
 import type { HookInput } from "./agents/agent.js";

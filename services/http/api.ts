@@ -1,9 +1,9 @@
 import type { Context } from "hono";
 import { z } from "zod";
+import { OPERATIONS, type Operations } from "../../mcp/operations.js";
 import { type Operation, perform } from "../../memory/operation.js";
-import { OPERATIONS, type Operations } from "../../memory/operations.js";
 import { jsonBody, requestFields } from "../../notes/request.js";
-import type { App } from "./app.js";
+import type { App } from "./host.js";
 import { openApiDocument, type Route } from "./openapi.js";
 
 type ApiRoute = Route & { operation: Operation };

@@ -10,17 +10,8 @@ import { jsonBody } from "../../notes/request.js";
 import type { Log } from "../log.js";
 import { authenticator, socketOf } from "./auth.js";
 import { errorReply } from "./errors.js";
+import type { App, Host } from "./host.js";
 import { measure } from "./metrics.js";
-
-/** What the servers of one process share. */
-export interface Host {
-  indexes: Indexes;
-  log: Log;
-  /** The key in this process's address file. */
-  key: string;
-}
-
-export type App = Hono<{ Variables: { session: Session } }>;
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 

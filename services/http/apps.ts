@@ -1,11 +1,12 @@
+import { query } from "../../mcp/qmd/query.js";
 import { SERVERS, type ServerName } from "../../mcp/servers.js";
 import { perform } from "../../memory/operation.js";
-import { query } from "../../memory/semantic-search.js";
 import { jsonBody } from "../../notes/request.js";
 import { mountApi } from "./api.js";
-import { type App, createApp, type Host, mountMcp } from "./app.js";
+import { createApp, mountMcp } from "./app.js";
 import { mountDashboard } from "./dashboard.js";
 import { hookRoutes } from "./hooks.js";
+import type { App, Host } from "./host.js";
 
 /** Everything that one service answers. */
 export function appOf(name: ServerName, host: Host): App {

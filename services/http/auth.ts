@@ -8,7 +8,7 @@ import type { Session } from "../../memory/operation.js";
 import { StillroomError } from "../../notes/errors.js";
 import { sha256 } from "../../notes/text.js";
 import { KEY_HEADER } from "../address.js";
-import type { Host } from "./app.js";
+import type { Host } from "./host.js";
 
 /**
  * A request's session. `token` may come from any header, and is by default the bearer token. It throws `unauthorized`,

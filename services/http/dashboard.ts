@@ -5,7 +5,7 @@ import { etag } from "hono/etag";
 import { secureHeaders } from "hono/secure-headers";
 import { getMimeType } from "hono/utils/mime";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
-import type { App } from "./app.js";
+import type { App } from "./host.js";
 
 const PUBLIC = join(dirname(createRequire(import.meta.url).resolve("#package")), "dist/dashboard");
 const [SELF, NONE] = [["'self'"], ["'none'"]];

@@ -12,8 +12,9 @@ import { hookAgentNamed } from "../hooks/agents/table.js";
 import { eventNamed, isMoment, isTurnedOff, type MomentEvent } from "../hooks/events.js";
 import { DISABLE_HEADER, installationId } from "../hooks/post.js";
 import { isPausedFor, momentRequest } from "../hooks/request.js";
-import { type Host, limitedBody } from "./app.js";
+import { limitedBody } from "./app.js";
 import { authenticator } from "./auth.js";
+import type { Host } from "./host.js";
 
 const SHUT_OUT = "Stillroom now needs a token, so it recalls nothing here. Run `stillroom connect claude-code` again.";
 

@@ -4,7 +4,7 @@ import { seesAll } from "../../access/caller.js";
 import { authorised, type Session } from "../../memory/operation.js";
 import { type Status, status } from "../../memory/status.js";
 import { StillroomError } from "../../notes/errors.js";
-import type { App } from "./app.js";
+import type { App } from "./host.js";
 
 const BUCKET_SECONDS = [0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 

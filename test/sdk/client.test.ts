@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { OPERATIONS } from "../../memory/operations.js";
+import { OPERATIONS } from "../../mcp/operations.js";
 import { respelt } from "../../memory/spelling.js";
 import { createClient, createResilientClient, StillroomError, WorkflowRun } from "../../sdk/client/index.js";
 import { makeHome, ROOT } from "../support/home.js";

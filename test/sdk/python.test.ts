@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { OPERATIONS } from "../../memory/operations.js";
+import { OPERATIONS } from "../../mcp/operations.js";
 import { pythonOperations } from "../../sdk/python/generate.js";
 
 test("the Python methods are current (if not, run this file with --update)", async () => {

@@ -3,7 +3,7 @@ import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents/te
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { memoryTools as serverTools } from "../../mcp/memory.js";
-import { OPERATIONS } from "../../memory/operations.js";
+import { OPERATIONS } from "../../mcp/operations.js";
 import { SCOPE_KEYS } from "../../notes/scope.js";
 import { createClient, createResilientClient } from "../../sdk/client/index.js";
 import { declarationsSource } from "../../sdk/tools/generate.js";

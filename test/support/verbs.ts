@@ -1,6 +1,6 @@
 import { type Caller, OWNER } from "../../access/caller.js";
+import { OPERATIONS } from "../../mcp/operations.js";
 import { perform } from "../../memory/operation.js";
-import { OPERATIONS } from "../../memory/operations.js";
 import { makePipeline } from "./pipeline.js";
 
 /** A pipeline whose operations can be called in process, as the owner or as anyone else. */

@@ -1,5 +1,6 @@
 import { readFrontmatter } from "../../../notes/frontmatter.js";
 import { textOf } from "../../../notes/note.js";
+import { sentencePieces } from "../../../notes/sentences.js";
 
 /** A sentence this short is in many notes by chance, unless it is all that a note says. */
 const LEAST_WORDS = 5;
@@ -7,7 +8,6 @@ const LEAST_WORDS = 5;
 const RUN_WORDS = 8;
 /** Such as a password, which may be quoted with none of the words around it. */
 const RARE_WORD = /^(?=.*\p{L}.*\p{L})(?=.*\d).{10,}$/u;
-const SENTENCE_END = /(?<=[.!?])\s+|[\r\n。]+/;
 /** Headings, comments and the addresses of links are much the same in all notes of a kind. */
 const FRAME = /^#{2,} .*|<!--.*?-->|\]\([^()\s]*\)/gm;
 
@@ -24,7 +24,7 @@ function wordsOf(text: string): string[] {
 function phrasesOf(note: string): string[][] {
   const { fields, bodyStart } = readFrontmatter(note);
   const body = note.slice(bodyStart).replace(FRAME, "");
-  const sentences = [textOf(fields.title) ?? "", ...body.split(SENTENCE_END)].map(wordsOf);
+  const sentences = [textOf(fields.title) ?? "", ...sentencePieces(body)].map(wordsOf);
   const long = sentences.filter((words) => words.length >= LEAST_WORDS);
   const runs = long.flatMap((words) =>
     Array.from({ length: Math.max(1, words.length - RUN_WORDS + 1) }, (_, start) =>

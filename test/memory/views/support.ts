@@ -1,6 +1,6 @@
 import { type Caller, OWNER } from "../../../access/caller.js";
+import { OPERATIONS } from "../../../mcp/operations.js";
 import { perform } from "../../../memory/operation.js";
-import { OPERATIONS } from "../../../memory/operations.js";
 import type { Scope } from "../../../notes/scope.js";
 import { makePipeline } from "../../support/pipeline.js";
 

@@ -1,6 +1,6 @@
 import { request } from "node:http";
 import { describe, expect, it } from "vitest";
-import { OPERATIONS } from "../../../memory/operations.js";
+import { OPERATIONS } from "../../../mcp/operations.js";
 import { LIMITS } from "../../../notes/limits.js";
 import { makeHome } from "../../support/home.js";
 import { served } from "../../support/service.js";

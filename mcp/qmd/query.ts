@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { seesAll, visibleTo } from "../access/caller.js";
-import type { Filter } from "../indexers/filter.js";
-import type { NoteRecord } from "../indexers/metadata/record.js";
-import { collectionOf } from "../notes/collections.js";
-import type { Settings } from "../notes/settings/load.js";
-import { pageOf } from "../recall/page.js";
-import { type Mode, type Ranked, type Ranking, rank } from "../recall/rank.js";
-import { hitOf, rounded, searchResultSchema, verdictOf } from "../recall/search.js";
-import { limitInput, namesInput, queryInput, searchFilter } from "./inputs.js";
-import { defineOperation } from "./operation.js";
-import { docidOf } from "./reading.js";
+import { seesAll, visibleTo } from "../../access/caller.js";
+import type { Filter } from "../../indexers/filter.js";
+import type { NoteRecord } from "../../indexers/metadata/record.js";
+import { limitInput, namesInput, queryInput, searchFilter } from "../../memory/inputs.js";
+import { defineOperation } from "../../memory/operation.js";
+import { docidOf } from "../../memory/reading.js";
+import { collectionOf } from "../../notes/collections.js";
+import type { Settings } from "../../notes/settings/load.js";
+import { pageOf } from "../../recall/page.js";
+import { type Mode, type Ranked, type Ranking, rank } from "../../recall/rank.js";
+import { hitOf, rounded, searchResultSchema, verdictOf } from "../../recall/search.js";
 
 // qmd's interface, over Stillroom's own ranking.
 

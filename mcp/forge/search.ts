@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { DEFAULT_CATEGORY } from "../indexers/metadata/record.js";
-import { pageOf } from "../recall/page.js";
-import { rank } from "../recall/rank.js";
-import { hitOf } from "../recall/search.js";
-import { clamped, dayInput, queryInput, searchFilter } from "./inputs.js";
-import { categoryInput, oneOrNone, tierInput } from "./listing.js";
-import { defineOperation } from "./operation.js";
+import { DEFAULT_CATEGORY } from "../../indexers/metadata/record.js";
+import { clamped, dayInput, queryInput, searchFilter } from "../../memory/inputs.js";
+import { categoryInput, oneOrNone, tierInput } from "../../memory/listing.js";
+import { defineOperation } from "../../memory/operation.js";
+import { pageOf } from "../../recall/page.js";
+import { rank } from "../../recall/rank.js";
+import { hitOf } from "../../recall/search.js";
 
 /** Forge's users know their one index by this name, whichever engine holds it. */
 const INDEX_NAME = "claude-memory";
