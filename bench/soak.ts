@@ -1,56 +1,63 @@
-// Writers, jobs and queries together in a temporary HOME, killed at random. Usage: node dist/bench/soak.js [KILLS]
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+// Kills Stillroom in the middle of its work, again and again, and checks that nothing acknowledged was lost.
+// Usage: node dist/bench/soak.js [KILLS] [SEED]. Parts run with different seeds add up. It needs Linux and `cc`.
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { loadSettings } from "../notes/settings/load.js";
 import { check } from "./soak/check.js";
-import type { Acknowledged, Report } from "./soak/worker.js";
+import { compileFork, startLauncher } from "./soak/launcher.js";
+import { Ledger } from "./soak/ledger.js";
 
-/** Each is killed at a random time up to this long after it has started work. */
-const WORKERS = [
-  { role: "writer", lifeMs: 1500 },
-  { role: "writer", lifeMs: 1500 },
-  { role: "jobs", lifeMs: 3000 },
-  { role: "query", lifeMs: 6000 },
-];
+/** Each round has a new HOME and ends with a check, so that neither grows with the length of the soak. */
+const ROUND_KILLS = 100;
 
-const kills = Number(process.argv[2] ?? 500);
-const env = { HOME: mkdtempSync(join(tmpdir(), "stillroom-soak-")) };
-const writes: Acknowledged[] = [];
+const [kills = 500, seed = 1] = process.argv.slice(2).map(Number);
+const folder = mkdtempSync(join(tmpdir(), "stillroom-soak-"));
+const addon = compileFork(folder);
+const launchers = { edits: startLauncher(addon, join(folder, "a")), jobs: startLauncher(addon, join(folder, "b")) };
+const killedIn: Record<string, number> = {};
+const acknowledged: Record<string, number> = {};
 const faults: string[] = [];
-const counts: Record<string, number> = {};
-let started = 0;
 
-async function liveAndDie(role: string, lifeMs: number): Promise<void> {
-  const script = fileURLToPath(new URL("soak/worker.js", import.meta.url));
-  const child = spawn(process.execPath, [script, role, `w${++started}`], { env, stdio: ["ignore", "pipe", "inherit"] });
-  const closed = once(child, "close");
-  const count = (what: string): void => void Object.assign(counts, { [what]: (counts[what] ?? 0) + 1 });
-  for await (const line of createInterface({ input: child.stdout })) {
-    const report: Report = JSON.parse(line);
-    if ("failed" in report) faults.push(report.failed);
-    else if (report.done === "start") setTimeout(() => child.kill("SIGKILL"), Math.random() * lifeMs);
-    else count(report.done);
-    if ("writes" in report) writes.push(...(report.writes ?? []));
-  }
-  const [, signal] = await closed;
-  if (signal === "SIGKILL") count(`${role} killed`);
-  else faults.push(`a ${role} process failed`);
+function count(tally: Record<string, number>, name: string): void {
+  tally[name] = (tally[name] ?? 0) + 1;
 }
 
-const start = Date.now();
-await Promise.all(
-  WORKERS.map(async ({ role, lifeMs }) => {
-    while (started < kills) await liveAndDie(role, lifeMs);
-  }),
-);
-console.log(`${kills} kills in ${Math.round((Date.now() - start) / 1000)} s:`, counts);
-faults.push(...(await check(loadSettings(env), writes)));
-console.log([...faults, `${writes.length} acknowledged writes, ${faults.length} faults`].join("\n"));
-if (faults.length === 0) rmSync(env.HOME, { recursive: true });
-else console.log(`The evidence is in ${env.HOME}`);
+/** Two processes at a time: one edits memories, and one runs the jobs. */
+async function round(number: number, size: number): Promise<void> {
+  const env = { HOME: join(folder, `round-${number}`) };
+  const ledger = new Ledger(`${seed} ${number}`);
+  const found: string[] = [];
+  let started = 0;
+  async function lane(name: "edits" | "jobs", share: number): Promise<void> {
+    for (let lives = 0; started < size && lives < size * share; lives++) {
+      started++;
+      const life = ledger.planLife(name);
+      const { replies, fault } = await launchers[name].live(env.HOME, life);
+      ledger.record(life, replies);
+      for (const task of life.tasks.slice(0, replies.length)) count(acknowledged, task.kind);
+      if (fault) found.push(fault);
+      else count(killedIn, life.tasks[replies.length]?.kind ?? "nothing");
+    }
+  }
+  await Promise.all([lane("edits", 0.7), lane("jobs", 0.3)]);
+  found.push(...(await check(loadSettings(env), ledger)));
+  for (const fault of found) console.log(`round ${number}: ${fault}`);
+  faults.push(...found);
+  if (found.length === 0) rmSync(env.HOME, { recursive: true });
+}
+
+/** Of this process and its children. */
+function cpuSeconds(): number {
+  const ticks = readFileSync("/proc/self/stat", "utf8").split(") ")[1]?.split(" ").slice(11, 15) ?? [];
+  return ticks.reduce((sum, one) => sum + Number(one), 0) / 100;
+}
+
+for (let done = 0; done < kills; done += ROUND_KILLS)
+  await round(done / ROUND_KILLS, Math.min(ROUND_KILLS, kills - done));
+for (const launcher of Object.values(launchers)) await launcher.stop();
+const cpuMsPerKill = Math.round((cpuSeconds() * 1000) / kills);
+console.log(JSON.stringify({ kills, seed, faults: faults.length, cpuMsPerKill, killedIn, acknowledged }));
+if (faults.length === 0) rmSync(folder, { recursive: true });
+else console.log(`The evidence is in ${folder}`);
 process.exitCode = faults.length > 0 ? 1 : 0;

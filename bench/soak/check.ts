@@ -1,50 +1,92 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { scanLive } from "../../archive/live.js";
-import { archiveName, isJournal, livePath, unexpiredName } from "../../archive/names.js";
-import { listShelves } from "../../archive/share.js";
 import { verifyArchive } from "../../archive/verify.js";
-import { withIndexes } from "../../indexers/indexes.js";
-import { readJournal } from "../../notes/journal.js";
+import { type Indexes, withIndexes } from "../../indexers/indexes.js";
+import { purge } from "../../memory/archive/purge.js";
+import { findProblems } from "../../memory/health/problems.js";
+import { EVERY_NOTE } from "../../memory/memory.js";
+import { messageOf } from "../../notes/errors.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { sha256 } from "../../notes/text.js";
 import { JOB_NAMES } from "../../schedules/jobs.js";
 import { runJobs } from "../../schedules/runner.js";
-import type { Acknowledged } from "./worker.js";
+import type { Ledger } from "./ledger.js";
 
-/** Runs the jobs once more, undisturbed, and returns all that is wrong then. */
-export async function check(settings: Settings, writes: readonly Acknowledged[]): Promise<string[]> {
+interface File {
+  path: string;
+  text: string;
+}
+
+/** Runs the killed purges again and the jobs once more, undisturbed, and returns all that is wrong then. */
+export async function check(settings: Settings, ledger: Ledger): Promise<string[]> {
   const { paths } = settings;
-  const faults: string[] = [];
+  // Before anything can tidy up: a purge that was acknowledged must have been complete.
+  const faults = notPurged(filesBelow(paths.home), ledger, "acknowledged");
   const indexed = await withIndexes(settings, async (indexes) => {
-    faults.push(...indexes.setAsideCorrupt().map((path) => `corrupt index: ${path}`));
-    for (const { job, error } of await runJobs(indexes, JOB_NAMES)) if (error) faults.push(`${job}: ${error.message}`);
-    return indexes.metadata.count({ includeSuperseded: true, includeForgotten: true });
+    faults.push(...(await settle(indexes, ledger)));
+    return indexes.metadata.list(EVERY_NOTE).map(({ path, sha }) => `${path} ${sha}`);
   });
-
-  const { damage, unlisted, files, manifests } = await verifyArchive(settings);
-  console.log(`archive verify: ${files} files, ${manifests} manifests, ${damage.length} damaged`);
+  const { damage, unlisted } = await verifyArchive(settings);
   faults.push(...damage.map(({ path, fault }) => `${fault}: ${path}`), ...unlisted.map((at) => `unlisted: ${at}`));
 
-  const notes = [...scanLive(settings).files].filter(([file]) => !isJournal(file));
-  const inTiers = notes.filter(([file]) => file === unexpiredName(file)).length;
-  if (indexed !== inTiers) faults.push(`${indexed} notes are indexed, and ${inTiers} are on disk`);
-  const revisions = new Map<string, number>();
-  for (const [file] of notes) {
-    const path = livePath(settings, file) ?? file;
-    if (revisions.has(unexpiredName(file))) faults.push(`doubled: ${file}`);
-    revisions.set(unexpiredName(file), Number(/Revision (\d+)/.exec(readFileSync(path, "utf8"))?.[1]));
-  }
+  const files = filesBelow(paths.home);
+  const below = (...folders: string[]): File[] =>
+    files.filter(({ path }) => folders.some((folder) => path.startsWith(`${folder}/`)));
+  const notes = below(paths.notes, paths.digests).filter(({ path }) => path.endsWith(".md"));
+  const onDisk = notes
+    .filter(({ path }) => !path.includes("/.expired/"))
+    .map(({ path }) => `${path} ${sha256(readFileSync(path))}`);
+  if (indexed.sort().join() !== onDisk.sort().join()) faults.push("the index and the notes differ");
+  faults.push(...notPurged(files, ledger, "begun"), ...below(paths.spool).map(({ path }) => `not drained: ${path}`));
 
-  const shelved = await listShelves(paths.archive);
-  const archived = new Set(shelved.map((at) => sha256(readFileSync(join(paths.archive, at)))));
-  const entries = [...readJournal(paths)].flatMap((file) => file.entries).filter(({ actor }) => actor === "soak");
-  const journalled = new Set(entries.map(({ after }) => after));
-  for (const { path, revision, sha } of writes) {
-    // A later revision is a write that was made, but killed before it was acknowledged.
-    if (!((revisions.get(archiveName(settings, path)) ?? 0) >= revision)) faults.push(`lost: ${path} ${revision}`);
-    if (!archived.has(sha)) faults.push(`not archived: ${path} ${revision}`);
-    if (!journalled.has(sha)) faults.push(`not journalled: ${path} ${revision}`);
+  const [archived, journal] = [
+    below(paths.archive),
+    below(paths.journal)
+      .map(({ text }) => text)
+      .join(),
+  ];
+  for (const [id, { purge, mayHold, acknowledged }] of ledger.memories) {
+    if (purge) continue;
+    const isOwn = ({ text }: File): boolean => text.includes(`\nid: ${id}\n`);
+    const [note, ...others] = notes.filter(isOwn);
+    if (![...mayHold].some((text) => note?.text.includes(text))) faults.push(`lost: ${id}`);
+    if (others.length > 0) faults.push(`doubled: ${id}`);
+    for (const text of acknowledged) {
+      const copies = archived.filter((file) => isOwn(file) && file.text.includes(text));
+      if (copies.length === 0) faults.push(`not archived: ${id}, ${text}`);
+      else if (!copies.some((copy) => journal.includes(`"after":"${sha256(copy.text)}"`)))
+        faults.push(`not journalled: ${id}, ${text}`);
+    }
   }
-  return faults;
+  const undigested = ledger.sessions.filter(
+    (session) => !below(paths.digests).some(({ path }) => path.includes(session)),
+  );
+  return [...faults, ...undigested.map((session) => `no digest: ${session}`)];
+}
+
+async function settle(indexes: Indexes, ledger: Ledger): Promise<string[]> {
+  const faults = indexes.setAsideCorrupt().map((path) => `corrupt index: ${path}`);
+  await indexes.refresh();
+  for (const [note] of [...ledger.memories].filter(([, memory]) => memory.purge === "begun")) {
+    await purge(indexes, { note, confirmed: true }, { actor: "soak" }).catch((error) =>
+      faults.push(`purge: ${messageOf(error)}`),
+    );
+  }
+  await runJobs(indexes, JOB_NAMES);
+  const problems = (await findProblems(indexes)).filter(({ severity }) => severity === "fault");
+  return [...faults, ...problems.map(({ message, details = [] }) => [message, ...details].join(" "))];
+}
+
+function notPurged(files: readonly File[], ledger: Ledger, state: "begun" | "acknowledged"): string[] {
+  const purged = [...ledger.memories].filter(([, { purge }]) => purge === state || purge === "acknowledged");
+  return purged.flatMap(([id, { mark }]) =>
+    files.filter(({ text }) => text.includes(mark)).map(({ path }) => `not purged: ${id} is in ${path}`),
+  );
+}
+
+function filesBelow(folder: string): File[] {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return entries
+    .map(({ parentPath, name }) => join(parentPath, name))
+    .map((path) => ({ path, text: readFileSync(path, "latin1") }));
 }
