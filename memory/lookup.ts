@@ -3,6 +3,7 @@ import type { Condition, Filter } from "../indexers/filter.js";
 import type { ListOptions } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { Settings } from "../notes/settings/load.js";
+import { type SearchResult, search } from "../recall/search.js";
 import { EVERY_NOTE, MAX_BATCH, type Memory, memoriesOf } from "./memory.js";
 import type { Session } from "./operation.js";
 
@@ -11,8 +12,8 @@ import type { Session } from "./operation.js";
 export const settingsOf = ({ indexes }: Session): Settings => indexes.settings;
 
 export function hasWriter(session: Session): boolean {
-  const { command, url, model } = settingsOf(session).writer;
-  return Boolean(command ?? url ?? model);
+  const { agent, command, url, model } = settingsOf(session).writer;
+  return Boolean(agent ?? command ?? url ?? model);
 }
 
 export function notesIn({ indexes, caller }: Session, filter: Filter = {}, options?: ListOptions): NoteRecord[] {
@@ -21,6 +22,11 @@ export function notesIn({ indexes, caller }: Session, filter: Filter = {}, optio
 
 export function countIn({ indexes, caller }: Session, filter: Filter = {}): number {
   return indexes.metadata.count(visibleTo(caller, filter));
+}
+
+/** A plain search that, unlike the operation, notes no gap when it finds nothing. */
+export function searchIn({ indexes, caller }: Session, query: string, limit: number): Promise<SearchResult> {
+  return search(indexes, query, { filter: visibleTo(caller), limit, plain: true });
 }
 
 /** The note with exactly this identity. */

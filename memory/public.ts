@@ -108,7 +108,6 @@ export { openScreen, type Screen } from "./screen.js";
 
 // For workflows/, which asks a model and checks what it says.
 
-export { visibleTo } from "../access/caller.js";
 export { openWriter, type Question } from "../models/writer.js";
 export { withLock } from "../notes/lock.js";
 export { sentencesOf } from "../notes/sentences.js";
@@ -118,4 +117,5 @@ export { allTerms, areOpposed, gistOf, isRepeat } from "../promoters/language/gi
 export { asSentence, lacking, plainQuotes, stemsOf } from "../promoters/language/words.js";
 export { groundingOf } from "../promoters/model/grounding.js";
 export { doubtsOf, readSpeech } from "../promoters/promote/speech.js";
-export { search as searchIndexes } from "../recall/search.js";
+export type { SearchResult } from "../recall/search.js";
+export { searchIn } from "./lookup.js";

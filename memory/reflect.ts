@@ -14,13 +14,13 @@ import { keepProposals } from "../promoters/model/proposals.js";
 import { type Material, type Proposal, reflect as propose } from "../promoters/model/reflect.js";
 import type { Steering } from "../promoters/model/steering.js";
 import { withTokenLimit } from "../schedules/worker.js";
+import { transact } from "../store/transaction.js";
 import { keyInput, limitInput, scopeInput } from "./inputs.js";
 import { notesIn } from "./lookup.js";
 import { memoriesOf, statementOf } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { openScreen } from "./screen.js";
 import { SUMMARY_KIND } from "./summarise.js";
-import { transactAs } from "./writing.js";
 
 /** `chars` is for all the notes together. */
 const READ = { notes: 30, chars: 24_000 };
@@ -79,10 +79,10 @@ export async function reflectOn(
   const proposals = await propose(adviser, scopeKeyOf(scope), material, instructions).finally(() => adviser.close());
   const { tokens, problem = NO_REPLY } = adviser;
   if (!proposals) return { ...nothing, tokens, problem };
-  const kept = await transactAs(session, async (tx) => {
+  const kept = await transact(indexes, { actor: caller.name, run: run.id }, async (tx) => {
     const counts = await keepProposals(tx, proposals.map(withShortQuotes), run);
     if (counts.reflected + counts.proposed > 0) {
-      await tx.record([{ event: "reflect", run: run.id, scope, level, trigger: screen.text(trigger) }]);
+      await tx.record([{ event: "reflect", scope, level, trigger: screen.text(trigger) }]);
     }
     return counts;
   });

@@ -13,6 +13,7 @@ import {
   type Session,
   StillroomError,
   scopeInput,
+  settingsOf,
 } from "../memory/public.js";
 import { NO_MODEL, openAsking } from "./asking.js";
 import { chat } from "./chat.js";
@@ -126,7 +127,7 @@ async function visiting<Result extends object>(
   action: (visits: Visit[]) => Promise<Result>,
 ): Promise<Result & { degraded: string[] }> {
   const { step, run, useModel } = input;
-  const { settings } = session.indexes;
+  const settings = settingsOf(session);
   const declaration = readDeclaration(input.declaration);
   const { steps, nodes } = declaration;
   if (steps.length > 0 && !steps.includes(step)) {

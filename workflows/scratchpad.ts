@@ -1,4 +1,13 @@
-import { MAX_TEXT_CHARS, type Memory, oneLine, perform, rememberMany, shorten, withLock } from "../memory/public.js";
+import {
+  MAX_TEXT_CHARS,
+  type Memory,
+  oneLine,
+  perform,
+  rememberMany,
+  settingsOf,
+  shorten,
+  withLock,
+} from "../memory/public.js";
 import { rewritten } from "./checked.js";
 import { Shelf } from "./shelf.js";
 import { proseOf } from "./values.js";
@@ -44,7 +53,7 @@ export const scratchpad: Behaviour = {
     const subject = shelf.key(node.id, session.caller.scope.session);
     // The entries leave the log by being superseded, in the same write that puts them on the pad.
     const item = shelf.item({ text, kind: "scratchpad", subject, supersedes: log.map(({ id }) => id) });
-    await withLock(session.indexes.settings.paths, "scratchpad", async () => {
+    await withLock(settingsOf(session).paths, "scratchpad", async () => {
       // If another run has rewritten the pad meanwhile, whatever that one did not take in waits in the log.
       const [current] = await shelf.latest(1);
       if (current?.text === pad?.text) await perform(rememberMany, session, { items: [item] });

@@ -1,20 +1,23 @@
 import { z } from "zod";
 import {
   type Condition,
+  countIn,
   exactly,
-  type Filter,
   type Memory,
   memoriesOf,
   metadataFacet,
+  narrowed,
+  noteNamed,
+  notesIn,
   OWNER_PARTS,
   RELEVANCE_THRESHOLD,
   SCOPE_KEYS,
-  searchIndexes as search,
+  type SearchResult,
+  searchIn,
   sha256,
   shorten,
   sliceWhole,
   slugify,
-  visibleTo,
 } from "../memory/public.js";
 import type { Values } from "./values.js";
 import type { Item, Visit } from "./visit.js";
@@ -50,18 +53,16 @@ export class Shelf {
   /** The latest notes, oldest first. */
   async latest(limit?: number, ...where: Condition[]): Promise<Memory[]> {
     const { session } = this.visit;
-    return memoriesOf(session, session.indexes.metadata.list(this.#filter(where), { limit }).reverse());
+    return memoriesOf(session, notesIn(session, { where: this.#condition(where) }, { limit }).reverse());
   }
 
   /** The notes that bear most on a text, best first. If none is a sure match, a model may try other words. */
   async find(text: string, limit: number, ...where: Condition[]): Promise<Memory[]> {
     const { session, degraded } = this.visit;
-    const { indexes } = session;
-    const filter = this.#filter(where);
-    const count = indexes.metadata.count(filter);
+    const own = narrowed(session, {}, this.#condition(where));
+    const count = countIn(own);
     if (!text.trim() || limit === 0 || count === 0) return [];
-    const ask = (query: string): ReturnType<typeof search> =>
-      search(indexes, sliceWhole(query, QUERY_CHARS), { filter, limit, plain: true });
+    const ask = (query: string): Promise<SearchResult> => searchIn(own, sliceWhole(query, QUERY_CHARS), limit);
     const first = await ask(text);
     const results = [first];
     if (first.confidence < RELEVANCE_THRESHOLD && count > first.hits.length) {
@@ -76,7 +77,7 @@ export class Shelf {
     const paths = [...new Set(turns.map(({ path }) => path))].slice(0, limit);
     return memoriesOf(
       session,
-      paths.flatMap((path) => indexes.metadata.byPath(path) ?? []),
+      paths.flatMap((path) => noteNamed(own, path) ?? []),
     );
   }
 
@@ -94,11 +95,11 @@ export class Shelf {
     return { collection: this.visit.screen.text(this.visit.node.collection), part: this.part };
   }
 
-  #filter(where: Condition[]): Filter {
+  #condition(where: Condition[]): Condition {
     const { caller } = this.visit.session;
     const parts = this.part === "document" || this.part === "fact" ? [...OWNER_PARTS, "project" as const] : SCOPE_KEYS;
     const label = Object.entries(this.#label()).map(([key, value]) => metadataFacet(key, value));
-    return visibleTo(caller, { where: { all: [...label, exactly(caller.scope, parts), ...where] } });
+    return { all: [...label, exactly(caller.scope, parts), ...where] };
   }
 }
 

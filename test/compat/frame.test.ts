@@ -5,10 +5,10 @@ import { bearer, servedAs } from "../support/dialects.js";
 import { makeHome } from "../support/home.js";
 import { freePort, served } from "../support/service.js";
 
-it("reaches the rest only through memory/public.ts, and never touches the indexes", () => {
-  const files = readdirSync("compat", { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
+it.each(["compat", "workflows"])("%s imports only memory/public.ts, and never touches the indexes", (folder) => {
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
   for (const file of files) {
-    const source = readFileSync(`compat/${file}`, "utf8");
+    const source = readFileSync(`${folder}/${file}`, "utf8");
     const up = "../".repeat(file.split("/").length);
     const outside = [...source.matchAll(/from "(.+)"/g)].map(([, path]) => path).filter((path) => path?.startsWith(up));
     expect(

@@ -174,7 +174,7 @@ it("dreams: expires the old and useless, keeps the old and important, and chains
 it("reports memories that disagree, and leaves them", async () => {
   const { send, texts } = await loop();
   const older = await send("memories", { text: "The API listens on port 8080.", created_at: daysAgo(3) });
-  const newer = await send("memories", { text: "Since the move the API listens on port 9090 for us." });
+  const newer = await send("memories", { text: "The API now listens on port 9090." });
   const { actions } = await send("cognitive/sleep", { merge_threshold: 1 });
   expect(actions).toContainEqual(
     expect.objectContaining({ kind: "contradict", target_id: older.id, payload: { other_id: newer.id } }),

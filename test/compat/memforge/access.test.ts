@@ -52,6 +52,7 @@ test("a reload sets and drops the consolidation target", async () => {
     reloaded_at: expect.any(String),
     changed: [key],
     active: [key],
+    ignored: [],
   });
   const bot = agent("aimed", as("shared"));
   expect(await bot.learn("Figs.")).toEqual(await bot.found("q=figs&namespace=pooled"));
