@@ -73,13 +73,18 @@ test("a dream at Anthropic curates the memories, and the next is refused once th
   expect((await bot.get("dreams?source=anthropic")).total).toBe(2);
 }, 90_000);
 
+const REFUSED = { status: "failed", error: expect.stringContaining("refused the key") };
+const LOCAL = {
+  status: "completed",
+  error: "anthropic_unavailable_local_fallback",
+  sleep_cycle_result: { phase2_evicted: 1 },
+};
+
 test.each([
-  [401, 1, { status: "failed", error: expect.stringContaining("refused the key") }],
-  [
-    429,
-    3,
-    { status: "completed", error: "anthropic_unavailable_local_fallback", sleep_cycle_result: { phase2_evicted: 1 } },
-  ],
+  [401, 1, REFUSED],
+  [403, 1, REFUSED],
+  [429, 3, LOCAL],
+  [503, 3, LOCAL],
 ])("a dream that Anthropic answers with %i tries %i times", { timeout: 90_000 }, async (status, tries, run) => {
   const bot = agent(`refused-${status}`);
   await bot.learn({ content: "A trifle.", hints: { importance: 0.01 } });
