@@ -38,6 +38,9 @@ test("a session with the archive's commands", async () => {
 test.runIf(process.env.CI)("the recipe in docs/formats.md recovers notes without Stillroom", async () => {
   expect(() => execFileSync("jq", ["--version"]), "the recipe needs jq").not.toThrow();
   const home = await makeTwoDays();
+  home.note("purged.md", "Erased.\n");
+  await home.run(3);
+  await home.cli("archive", "purge", "purged.md", "--yes");
   const recipe = /^at=[^`]+/m.exec(readFileSync(join(ROOT, "docs/formats.md"), "utf8"))[0];
   execFileSync("bash", ["-c", recipe.replace("2026", "2031")], { cwd: home.root, env: home.env });
   expect(snapshot(join(home.path, "recovered"))).toEqual({ "memory/a.md": "Port 2\n" });

@@ -173,3 +173,25 @@ test("a purge that was cut short is a problem until one finishes it, also one of
   await erase("door.md");
   expect([await isUnfinished(), holders()]).toEqual([false, []]);
 });
+
+test("the steps in docs/archive.md take a purged note's name out of the records, and keep every other version", async () => {
+  const { home, indexes, write, keep, erase, holders, shasOf } = makeVault();
+  const { journal, state } = indexes.settings.paths;
+  write(`wifi-${SECRET}.md`, `Wifi ${SECRET}`);
+  for (const text of ["One.", "Two."]) {
+    write("other.md", text);
+    await keep();
+  }
+  await erase(`wifi-${SECRET}`);
+  await keep();
+  for (const [name, text] of Object.entries(snapshot(journal)))
+    home.write(join(journal, name), text.replaceAll(SECRET, "gone"));
+  const records = Object.keys(snapshot(state)).filter((path) =>
+    /^inventory|^archive\/(manifests|archive\.json|.*_journal)/.test(path),
+  );
+  for (const path of records) rmSync(join(state, path));
+  rmSync(indexes.settings.paths.index, { recursive: true });
+  await keep();
+  expect([holders(), (await shasOf("other.md")).sort()]).toEqual([[], ["One.", "Two."].map(sha256).sort()]);
+  expect(await verifyArchive(indexes.settings)).toMatchObject({ damage: [], unlisted: [] });
+});
