@@ -14,7 +14,7 @@ const OWNER = { actor: "owner" };
 const PATHS_SHOWN = 20;
 
 const ADVICE: Record<Leftover["kind"], string> = {
-  note: "These notes say the same. Purge each, or edit it and then purge it with --earlier:",
+  note: "These notes have some of the same words. If those matter, purge each, or edit it and then purge it with --earlier:",
   version: "So do these versions of other notes. Purge each note, with --earlier if it is to stay:",
   record: "The journal and the manifests never change, and these have it in a file's name (see docs/archive.md):",
   index: "These indexes have it. Stop the services and delete them; they are made again:",
@@ -73,7 +73,7 @@ function formatLeftovers(left: readonly Leftover[]): string[] {
   const groups = Object.entries(ADVICE).flatMap(([kind, advice]) => {
     const paths = left
       .filter((one) => one.kind === kind)
-      .map(({ path, reason }) => (reason ? `${path}: ${reason}` : path));
+      .map(({ path, words, reason }) => `${path}: ${reason ?? `"${words}"`}`);
     return paths.length > 0 ? ["", advice, ...listed(paths)] : [];
   });
   return ["Some of its text is left.", ...groups];

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { checkHealth } from "../../cli/doctor/health.js";
 import { findProblems } from "../../memory/health/problems.js";
 import { tryLock } from "../../notes/lock.js";
+import { saveProposal } from "../../promoters/promote/proposals.js";
 import { lockOf, recordStart } from "../../schedules/history.js";
 import { JOB_NAMES } from "../../schedules/jobs.js";
 import { runJobs } from "../../schedules/runner.js";
@@ -70,12 +71,13 @@ test("a job that runs for hours is stuck, and one that was killed has failed", a
 });
 
 test("status counts what waits for review", async () => {
-  const { ask, session, indexes } = await healthy();
-  session(["I prefer short commit messages."]);
-  session(["The staging database is on port 5433."]);
-  await runJobs(indexes, ["digest", "promote"]);
-  const { total } = await ask("review");
-  expect((await ask("status")).review).toEqual({ candidates: total, contradictions: 0 });
+  const { ask, note, paths } = await healthy();
+  expect((await ask("status")).review).toEqual({ candidates: 0, contradictions: 0 });
+  const path = note("glaze", { id: "glaze" }, "The glaze ran.");
+  const evidence = [{ note: "glaze", path, quote: "The glaze ran.", day: "2026-03-01", mark: "" }];
+  const draft = { id: "m-1", kind: "fact", scope: {}, statement: "Thin the glaze.", score: 1, evidence };
+  await saveProposal(paths, { ...draft, reasons: [], sessions: [], fields: {} });
+  expect((await ask("status")).review).toEqual({ candidates: 1, contradictions: 0 });
 });
 
 test.each([

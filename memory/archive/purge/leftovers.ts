@@ -14,6 +14,8 @@ export interface Leftover {
   path: string;
   /** `record`: the journal, a manifest or the inventory, where the text can only be a file's name. */
   kind: "note" | "version" | "record" | "index" | "other" | "unreadable";
+  /** The first words that were found, so that a common phrase can be told from a secret. */
+  words?: string;
   /** Why it could not be searched. */
   reason?: string;
 }
@@ -40,7 +42,8 @@ export async function findLeftovers({ paths, collections }: Settings, phrases: P
   }
   for (const path of everyFile()) {
     try {
-      if (await holds(path, phrases)) left.push({ path, kind: kindOf(paths, path) });
+      const words = await searchFile(path, phrases);
+      if (words) left.push({ path, kind: kindOf(paths, path), words });
     } catch (error) {
       unreadable(path, error);
     }
@@ -63,7 +66,7 @@ function* filesBelow(folder: string, onError: (path: string, error: unknown) => 
   }
 }
 
-async function holds(path: string, phrases: Phrases): Promise<boolean> {
+async function searchFile(path: string, phrases: Phrases): Promise<string | undefined> {
   const isDatabase = /\.sqlite(?:-shm)?$/.test(path);
   const descriptor = isDatabase ? openForGood(path) : openSync(path, "r");
   try {
@@ -71,10 +74,11 @@ async function holds(path: string, phrases: Phrases): Promise<boolean> {
     const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
     for (let position = 0; position < size; position += CHUNK_BYTES - OVERLAP_BYTES) {
       const read = readSync(descriptor, buffer, { position });
-      if (phrases.areIn(decodeText(buffer.subarray(0, read)))) return true;
+      const words = phrases.firstIn(decodeText(buffer.subarray(0, read)));
+      if (words) return words;
       await yieldThread();
     }
-    return false;
+    return undefined;
   } finally {
     if (!isDatabase) closeSync(descriptor);
   }

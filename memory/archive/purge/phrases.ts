@@ -64,13 +64,15 @@ export class Phrases {
     return this.#root.next.size === 0;
   }
 
-  areIn(text: string): boolean {
+  /** The first of them that the text has. */
+  firstIn(text: string): string | undefined {
     const words = wordsOf(text);
     for (let start = 0; start < words.length; start++) {
       let branch: Branch | undefined = this.#root;
-      for (let at = start; branch && !branch.isEnd; at++) branch = branch.next.get(words[at] ?? "");
-      if (branch) return true;
+      let end = start;
+      while (branch && !branch.isEnd) branch = branch.next.get(words[end++] ?? "");
+      if (branch) return words.slice(start, end).join(" ");
     }
-    return false;
+    return undefined;
   }
 }

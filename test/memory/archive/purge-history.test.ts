@@ -146,6 +146,7 @@ test("whatever else holds the text is named, in any folder and however it is wri
     [".local/share/stillroom/archive/current/diary.md"],
     [".local/share/stillroom/later-feature/log.jsonl"],
   ]);
+  expect(left[0].words).toBe("the door code for the workshop is quokkapassword");
   expect(named("record").join()).toMatch(/manifests.*journal/);
 });
 
