@@ -168,7 +168,11 @@ async function printArchived(
   query: string,
   flags: { project?: string; limit: number; json?: boolean },
 ): Promise<void> {
-  const result = await call(terminal, "searchArchived", { query, project: flags.project, limit: flags.limit });
+  const result = await call(terminal, "searchArchived", {
+    query,
+    project: flags.project,
+    limit: Math.min(flags.limit, 500),
+  });
   terminal.print(flags, result, ({ hits, degraded }) => {
     const ending =
       hits.length > 0 ? "Bring one back with `stillroom archive bring-back FILE`." : "No archived note matches.";

@@ -49,8 +49,8 @@ export async function undo(tx: Transaction, name: string, entries: readonly Jour
 
   const marks = entries.flatMap((entry) => unmarking(metadata, name, entry));
   await tx.record(marks);
-  const causes = [name, ...[...restoring.done, ...removing.done].flatMap(({ entry }) => entry.after ?? [])];
-  const shown = await unhide(tx, entries, causes);
+  const versions = [...restoring.done, ...removing.done].flatMap(({ entry }) => entry.after ?? []);
+  const shown = await unhide(tx, name, entries, versions);
   return {
     restored: [...new Set([...restoring.done.map(({ path }) => path), ...shown])],
     removed: removing.done.map(({ path }) => path),
@@ -135,8 +135,13 @@ export function settlementOf(metadata: MetadataIndex, note: string, conflict: st
   return last?.event === "settle" ? last : undefined;
 }
 
-/** Lifts the entries' own `forget` and `mute`, and any mute made because of one of `causes`. Returns the notes' paths. */
-async function unhide(tx: Transaction, entries: readonly JournalEntry[], causes: readonly string[]): Promise<string[]> {
+/** Lifts the entries' own `forget` and `mute`, and the mutes that followed from versions now undone. Returns the paths. */
+async function unhide(
+  tx: Transaction,
+  name: string,
+  entries: readonly JournalEntry[],
+  versions: readonly string[],
+): Promise<string[]> {
   const { metadata } = tx.indexes;
   const shown: string[] = [];
   for (const { event, note = "" } of entries) {
@@ -144,8 +149,11 @@ async function unhide(tx: Transaction, entries: readonly JournalEntry[], causes:
     await tx.record(revival(metadata, note));
     shown.push(note);
   }
-  const [ids, because] = [new Set(entries.map(({ id }) => id)), new Set(causes)];
-  const isLifted = (entry: JournalEntry): boolean => ids.has(entry.id) || because.has(entry.because ?? "");
+  const ids = new Set(entries.map(({ id }) => id));
+  // A mute that was journalled again has a new id, and is known by its run. Only the given part of a run is undone.
+  const notes = new Set(entries.map(({ note }) => note));
+  const isLifted = ({ id, note, because = "" }: JournalEntry): boolean =>
+    ids.has(id) || versions.includes(because) || (because === name && notes.has(note));
   const mutes = metadata.events({ event: "mute" }).filter(isLifted);
   const lifts = [...new Set(mutes.flatMap(({ note }) => note ?? []))].flatMap((key) =>
     lifting(metadata, key, isLifted),

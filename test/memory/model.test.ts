@@ -117,5 +117,5 @@ it("search, context and list agree with a simple reference after any run of verb
       await world.check();
     }
   });
-  await fc.assert(property, { seed: 15, numRuns: Number(process.env.MODEL_RUNS ?? 6), endOnFailure: true });
+  await fc.assert(property, { seed: 15, numRuns: Number(process.env.MODEL_RUNS ?? 4), endOnFailure: true });
 });

@@ -236,7 +236,8 @@ describe("settling", () => {
     const { run } = await m.call("settle", { id: (await m.call("conflicts")).conflicts[0].id, keep: "newer" });
     expect((await m.found("backup")).join()).not.toContain("02:00");
     await m.call("revert", { run });
-    expect((await m.found("backup")).filter((text) => text.includes("02:00"))).toHaveLength(2);
+    for (const tier of ["session", "working"])
+      expect((await m.found("backup", { tiers: [tier] })).join()).toContain("02:00");
   });
 
   it.each([
