@@ -2,10 +2,10 @@
 FROM node:22-bookworm AS build
 WORKDIR /app
 COPY . .
-# `npm ci` also compiles Stillroom. The GPU builds of llama.cpp would add 670 MB.
+# `npm ci` also compiles Stillroom.
 RUN npm ci \
   && npm prune --omit=dev --ignore-scripts \
-  && rm -rf node_modules/@node-llama-cpp/*-cuda* node_modules/@node-llama-cpp/*-vulkan dist/bench
+  && rm -rf dist/bench
 
 FROM node:22-bookworm-slim
 WORKDIR /app

@@ -26,6 +26,7 @@ function formatStatus({
   problems,
   review,
   attention,
+  suggestion,
 }: Status): string {
   const byTier = Object.entries(tiers).map(([tier, count]) => `${count} ${tier}`);
   const about: Record<string, string> = { metadata: watching ? "watching" : "no service is watching", semantic: model };
@@ -49,6 +50,7 @@ function formatStatus({
     review && formatReview(review),
     attention.map((line) => colour.yellow(`! ${printable(line)}`)).join("\n"),
     problems.map(({ path, message }) => printable(`${path}: ${message}`)).join("\n"),
+    suggestion,
   ];
   return blocks.filter(Boolean).join("\n\n");
 }

@@ -5,6 +5,7 @@ import { StillroomError } from "../notes/errors.js";
 import type { RunReport } from "../schedules/history.js";
 import { JOB_NAMES } from "../schedules/jobs.js";
 import { printable } from "./format.js";
+import { addInstallCommand } from "./install.js";
 import { EXIT, type Terminal } from "./terminal.js";
 
 interface RunFlags {
@@ -99,6 +100,8 @@ export function addUpkeepCommands(program: Command, terminal: Terminal): void {
         process.exitCode = exitOf(runs);
       });
     });
+
+  addInstallCommand(program, terminal);
 }
 
 function instant(text: string): Date {
@@ -121,10 +124,7 @@ async function catchUpFollowers(
     return 0;
   };
   await (await indexes.cluster())?.catchUp().catch(tolerate);
-  const total = indexes.semantic.store.lag();
-  const onStep = (left: number): void =>
-    meter.show({ label: "Embedding notes", done: Math.max(0, total - left), total });
-  const embedded = embed ? await indexes.semantic.catchUp({ onProgress: meter.show, onStep }).catch(tolerate) : 0;
+  const embedded = embed ? await indexes.semantic.catchUp({ onProgress: meter.show }).catch(tolerate) : 0;
   meter.clear();
   for (const line of degraded) terminal.say(line);
   return { embedded, degraded };

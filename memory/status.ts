@@ -3,6 +3,7 @@ import { seesAll } from "../access/caller.js";
 import { archiveHealth } from "../archive/health.js";
 import { type Indexes, WATCH_LOCK } from "../indexers/indexes.js";
 import { embedderId } from "../models/embedder.js";
+import { gpuSuggestion } from "../models/gpu.js";
 import { commandName } from "../notes/command.js";
 import { StillroomError } from "../notes/errors.js";
 import { isLocked } from "../notes/lock.js";
@@ -47,6 +48,7 @@ const statusSchema = z.object({
     .describe("What waits for a person to decide. Absent if it cannot be counted just now."),
   health: z.array(problemSchema).describe("What is wrong, faults first. Each `command` can be typed as it is."),
   attention: z.array(z.string()).describe("The same, each as one line with its fix."),
+  suggestion: z.string().optional().describe("What would make it faster, though nothing is wrong."),
 });
 
 export type Status = z.output<typeof statusSchema>;
@@ -81,6 +83,7 @@ export const status = defineOperation({
       review,
       health: health.map((one) => ({ ...one, command: one.command?.replace("stillroom", () => typed) })),
       attention: health.map(describeProblem),
+      suggestion: gpuSuggestion(settings),
     };
   },
 });

@@ -1,8 +1,9 @@
 import { availableParallelism } from "node:os";
 import type { Llama, LlamaModel, Token } from "node-llama-cpp";
 import { StillroomError } from "../notes/errors.js";
-import type { Environment } from "../notes/paths.js";
+import type { Environment, Paths } from "../notes/paths.js";
 import { sliceWhole } from "../notes/text.js";
+import { addOnUrl } from "./add-ons.js";
 import { reasonOf, unavailable } from "./errors.js";
 import { type Disposable, Pool } from "./pool.js";
 
@@ -15,10 +16,21 @@ const IDLE_MS = 10_000;
 
 const runtimes = new Map<boolean, Promise<Llama>>();
 
-function startLlama(gpu: boolean): Promise<Llama> {
+type LlamaLibrary = typeof import("node-llama-cpp");
+
+let library: Promise<LlamaLibrary> | undefined;
+
+/** The copy that has the GPU builds, if it is installed. A process keeps to one copy, as they do not mix. */
+export function importLlama(paths: Paths): Promise<LlamaLibrary> {
+  const withGpu = addOnUrl(paths, "gpu");
+  library ??= withGpu ? import(withGpu) : import("node-llama-cpp");
+  return library;
+}
+
+export function startLlama(paths: Paths, gpu: boolean): Promise<Llama> {
   const starting =
     runtimes.get(gpu) ??
-    import("node-llama-cpp").then(({ getLlama, LlamaLogLevel }) =>
+    importLlama(paths).then(({ getLlama, LlamaLogLevel }) =>
       getLlama({
         gpu: gpu && "auto",
         build: "never",
@@ -36,17 +48,22 @@ function startLlama(gpu: boolean): Promise<Llama> {
 }
 
 /** Loads a GGUF file and hands it to `start`. If either fails on a GPU, both are tried again on the CPU. */
-export async function startModel<T>(path: string, gpu: boolean, start: (model: LlamaModel) => Promise<T>): Promise<T> {
+export async function startModel<T>(
+  paths: Paths,
+  path: string,
+  gpu: boolean,
+  start: (model: LlamaModel) => Promise<T>,
+): Promise<T> {
   let llama: Llama | undefined;
   let model: LlamaModel | undefined;
   try {
-    llama = await startLlama(gpu);
+    llama = await startLlama(paths, gpu);
     model = await llama.loadModel({ modelPath: path });
     return await start(model);
   } catch (error) {
     await model?.dispose();
     if (error instanceof StillroomError) throw error;
-    if (gpu && llama?.gpu !== false) return startModel(path, false, start);
+    if (gpu && llama?.gpu !== false) return startModel(paths, path, false, start);
     const fix = llama
       ? "If the file is damaged, delete it and fetch it again."
       : "llama.cpp does not run here: install Stillroom again, or use a server through the model's url setting.";

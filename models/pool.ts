@@ -30,13 +30,15 @@ export class Pool<Context extends Disposable> {
     }
   }
 
+  async disposeFree(): Promise<void> {
+    await Promise.all(this.free.splice(0).map((context) => context.dispose()));
+  }
+
   private passOn(): void {
     const next = this.waiting.shift();
     if (next) next();
     else if (--this.running === 0 && this.idleMs !== undefined) {
-      this.idleTimer = setTimeout(() => {
-        for (const context of this.free.splice(0)) void context.dispose();
-      }, this.idleMs).unref();
+      this.idleTimer = setTimeout(() => void this.disposeFree(), this.idleMs).unref();
     }
   }
 }

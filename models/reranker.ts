@@ -21,7 +21,7 @@ const segmentedSchema = z.object({ stillroom: z.object({ passage_token_offset: z
 export async function openReranker(settings: Settings, options: OpenOptions = {}): Promise<Reranker | undefined> {
   const { model: name, gpu } = settings.reranker;
   if (!name) return undefined;
-  return startModel(await modelFile(settings, name, options), gpu, async (model) => {
+  return startModel(settings.paths, await modelFile(settings, name, options), gpu, async (model) => {
     if (!model.fileInsights.supportsRanking) {
       throw unavailable(`${name} cannot rank. Name a cross-encoder in reranker.model.`);
     }

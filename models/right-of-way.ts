@@ -3,7 +3,8 @@ import { makeQueue } from "../notes/queue.js";
 
 /** Long enough for the rest of a search, and for the next query of a burst to arrive. */
 const QUIET_MS = 60;
-/** However many queries come, background work takes a step this often. */
+/** However many queries come, background work pauses at most this many times as long as it worked: a third of a core. */
+const PAUSE_PER_WORK = 2;
 const LONGEST_PAUSE_MS = 500;
 /** A step cannot be interrupted, so for this long after a query or a write a core is kept free for the next. */
 const WARY_MS = 2000;
@@ -13,6 +14,7 @@ export class RightOfWay {
   private running = 0;
   private lastQueryAt = Number.NEGATIVE_INFINITY;
   private waryUntil = 0;
+  private lastStepMs = LONGEST_PAUSE_MS;
   private readonly queued = makeQueue();
 
   async take<T>(query: () => Promise<T>): Promise<T> {
@@ -34,7 +36,13 @@ export class RightOfWay {
   /** Runs a step of background work: at once if no caller came lately, else one step at a time, between queries. */
   giveWay<T>(step: () => Promise<T>): Promise<T> {
     if (this.running === 0 && performance.now() > this.waryUntil) return step();
-    return this.queued(() => this.pause().then(step));
+    return this.queued(async () => {
+      await this.pause();
+      const startedAt = performance.now();
+      return step().finally(() => {
+        this.lastStepMs = performance.now() - startedAt;
+      });
+    });
   }
 
   private quietForMs(): number {
@@ -42,7 +50,7 @@ export class RightOfWay {
   }
 
   private async pause(): Promise<void> {
-    const deadline = performance.now() + LONGEST_PAUSE_MS;
+    const deadline = performance.now() + Math.min(LONGEST_PAUSE_MS, this.lastStepMs * PAUSE_PER_WORK);
     for (;;) {
       const waitMs = Math.min(QUIET_MS - this.quietForMs(), deadline - performance.now());
       if (waitMs <= 0) return;

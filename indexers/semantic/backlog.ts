@@ -1,8 +1,9 @@
 import { setImmediate as yieldThread } from "node:timers/promises";
-import type { Embedder } from "../../models/embedder.js";
+import type { Embedder, Progress } from "../../models/embedder.js";
 import type { Passage } from "../../notes/passages.js";
 import { oneLine, sha256, shorten } from "../../notes/text.js";
 import type { FileRecord } from "../metadata/record.js";
+import { PASSAGES_PER_SECTION } from "../metadata/sections.js";
 import type { VectorStore } from "./vector-store.js";
 
 /** About a megabyte of a note is embedded. Keywords find the rest. */
@@ -10,38 +11,54 @@ const SECTIONS_EMBEDDED = 64;
 /** A note saved during a backlog waits for at most one step. */
 const PASSAGES_PER_STEP = 24;
 const NOTES_PER_STEP = 100;
+/** A shorter backlog is gone before anyone could read of it. */
+const PASSAGES_WORTH_SHOWING = 50;
 const CODE_BLOCK = /^```[^\n]*\n[\s\S]*?(?:\n```|$(?![\s\S]))/gm;
 /** Code is most of a technical note's tokens, and its first words say what it is about. */
 const CODE_CHARS = 160;
 
 export interface BacklogOptions {
   signal?: AbortSignal;
-  onStep?(notesLeft: number): void;
+  onProgress?(progress: Progress): void;
 }
 
 /**
- * Embeds every waiting note, newest first, and returns how many passages that took. Each step is saved, so it
+ * Embeds every waiting note in the queue's order, and returns how many passages that took. Each step is saved, so it
  * resumes where it was stopped. The model is asked for only when there is something new to embed.
  */
 export async function embedBacklog(
   store: VectorStore,
   embedder: () => Promise<Embedder>,
-  { signal, onStep }: BacklogOptions = {},
+  { signal, onProgress }: BacklogOptions = {},
 ): Promise<number> {
   let embedded = 0;
+  let placed = 0;
+  let total = 0;
   while (!signal?.aborted) {
     while (store.followFeed()) await yieldThread();
     const { notes, missing } = nextStep(store);
     if (notes.length === 0) break;
-    const vectors = missing.size > 0 ? await (await embedder()).embedPassages([...missing.values()], signal) : [];
-    const hashes = [...missing.keys()];
+    // Counting reads the whole queue, so it is done again only when notes have come since and outrun the count.
+    if (placed >= total) total = placed + store.pendingPassages(SECTIONS_EMBEDDED * PASSAGES_PER_SECTION);
+    // Longest first, so that the cores finish the step together.
+    const batch = [...missing].sort(([, one], [, other]) => other.length - one.length);
+    const texts = batch.map(([, text]) => text);
+    const vectors = texts.length > 0 ? await (await embedder()).embedPassages(texts, signal) : [];
+    let begun = 0;
     store.db.write(() => {
-      for (const [place, vector] of vectors.entries()) store.keep(hashes[place] ?? "", vector);
-      for (const note of notes)
-        if (note.hashes.every((hash) => store.has(hash))) store.place(note.row, note.edition, note.hashes);
+      for (const [place, vector] of vectors.entries()) store.keep(batch[place]?.[0] ?? "", vector);
+      for (const { row, edition, hashes } of notes) {
+        const kept = hashes.filter((hash) => store.has(hash)).length;
+        if (kept < hashes.length) begun += kept;
+        else {
+          store.place(row, edition, hashes);
+          placed += kept;
+        }
+      }
     });
     embedded += vectors.length;
-    onStep?.(store.lag());
+    if (total > PASSAGES_WORTH_SHOWING)
+      onProgress?.({ label: "Embedding passages", done: Math.min(total, placed + begun), total });
     await yieldThread();
   }
   if (embedded > 0 && !signal?.aborted) {

@@ -64,7 +64,7 @@ export class SemanticIndex {
   }
 
   /** Embeds every waiting note, fetching the model if need be. One process does so at a time; `waitMs` is for its turn. */
-  async catchUp(options: BacklogOptions & Pick<OpenOptions, "onProgress"> & { waitMs?: number } = {}): Promise<number> {
+  async catchUp(options: BacklogOptions & { waitMs?: number } = {}): Promise<number> {
     const { db } = this.store;
     const embedder = (): Promise<Embedder> => this.#open({ download: true, onProgress: options.onProgress });
     const work = async (): Promise<number> => {

@@ -1,6 +1,7 @@
 import { sha256 } from "../../notes/text.js";
 import { Database } from "../database.js";
 import type { Cursor, MetadataIndex } from "../metadata/metadata-index.js";
+import type { NoteRecord } from "../metadata/record.js";
 
 /** Raise this with any change to the tables, to quantising, or to the text that is embedded. */
 const SEMANTIC_VERSION = "1";
@@ -17,6 +18,7 @@ const SCHEMA = `
   CREATE INDEX pending_by_time ON pending (time)`;
 
 const FEED_BATCH = 500;
+const JUST_SAVED_MS = 3_600_000;
 
 /** One note's vectors, one for each passage, end to end. */
 export interface NoteVectors {
@@ -32,6 +34,17 @@ export function quantise(vector: Float32Array): Int8Array {
   let largest = Number.MIN_VALUE;
   for (const value of vector) largest = Math.max(largest, Math.abs(value));
   return new Int8Array(vector.map((value) => Math.round((value / largest) * 127)));
+}
+
+/**
+ * The queue is taken from its greatest key down: lessons and whatever was just saved, then the rest from the newest.
+ * A session counts from when it took place, since a first run writes years of digests within a minute.
+ */
+function queueKey({ tier, time, modifiedAt }: NoteRecord): string {
+  if (tier === "session") return time;
+  const isUrgent = tier !== undefined || Date.now() - Date.parse(modifiedAt) < JUST_SAVED_MS;
+  // A tilde sorts after every digit.
+  return isUrgent ? `~${modifiedAt}` : modifiedAt;
 }
 
 /** The semantic index on disk. Each model has its own file, so vectors of two models are never compared. */
@@ -88,16 +101,22 @@ export class VectorStore {
         const record = metadata.byRow(note);
         if (!record?.passageCount) this.place(note, "", []);
         else if (record.edition === db.value("SELECT edition FROM notes WHERE note = ?", note)) this.#unqueue(note);
-        else db.run("INSERT OR REPLACE INTO pending VALUES (?, ?)", note, record.modifiedAt);
+        else db.run("INSERT OR REPLACE INTO pending VALUES (?, ?)", note, queueKey(record));
       }
       db.setState("cursor", { epoch: head.epoch, seq: changes.at(-1)?.seq ?? since ?? 0 });
     });
     return changes.length === FEED_BATCH;
   }
 
-  /** The most recently saved first. */
   pending(limit: number): number[] {
     return this.db.column("SELECT note FROM pending ORDER BY time DESC LIMIT ?", limit);
+  }
+
+  /** How many passages the queued notes have, if no note counts for more than `most`. */
+  pendingPassages(most: number): number {
+    return this.db
+      .column<number>("SELECT note FROM pending")
+      .reduce((sum, note) => sum + Math.min(most, this.metadata.byRow(note)?.passageCount ?? 0), 0);
   }
 
   has(hash: string): boolean {

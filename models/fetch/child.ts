@@ -39,10 +39,11 @@ async function* onlyGguf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
 
 async function fetchModel({ path, origin, env }: FetchOrder): Promise<void> {
   const hub = new Hub(origin, env, report);
-  const content = origin.file
-    ? onlyGguf(hub.stream(origin.file))
-    : await convertBert(hub, (done, total) => report({ label: `Converting ${origin.repository}`, done, total }));
-  await writeDurably(path, content);
+  const converting = (done: number, total: number): void =>
+    report({ label: `Converting ${origin.repository}`, done, total });
+  if (!origin.file) await writeDurably(path, await convertBert(hub, converting));
+  else if (origin.checksums[origin.file]) await writeDurably(path, hub.stream(origin.file));
+  else await writeDurably(path, onlyGguf(hub.stream(origin.file)));
 }
 
 const [order] = await once(process, "message");

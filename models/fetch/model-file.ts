@@ -12,7 +12,7 @@ import { TEMPORARY_NAME } from "../../notes/write.js";
 import { unavailable } from "../errors.js";
 import type { FetchMessage, FetchOrder } from "./child.js";
 import type { Progress } from "./hub.js";
-import { locateModel } from "./source.js";
+import { locateModel, type ModelSource } from "./source.js";
 
 export interface OpenOptions {
   onProgress?: (progress: Progress) => void;
@@ -22,9 +22,17 @@ export interface OpenOptions {
   signal?: AbortSignal;
 }
 
-/** The path of the named model's GGUF file, fetched if need be. Of several processes, one fetches and the rest wait. */
+/** The path of the named model's GGUF file, fetched if need be. */
 export async function modelFile(settings: Settings, name: string, options: OpenOptions): Promise<string> {
-  const { path, origin } = locateModel(settings.paths, name);
+  return fetchedFile(settings, locateModel(settings.paths, name), options);
+}
+
+/** Of several processes, one fetches and the rest wait. */
+export async function fetchedFile(
+  settings: Settings,
+  { path, origin }: ModelSource,
+  options: OpenOptions,
+): Promise<string> {
   if (existsSync(path)) return path;
   if (!origin) throw unavailable(`There is no model at ${path}. Name a GGUF file, or hf:owner/repo, in settings.`);
   if (options.download === false) {

@@ -12,12 +12,12 @@ export interface Origin {
   revision: string;
   /** SHA-256 by file name, for the models that are pinned here. */
   checksums: Record<string, string>;
-  /** A GGUF file in it. Without one, its safetensors checkpoint is converted. */
+  /** A GGUF or ONNX file in it. Without one, its safetensors checkpoint is converted. */
   file?: string;
 }
 
 export interface ModelSource {
-  /** Where the GGUF file is, or will be once fetched. */
+  /** Where the file is, or will be once fetched. */
   path: string;
   origin?: Origin;
 }
@@ -54,6 +54,16 @@ const PINNED: Record<string, Pick<Origin, "revision" | "checksums">> = {
 };
 
 const HUB_NAME = /^hf:(\w[\w.-]*)\/(\w[\w.-]*)(?:\/((?:\w[\w.+-]*\/)*\w[\w.+-]*\.gguf))?(?:#(\w[\w.-]*))?$/i;
+
+/** The default model's 8-bit ONNX build, pinned by its checksum. */
+export function onnxSource(paths: Paths): Required<ModelSource> {
+  const file = "onnx/model_quantized.onnx";
+  const checksum = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1";
+  return {
+    path: join(paths.models, `all-minilm-l6-v2.${checksum.slice(0, 8)}.onnx`),
+    origin: { repository: "Xenova/all-MiniLM-L6-v2", revision: "main", file, checksums: { [file]: checksum } },
+  };
+}
 
 /** Reads a model's name as typed in settings. It touches neither the disk nor the network. */
 export function locateModel(paths: Paths, name: string): ModelSource {

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import type { GbnfJsonSchema, LlamaContextSequence } from "node-llama-cpp";
 import type { Settings } from "../../notes/settings/load.js";
 import { unavailable } from "../errors.js";
-import { startModel } from "../llama.js";
+import { importLlama, startModel } from "../llama.js";
 import { type Backend, CONTEXT_TOKENS } from "./backend.js";
 import { WriterError } from "./failure.js";
 
@@ -14,13 +14,13 @@ const BATCH_TOKENS = 128;
 const GRAMMAR_FORMATS = new Set<unknown>(["date", "time", "date-time"]);
 
 /** A chat GGUF, held to the reply's schema by a grammar. */
-export function localBackend(path: string, { writer }: Settings): Promise<Backend> {
+export function localBackend(path: string, { writer, paths }: Settings): Promise<Backend> {
   const who = `The writer model ${basename(path)}`;
-  return startModel(path, writer.gpu, async (model) => {
+  return startModel(paths, path, writer.gpu, async (model) => {
     if (model.fileInfo.metadata.general.architecture.includes("bert")) {
       throw unavailable(`${who} is an encoder, which cannot write. Name a chat model in writer.model.`);
     }
-    const { LlamaChatSession } = await import("node-llama-cpp");
+    const { LlamaChatSession } = await importLlama(paths);
     const contextSize = Math.min(writer.contextTokens ?? CONTEXT_TOKENS.small, model.trainContextSize);
     // A core is left for searches.
     const threads = Math.max(1, Math.min(availableParallelism() - 1, model.llama.cpuMathCores));

@@ -36,10 +36,18 @@ export const modelSettings = {
       queryPrefix: z.string().default("").describe("Put before each query, if the model was trained so."),
       passagePrefix: z.string().default("").describe("Put before each passage."),
       gpu,
+      engine: z
+        .enum(["llama", "onnx"])
+        .default("llama")
+        .describe("What embeds passages on a CPU. `onnx` is faster, and needs `stillroom install onnx`."),
       ...endpointFields,
       timeoutSeconds: timeout(60),
       queryTimeoutSeconds: timeout(5).describe("How long a search waits for the server to embed its query."),
     })
+    .refine(
+      ({ engine, model, url }) => engine === "llama" || !(model || url),
+      "the engine onnx runs the default model only, so leave out model and url, or engine",
+    )
     .prefault({}),
   reranker: z
     .strictObject({

@@ -42,7 +42,7 @@ test("restores at three past times match copies taken then", async () => {
     }
     expect((await verifyArchive(home.settings)).damage).toEqual([]);
   });
-  await fc.assert(property, { numRuns: process.env.CI ? 40 : 8 });
+  await fc.assert(property, { numRuns: process.env.CI ? 100 : 8 });
 });
 
 test("overwrites nothing unasked, and keeps a live note that it is asked to overwrite", async () => {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
 import { Pool } from "../../models/pool.js";
 import { RightOfWay } from "../../models/right-of-way.js";
@@ -36,6 +37,15 @@ test("background work waits for a query, but not for ever", async () => {
   setTimeout(() => events.push("query still running"), 100);
   await way.giveWay(async () => events.push("step"));
   expect(events).toEqual(["query still running", "step"]);
+});
+
+test("under steady queries, quick steps are followed by short pauses", async () => {
+  const way = new RightOfWay();
+  void way.take(() => new Promise(() => {}));
+  await way.giveWay(async () => {});
+  const steps = Promise.all(Array.from({ length: 50 }, () => way.giveWay(async () => {})));
+  // With the longest pause before each, they would take 25 seconds.
+  expect(await Promise.race([steps, sleep(10_000, [], { ref: false })])).toHaveLength(50);
 });
 
 test.each<[string, (way: RightOfWay) => unknown]>([

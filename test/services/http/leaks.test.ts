@@ -260,5 +260,5 @@ it("tells a token of nothing outside its scope, on any route or tool, before or 
     [{ project: "a" }, [{ user: "a" }]],
   ];
   const property = fc.asyncProperty(ceilings, fc.array(scopes, { maxLength: 4 }), check);
-  await fc.assert(property, { seed: 11, examples, numRuns: process.env.CI ? 6 : 1, endOnFailure: true });
+  await fc.assert(property, { seed: 11, examples, numRuns: process.env.CI ? 12 : 1, endOnFailure: true });
 });

@@ -4,7 +4,7 @@ import { startServer } from "../../support/server-process.js";
 import { ANY_PORTS } from "../../support/service.js";
 
 const CLIENTS = process.env.CI ? 32 : 4;
-const WRITES = Number(process.env.STILLROOM_TEST_WRITES ?? (process.env.CI ? 100 : 30));
+const WRITES = Number(process.env.STILLROOM_TEST_WRITES ?? (process.env.CI ? 1000 : 30));
 
 it(`leaves ${WRITES} notes when ${CLIENTS} clients retry the same writes on two servers that are killed`, {
   timeout: 600_000,
