@@ -18,9 +18,10 @@ export interface Promised {
 }
 
 /** More than any life gets through. */
-const TASKS_IN_LIFE = 40;
-/** More than the writes of the longest task, so that each is killed at any point. */
-const MOST_WRITES = { edits: 90, jobs: 120 };
+const TASKS_IN_LIFE = 60;
+/** By a life's first task: more writes than that makes, so that it is killed at any point and sometimes ends. */
+const MOST_WRITES: Partial<Record<Task["kind"], number>> = { archive: 300, purge: 110 };
+const USUAL_MOST_WRITES = 60;
 
 /** Plans each life from a seed, and keeps what the lives have promised. It shares no code with what it checks. */
 export class Ledger {
@@ -31,10 +32,12 @@ export class Ledger {
 
   constructor(readonly seed: string) {}
 
-  planLife(lane: keyof typeof MOST_WRITES): Life {
+  planLife(lane: "edits" | "jobs"): Life {
     const free = [...this.memories].filter(([, { purge }]) => purge !== "acknowledged");
     const next = (): Task => (lane === "jobs" ? this.#job() : this.#edit(free));
-    return { tasks: Array.from({ length: TASKS_IN_LIFE }, next), killAt: 1 + this.#below(MOST_WRITES[lane]) };
+    const first = next();
+    const killAt = 1 + this.#below(MOST_WRITES[first.kind] ?? USUAL_MOST_WRITES);
+    return { tasks: [first, ...Array.from({ length: TASKS_IN_LIFE - 1 }, next)], killAt };
   }
 
   /** The task after the last reply is the one that was killed. It may or may not have taken effect. */

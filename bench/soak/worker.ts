@@ -75,7 +75,8 @@ async function attempt(indexes: Indexes, task: Task): Promise<Reply> {
 /** As if weeks on, so that notes are old enough to distil. */
 async function runJob(indexes: Indexes, job: JobName): Promise<Reply> {
   const [report] = await runJobs(indexes, [job], { now: new Date(Date.now() + 21 * DAY_MS) });
-  const failure = report?.error?.message ?? report?.problems[0];
+  // A job is right to back off from a note that the other process has just edited.
+  const failure = report?.error?.message ?? report?.problems.find((problem) => !problem.includes("changed meanwhile"));
   if (failure) throw new Error(`${job}: ${failure}`);
   return {};
 }
