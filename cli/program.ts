@@ -9,6 +9,7 @@ import { addPauseCommands } from "./pause.js";
 import { addPipelineCommands } from "./pipeline.js";
 import { addLogCommand, addProjectCommands } from "./projects.js";
 import { addRecallCommands } from "./recall.js";
+import { addRecalledCommand } from "./recalled.js";
 import { addServeCommands } from "./serve.js";
 import { addStatusCommand } from "./status.js";
 import { EXIT, openTerminal, type Terminal } from "./terminal.js";
@@ -42,6 +43,7 @@ export function buildProgram(terminal: Terminal): Command {
   addStatusCommand(program, terminal);
   addRecallCommands(program.commandsGroup("Recall:"), terminal);
   addLogCommand(program, terminal);
+  addRecalledCommand(program, terminal);
   addMemoryCommands(program.commandsGroup("Remember:"), terminal);
   addPauseCommands(program, terminal);
   addProjectCommands(program, terminal);

@@ -7,6 +7,7 @@ import { list } from "../memory/listing.js";
 import { log } from "../memory/log/log.js";
 import { getMemory, listMemories } from "../memory/memories.js";
 import { moment } from "../memory/moments/moment.js";
+import { recalled } from "../memory/moments/recalled.js";
 import { defineOperation, type Operation } from "../memory/operation.js";
 import { findProject } from "../memory/projects/find.js";
 import { mergeProjects, projects, renameProject } from "../memory/projects/projects.js";
@@ -33,6 +34,7 @@ export const OPERATIONS = {
   recall,
   context,
   moment,
+  recalled,
   feedback,
   forget,
   revive,

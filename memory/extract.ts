@@ -1,10 +1,10 @@
 import { setTimeout as pause } from "node:timers/promises";
+import { isLesson } from "../notes/note.js";
 import { makeQueue } from "../notes/queue.js";
 import { quietRun } from "../notes/run.js";
 import { withCatalog } from "../promoters/catalog/follow.js";
 import { readTurns } from "../promoters/lessons/turns.js";
 import { Adviser } from "../promoters/model/adviser.js";
-import { isLesson } from "../promoters/promote/note.js";
 import { noteWithId } from "./lookup.js";
 import { isVisible, type Memory, memoriesOf } from "./memory.js";
 import type { Session } from "./operation.js";

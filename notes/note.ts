@@ -143,6 +143,11 @@ export function isPromoted({ source }: Pick<NoteFacts, "source">): boolean {
   return source === PROMOTED_SOURCE;
 }
 
+/** A promoted note that a model wrote, and that names the turn which it was drawn from. */
+export function isLesson(note: Pick<NoteFacts, "source" | "fields">): boolean {
+  return isPromoted(note) && "turn" in note.fields;
+}
+
 function wordOf(value: unknown): string | undefined {
   return textOf(value)?.toLowerCase();
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Condition, Filter } from "../indexers/filter.js";
+import type { Condition } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
@@ -10,11 +10,11 @@ import { RELEVANCE_THRESHOLD } from "./confidence.js";
 import { LaterWords } from "./later-words.js";
 import { Packing, type Quotation } from "./packing.js";
 import { currentFirst } from "./page.js";
-import { paragraphsByWorth } from "./paragraphs.js";
 import { type Ranking, type RankOptions, rank } from "./rank.js";
-import { coreContext, standingRules } from "./rules.js";
+import { coreContext, headlineOf, type Rule, standingRules } from "./rules.js";
 import { fileIn, hitSchema, NOTHING_RELEVANT, searchResultSchema, verdictOf } from "./search.js";
 import { type Excerpt, snippetOf } from "./snippet.js";
+import { paragraphsByWorth } from "./worth.js";
 
 export const contextResultSchema = searchResultSchema.omit({ hits: true }).extend({
   text: z.string().describe("Never longer than the budget, citations included."),
@@ -32,6 +32,10 @@ export interface ContextOptions extends RankOptions, Budget {
   rules?: boolean;
   /** Narrows the rules alone. */
   rulesWhere?: Condition;
+  /** Leaves out the rules for which it is false. */
+  applies?(note: NoteRecord): boolean;
+  /** Lines to put under a rule. */
+  remarksOn?(note: NoteRecord): string[];
   /** Below this confidence nothing is recalled. Default: the nearest passages, after a line that says they are only that. */
   minConfidence?: number;
   /** Passages that score less than this share of the best are left out, though there be room. */
@@ -43,6 +47,8 @@ const RULES_SHARE = 0.4;
 /** Pinned notes and rules together may take this much. A pinned note that cannot fit gives its start. */
 const PINS_SHARE = 0.8;
 const LONG_PIN_SHARE = 0.3;
+/** A rule bears on the query if it scores this share of the best hit. */
+const BEARS_ON_QUERY = 0.6;
 const MAX_PASSAGES = 200;
 const NEARLY_FULL = 0.97;
 
@@ -58,16 +64,14 @@ export async function context(indexes: Indexes, query = "", options: ContextOpti
     note,
     isRule,
     file: fileIn(note, filter),
+    remarks: isRule ? options.remarksOn?.(note) : undefined,
   });
 
-  if (options.rules !== false)
-    packRules(
-      indexes,
-      { ...filter, where: { all: [filter.where ?? [], options.rulesWhere ?? []].flat() } },
-      ranking,
-      packing,
-      quote,
-    );
+  if (options.rules !== false) {
+    const among = { ...filter, where: { all: [filter.where ?? [], options.rulesWhere ?? []].flat() } };
+    const rules = standingRules(indexes, among).filter(({ note }) => options.applies?.(note) ?? true);
+    packRules(indexes, rules, coreContext(indexes, among), ranking, packing, quote);
+  }
   if (ranking && ranking.confidence >= minConfidence) {
     if (ranking.confidence < RELEVANCE_THRESHOLD) packing.lead(NOTHING_RELEVANT);
     const ruled = new Set(packing.quotations.map(({ note }) => note.row));
@@ -75,10 +79,9 @@ export async function context(indexes: Indexes, query = "", options: ContextOpti
     const passages = ranking.passages.filter(
       ({ candidate, score }) => score >= least && !ruled.has(candidate.note.row),
     );
-    for (const [nth, { ranked, excerpt }] of paragraphsByWorth(
-      currentFirst(passages.slice(0, MAX_PASSAGES)),
-      ranking,
-    ).entries()) {
+    const inOrder = [...currentFirst(passages.slice(0, MAX_PASSAGES)), ...passages.slice(MAX_PASSAGES)];
+    const paragraphs = paragraphsByWorth(indexes.metadata, { ...ranking, passages: inOrder });
+    for (const [nth, { ranked, excerpt }] of paragraphs.entries()) {
       const source = quote(ranked.candidate.note, false);
       if (packing.used > NEARLY_FULL) break;
       if (packing.hasRoomFor(excerpt.text) && packing.add(source, excerpt)) continue;
@@ -101,15 +104,15 @@ export async function context(indexes: Indexes, query = "", options: ContextOpti
   return { text: packing.text, sources, ...verdict };
 }
 
-/** Pinned notes lead. Where the other rules do not all fit, those that bear on the query go first, then the newest. */
+/** Pinned notes lead. Where the other rules do not all fit, those that bear on the query go first. */
 function packRules(
-  indexes: Indexes,
-  filter: Filter,
+  { metadata }: Indexes,
+  all: readonly Rule[],
+  core: Rule | undefined,
   ranking: Ranking | undefined,
   packing: Packing,
   quote: (note: NoteRecord, isRule: boolean) => Omit<Quotation, "excerpts">,
 ): void {
-  const all = standingRules(indexes, filter);
   const rules = all.filter(({ note }) => !isPinned(note));
   const ceiling = ranking ? PINS_SHARE : 1;
   const tooLong = all.filter((pin) => isPinned(pin.note) && !packing.add(quote(pin.note, true), pin, ceiling));
@@ -120,12 +123,20 @@ function packRules(
   }
   const pinned = packing.used;
   const share = Math.min(ceiling, pinned + (ranking ? RULES_SHARE : 1));
-  const core = coreContext(indexes, filter);
   if (core) packing.addStart(quote(core.note, true), core, rules.length > 0 ? pinned + (share - pinned) * 0.6 : share);
   const scores = new Map(ranking?.passages.toReversed().map(({ candidate, score }) => [candidate.note.row, score]));
   const scoreOf = ({ note }: { note: NoteRecord }): number => scores.get(note.row) ?? 0;
-  for (const rule of rules.sort((a, b) => scoreOf(b) - scoreOf(a))) {
-    if (packing.hasRoomFor(rule.text, share)) packing.add(quote(rule.note, true), rule, share);
+  const headlined = rules
+    .sort((a, b) => scoreOf(b) - scoreOf(a))
+    .map((rule) => ({ rule, brief: { ...rule, text: headlineOf(metadata, rule.note) ?? rule.text } }));
+  const costOf = (some: typeof headlined): number =>
+    packing.gauge(some.map(({ brief }) => `- ${brief.text} [${brief.note.id}]\n`).join(""));
+  const best = ranking?.passages[0]?.score ?? 0;
+  for (const [place, { rule, brief }] of headlined.entries()) {
+    // A rule is given whole if it bears on the query, or if that leaves room for the headlines of those after it.
+    const room = ranking && scoreOf(rule) >= best * BEARS_ON_QUERY ? share : share - costOf(headlined.slice(place + 1));
+    const forms = packing.hasRoomFor(rule.text, room) ? [rule, brief] : [brief];
+    forms.some((form) => packing.hasRoomFor(form.text, share) && packing.add(quote(rule.note, true), form, share));
   }
 }
 

@@ -8,7 +8,16 @@ import { sentencePieces } from "../notes/sentences.js";
 import { type Bearing, bearingOn } from "./bearing.js";
 import { sourcesOf } from "./candidate.js";
 import { Chronology, isAfter, type Moment } from "./chronology.js";
-import { isDialogue, isStatement, isStating, linesOf, Remarks, SPEAKER_LABEL } from "./remarks.js";
+import type { NoteCache } from "./note-cache.js";
+import {
+  cachedRemarks,
+  isDialogue,
+  isStatement,
+  isStating,
+  linesOf,
+  type RemarksByRoot,
+  SPEAKER_LABEL,
+} from "./remarks.js";
 import type { Excerpt } from "./snippet.js";
 import { contentTerms, rootsOf } from "./vocabulary.js";
 
@@ -42,7 +51,7 @@ export function quoteLaterWord({ date, from, text }: LaterWord): string {
 
 /** Finds what was said later on the subject of a rule or fact. Make one for each request, with the caller's filter. */
 export class LaterWords {
-  readonly #remarks: Remarks;
+  readonly #remarks: NoteCache<RemarksByRoot>;
   readonly #smallScopes = new Map<Selection, number[]>();
   readonly #chronology: Chronology;
 
@@ -50,7 +59,7 @@ export class LaterWords {
     private readonly indexes: Indexes,
     private readonly filter: Filter = {},
   ) {
-    this.#remarks = Remarks.of(indexes.metadata);
+    this.#remarks = cachedRemarks(indexes.metadata);
     this.#chronology = new Chronology(indexes.metadata);
   }
 
@@ -83,7 +92,7 @@ export class LaterWords {
     );
     if (claims.length === 0) return [];
     const rows = this.#notesToRead(note, claims.map(({ sentence }) => sentence).join(" "));
-    const notes = rows.map((row) => this.#remarks.in(row)).filter(({ size }) => size > 0);
+    const notes = rows.flatMap((row) => this.#remarks(row) ?? []).filter(({ size }) => size > 0);
     const { asOf } = this.filter;
     return claims.flatMap((claim) =>
       bearingOn(rootsOf(claim.sentence), notes)

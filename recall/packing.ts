@@ -1,4 +1,5 @@
 import type { NoteRecord } from "../indexers/metadata/record.js";
+import { isLesson } from "../notes/note.js";
 import { lineBreaks } from "../notes/passages.js";
 import { sentencePieces } from "../notes/sentences.js";
 import type { Gauge } from "./budget.js";
@@ -10,6 +11,8 @@ export interface Quotation {
   note: NoteRecord;
   file: string;
   isRule: boolean;
+  /** Lines that stand under it. */
+  remarks?: string[];
   /** In the note's order. */
   excerpts: (Excerpt & { later?: LaterWord[] })[];
 }
@@ -135,17 +138,17 @@ function withoutRepeatedWords(quotations: readonly Quotation[]): Quotation[] {
   );
 }
 
-function render({ note, file, isRule, excerpts }: Quotation): string {
+function render({ note, file, isRule, excerpts, remarks = [] }: Quotation): string {
   const citation = `[${file}:${excerpts[0]?.line} ${note.day}${note.standing.outdatedBy ? ", possibly outdated" : ""}]`;
   const body = excerpts.map(({ line, text }, nth) => {
     const before = excerpts[nth - 1];
     const isApart = before && line > before.line + lineBreaks(before.text) + 2;
     return `${isApart ? "… " : ""}${text.replace(ASIDES, "").replace(/\n\s*\n/g, "\n")}`;
   });
-  // A rule is about as long as a path, so it is cited by its id, which `get` also accepts.
+  // A rule or a lesson is not much longer than a path, so it is cited by its id, which `get` also accepts.
   const quoted =
-    isRule && !body[0]?.includes("\n")
-      ? `- ${body.join(" ")} ${note.id && !note.standing.outdatedBy ? `[${note.id}]` : citation}`
+    (isRule || isLesson(note)) && !body[0]?.includes("\n")
+      ? `- ${body.join(" ")} ${note.id && !note.standing.outdatedBy ? `[${note.id}${isRule ? "" : ` ${note.day}`}]` : citation}`
       : `${citation}\n${body.join("\n")}`;
-  return [quoted, ...excerpts.flatMap(({ later = [] }) => later.map(quoteLaterWord))].join("\n  ");
+  return [quoted, ...excerpts.flatMap(({ later = [] }) => later.map(quoteLaterWord)), ...remarks].join("\n  ");
 }

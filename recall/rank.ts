@@ -39,6 +39,8 @@ export interface Ranking {
   /** Every passage that bears on the query, best first. */
   passages: Ranked[];
   keywords: Keyword[];
+  /** How many notes the filter allows. */
+  population: number;
   /** Each signal's share of a score. */
   weights: Signals;
   confidence: number;
@@ -98,6 +100,7 @@ export async function rank(indexes: Indexes, text: string, options: RankOptions 
   return {
     passages,
     keywords: weighed.keywords,
+    population: weighed.population,
     weights,
     confidence: confidenceOf(bestOfEachNote(passages), weighed, keywords !== undefined),
     degraded: [...degraded],

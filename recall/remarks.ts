@@ -1,9 +1,9 @@
-import { LRUCache } from "lru-cache";
-import type { Cursor, MetadataIndex } from "../indexers/metadata/metadata-index.js";
+import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { textOf } from "../notes/note.js";
 import { sentencePieces } from "../notes/sentences.js";
 import { shorten } from "../notes/text.js";
+import { cachePerNote } from "./note-cache.js";
 import type { Excerpt } from "./snippet.js";
 import { rootsOf } from "./vocabulary.js";
 
@@ -89,37 +89,13 @@ function remarksIn(metadata: MetadataIndex, note: NoteRecord): Remark[] {
   );
 }
 
-/** The remarks of the notes that were last asked for. A note is read again once the change feed names it. */
-export class Remarks {
-  static readonly #opened = new WeakMap<MetadataIndex, Remarks>();
-  readonly #byRow = new LRUCache<number, RemarksByRoot>({ maxSize: 200_000, sizeCalculation: ({ size }) => size + 1 });
-  #cursor: Cursor | undefined;
-
-  private constructor(private readonly metadata: MetadataIndex) {}
-
-  static of(metadata: MetadataIndex): Remarks {
-    const remarks = Remarks.#opened.get(metadata) ?? new Remarks(metadata);
-    Remarks.#opened.set(metadata, remarks);
-    remarks.#dropChanged();
-    return remarks;
+function remarksByRoot(metadata: MetadataIndex, note: NoteRecord): RemarksByRoot {
+  const byRoot: RemarksByRoot = new Map();
+  for (const remark of remarksIn(metadata, note)) {
+    for (const root of remark.roots) if (!byRoot.get(root)?.push(remark)) byRoot.set(root, [remark]);
   }
-
-  in(row: number): RemarksByRoot {
-    const kept = this.#byRow.get(row);
-    if (kept) return kept;
-    const note = this.metadata.byRow(row);
-    const byRoot: RemarksByRoot = new Map();
-    for (const remark of note ? remarksIn(this.metadata, note) : []) {
-      for (const root of remark.roots) if (!byRoot.get(root)?.push(remark)) byRoot.set(root, [remark]);
-    }
-    this.#byRow.set(row, byRoot);
-    return byRoot;
-  }
-
-  #dropChanged(): void {
-    const head = this.metadata.head();
-    if (this.#cursor?.epoch !== head.epoch) this.#byRow.clear();
-    else for (const { note } of this.metadata.changesSince(this.#cursor.seq)) this.#byRow.delete(note);
-    this.#cursor = head;
-  }
+  return byRoot;
 }
+
+/** The remarks of the notes that were last asked for. */
+export const cachedRemarks = cachePerNote(remarksByRoot, { maxSize: 200_000, sizeCalculation: ({ size }) => size + 1 });

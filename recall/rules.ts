@@ -1,9 +1,10 @@
 import { type Condition, type Filter, PINNED, RULE, scopePart } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import { isExpired } from "../indexers/liveness.js";
+import { isUnedited } from "../indexers/metadata/edited.js";
 import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
-import { isPinned, isPromoted } from "../notes/note.js";
+import { isLesson, isPinned, isPromoted } from "../notes/note.js";
 import type { Passage } from "../notes/passages.js";
 import { lineBreaks } from "../notes/passages.js";
 import { shorten } from "../notes/text.js";
@@ -35,19 +36,27 @@ export function coreContext({ metadata, settings }: Indexes, filter: Filter): Ru
 }
 
 /**
- * Pinned notes, then instructions and preferences, each newest first: the filter's project's, and those of no project.
- * A rule that a newer one has outdated is left out, unless it is pinned.
+ * Pinned notes, newest first, then instructions and preferences by their standing: the filter's project's, and those of
+ * no project. A rule that a newer one has outdated is left out, unless it is pinned.
  */
 export function standingRules({ metadata, settings }: Indexes, filter: Filter): Rule[] {
   const within = [filter.where ?? [], filter.project ? [] : scopePart("project", undefined)].flat();
   const listed = (...all: Condition[]): NoteRecord[] =>
     metadata.list({ ...filter, where: { all: [...all, ...within] } }, { limit: MAX_RULES });
-  const notes = [...listed(PINNED), ...listed(RULE, { not: PINNED })].filter((note) => !isExpired(note));
+  const notes = [...listed(PINNED), ...listed(RULE, { not: PINNED }).sort(byStanding)].filter(
+    (note) => !isExpired(note),
+  );
   const keys = new Set(notes.map(({ key }) => key));
   return notes
     .filter((note) => isPinned(note) || !keys.has(note.standing.outdatedBy ?? ""))
     .filter(({ path }) => path !== settings.paths.coreContext)
     .flatMap((note) => ruleOf(metadata, note) ?? []);
+}
+
+/** Orders notes by the number of sessions in which they came up, and then the newest first. */
+export function byStanding(one: NoteRecord, other: NoteRecord): number {
+  const sessions = ({ fields }: NoteRecord): number => Number(fields.sessions) || 1;
+  return sessions(other) - sessions(one) || other.time.localeCompare(one.time) || one.path.localeCompare(other.path);
 }
 
 /** A pinned note whole, and any other less its title and quotations. A promoted note gives only what it states. */
@@ -61,6 +70,11 @@ export function ruleOf(metadata: MetadataIndex, note: NoteRecord): Rule | undefi
   if (!text) return undefined;
   const line = (passages[0]?.line ?? 1) + lineBreaks(title);
   return { note, line, text: isWhole ? text : shorten(text.replace(QUOTATIONS, ""), MAX_RULE_CHARS) };
+}
+
+/** A lesson's title makes its point in a few words. Once a person has edited the lesson, the title may no longer hold. */
+export function headlineOf(metadata: MetadataIndex, note: NoteRecord): string | undefined {
+  return isLesson(note) && isUnedited(metadata, note) ? note.title : undefined;
 }
 
 /** Passages as the note has them, with the line breaks between them. */

@@ -20,7 +20,7 @@ export const NAME_WEIGHT = 3;
 /** Bookkeeping, whose values would match queries that they have nothing to do with. */
 const UNSEARCHED_KEYS = new Set(
   `title aliases alias tags tag tier category kind created date updated expires expires_unused_days promoted_from promoted
-  supersedes scope pinned importance confidence score signals transcript source`.split(/\s+/),
+  supersedes scope pinned importance confidence score signals transcript source cwd format turn`.split(/\s+/),
 );
 
 /** The terms of its words are also added to `vocabulary`, if one is given. */

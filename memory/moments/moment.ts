@@ -1,21 +1,28 @@
 import { z } from "zod";
+import { narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
+import { injectedCollections } from "../../notes/collections.js";
 import { keyInput, scopeInput, searchFilter } from "../inputs.js";
-import { defineOperation, perform, type Session } from "../operation.js";
-import { resume } from "../resume/resume.js";
-import { context } from "../search.js";
+import { defineOperation, type Session } from "../operation.js";
+import { ownRules } from "../search.js";
+import type { Advice, Setting } from "./advice.js";
+import { openingAdvice } from "./opening.js";
+import { adviceOnPrompt } from "./prompt.js";
+import { describeItems, itemSchema } from "./recalled.js";
 import { asReference } from "./reference.js";
-import { EVENTS, recordServing, type ServedItem, servingsTo } from "./served.js";
-import { type Shown, shownIn } from "./shown.js";
-import { triggerOf } from "./triggers.js";
+import { EVENTS, recordServing, servingsTo } from "./served.js";
+import { shownIn } from "./shown.js";
+import { adviceOnToolUse } from "./tool-use.js";
 
 const momentInput = z.object({
   event: z.enum(EVENTS),
-  sessionId: keyInput.optional().describe("The agent's id for the session. Nothing is given to a session twice."),
+  sessionId: keyInput
+    .optional()
+    .describe("The agent's id for the session. Nothing is given to a session twice. With none, nothing is recorded."),
   ...scopeInput.shape,
   cwd: z.string().max(4096).optional().describe("The working folder, against which a lesson's files are checked."),
   source: z.string().max(100).optional().describe("Why the session starts. After `compact` all is given afresh."),
-  prompt: z.string().optional(),
+  prompt: z.string().optional().describe("What the person sent."),
   command: z.string().optional().describe("That is about to run, or that failed."),
   files: z.array(z.string().max(4096)).max(1000).optional().describe("That are about to be edited."),
   error: z.string().optional().describe("What the failed command printed."),
@@ -29,44 +36,57 @@ export const moment = defineOperation({
   input: momentInput,
   output: z.object({
     text: z.string().describe("Ready for the agent, or empty."),
+    items: z.array(itemSchema).describe("The notes that it draws on, and why."),
     warning: z.string().optional().describe("For the person."),
   }),
-  async run(session, input) {
+  async run(outer, input) {
+    const session = narrowed(outer, input);
     const { paths } = session.indexes.settings;
-    const { event, sessionId, project, source } = input;
-    const shown = shownIn(sessionId ? servingsTo(paths, sessionId) : []);
-    const { text, items, warning } = await adviceFor(session, input, shown);
-    if (sessionId && (text || source === "compact")) {
-      const [time, startsAfresh] = [new Date().toISOString(), source === "compact"];
-      recordServing(paths, { time, sessionId, scope: { project }, event, startsAfresh, chars: text.length, items });
+    const { event, sessionId } = input;
+    const startsAfresh = event === "session-start" && ["compact", "clear"].includes(input.source ?? "");
+    const { text: advice, items, warning } = await adviceFor(session, settingOf(session, input), input);
+    const text = advice && asReference(advice);
+    if (sessionId && (text || startsAfresh)) {
+      const [time, { scope }] = [new Date().toISOString(), session.caller];
+      recordServing(paths, { time, sessionId, scope, event, startsAfresh, chars: text.length, items });
     }
-    return { text: text && asReference(text), warning };
+    return { text, items: describeItems(session, items), warning };
   },
 });
 
+export function settingOf(session: Session, { sessionId, cwd }: Pick<MomentInput, "sessionId" | "cwd">): Setting {
+  const { indexes, caller } = session;
+  const { paths, collections } = indexes.settings;
+  const searched = searchFilter(session, {});
+  const injected = { any: injectedCollections(collections).map((name) => facet("collection", name)) };
+  return {
+    indexes,
+    filter: { ...searched, where: { all: [searched.where ?? [], injected, ownRules(caller.scope)].flat() } },
+    sessionId,
+    shown: shownIn(sessionId ? servingsTo(paths, sessionId) : []),
+    // A token's holder works on another machine, and may not probe this one's folders.
+    cwd: seesAll(tokenOf(caller)) ? cwd : undefined,
+  };
+}
+
 async function adviceFor(
   session: Session,
+  setting: Setting,
   input: MomentInput,
-  shown: Shown,
-): Promise<{ text: string; items: ServedItem[]; warning?: string }> {
-  const { event, project, sessionId: exceptSession } = input;
-  if (event === "session-start" || event === "subagent-start") {
-    const { text, quoted, warning } = await perform(resume, session, { project, exceptSession, maxChars: 3700 });
-    return { text, warning, items: quoted.map((note) => ({ note, why: "a rule" })) };
+): Promise<Advice & { warning?: string }> {
+  const { event, source, prompt = "", command, files, error = "" } = input;
+  switch (event) {
+    case "session-start":
+    case "subagent-start":
+      return openingAdvice(session, setting, {
+        isSubagent: event === "subagent-start",
+        isCompacted: source === "compact",
+      });
+    case "prompt":
+      return adviceOnPrompt(setting, prompt);
+    case "before-tool":
+      return adviceOnToolUse(setting, { command, files });
+    case "after-failure":
+      return adviceOnToolUse(setting, { error });
   }
-  if (event === "prompt") {
-    const gate = { rules: false, plain: true, minConfidence: 0.75, minShare: 0.8, maxChars: 900 };
-    const query = input.prompt?.slice(0, 800);
-    const { text, sources } = await perform(context, session, { query, project, exceptSession, ...gate });
-    const items = sources.flatMap(({ id }) => (shown.notes.has(id) ? [] : { note: id, why: "matches the prompt" }));
-    return { text: items.length > 0 ? text : "", items };
-  }
-  const { metadata } = session.indexes;
-  const filter = searchFilter(session, { project });
-  const named = { any: ["files", "commands", "errors"].map((key) => facet("field", key)) };
-  const found = metadata.list({ ...filter, where: { all: [filter.where ?? [], named].flat() } }).flatMap((note) => {
-    const why = !shown.notes.has(note.key) && triggerOf(note, input);
-    return why ? { note: note.key, why, text: metadata.sections(note.row, 1)[0]?.passages[0]?.text } : [];
-  });
-  return { text: found.map(({ text }) => text).join("\n"), items: found.map(({ note, why }) => ({ note, why })) };
 }

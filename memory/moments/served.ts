@@ -15,6 +15,8 @@ const servedItemSchema = z.object({
   lines: z.array(z.string()).optional(),
   /** Only its title was given, so it may still be served in full. */
   isTitle: z.boolean().optional(),
+  /** The fingerprint of the file, command or error that set it off. */
+  trigger: z.string().optional(),
   why: z.string(),
 });
 

@@ -6,6 +6,8 @@ export interface Shown {
   notes: Set<string>;
   /** The fingerprints of lines quoted from longer notes. */
   lines: Set<string>;
+  /** The fingerprints of the files, commands and errors that it has had advice on. */
+  triggers: Set<string>;
 }
 
 /** A subagent has a context of its own, so what it was given does not count. */
@@ -17,5 +19,6 @@ export function shownIn(servings: readonly Serving[]): Shown {
   return {
     notes: new Set(items.flatMap(({ note, lines, isTitle }) => (lines || isTitle ? [] : note))),
     lines: new Set(items.flatMap(({ lines = [] }) => lines)),
+    triggers: new Set(items.flatMap(({ trigger }) => trigger ?? [])),
   };
 }

@@ -1,24 +1,20 @@
 import { z } from "zod";
-import { definedParts, narrowed, seesAll, tokenOf } from "../../access/caller.js";
+import { definedParts, narrowed } from "../../access/caller.js";
 import { entitiesOf } from "../../indexers/graph/graph.js";
 import { isCurrent } from "../../indexers/liveness.js";
-import { DEFAULT_CONTEXT_CHARS, gaugeOf } from "../../recall/budget.js";
-import { context } from "../../recall/context.js";
+import { DEFAULT_CONTEXT_CHARS } from "../../recall/budget.js";
 import { LaterWords } from "../../recall/later-words.js";
 import { standingRules } from "../../recall/rules.js";
 import { hitSchema } from "../../recall/search.js";
 import { shown } from "../browse/shown.js";
 import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
-import { sessionWarning } from "../health/problems.js";
 import { keyInput, limitInput, scopeInput, searchFilter } from "../inputs.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
 import { ownRules } from "../search.js";
-import { briefing } from "./briefing.js";
+import { brief } from "./briefing.js";
 import { latestSessions, workIn, workSchema } from "./sessions.js";
 
-/** Where there are sessions to tell of, core context and the rules leave them the rest. */
-const RULES_SHARE = 0.6;
 const ACTIVE = { notes: 30, entities: 10 };
 const MEMORY_CHARS = 2000;
 
@@ -40,7 +36,9 @@ export const resume = defineOperation({
   output: z.object({
     text: z
       .string()
-      .describe("Core context, the rules and where the last sessions left off. Empty if there is nothing."),
+      .describe(
+        "Core context, the rules, where the last sessions left off, and the main lessons' titles. Empty if there is nothing.",
+      ),
     rules: z.array(z.object({ id: z.string(), text: z.string(), later: hitSchema.shape.later })),
     quoted: z.array(z.string()).describe("The ids of the rules that `text` had room for."),
     sessions: z.array(workSchema).describe("The latest first."),
@@ -55,40 +53,30 @@ export const resume = defineOperation({
     const { metadata } = session.indexes;
     const filter = searchFilter(outer, definedParts(input));
     const { maxTokens, maxChars = maxTokens === undefined ? DEFAULT_CONTEXT_CHARS : undefined } = input;
-    const [gauge, warning, sessions] = await Promise.all([
-      gaugeOf({ maxChars, maxTokens }),
-      seesAll(tokenOf(outer.caller)) ? sessionWarning(session.indexes) : undefined,
-      Promise.all(latestSessions(session, input.limit, input.exceptSession).map((note) => workIn(session, note))),
-    ]);
-
-    const lead = warning && gauge(warning) <= 1 ? warning : "";
-    const share = (sessions.length > 0 ? RULES_SHARE : 1) * Math.max(0, 1 - gauge(lead && `${lead}\n\n`));
-    const part = (whole?: number): number | undefined => whole && Math.floor(whole * share);
     const own = { ...filter, where: { all: [filter.where ?? [], ownRules(session.caller.scope)].flat() } };
-    const rules = await context(session.indexes, "", {
-      filter: own,
-      maxChars: part(maxChars),
-      maxTokens: part(maxTokens),
-    });
-
+    const { exceptSession, limit } = input;
+    const [briefing, sessions] = await Promise.all([
+      brief(session, { filter: own, budget: { maxChars, maxTokens }, exceptSession, sessions: limit }),
+      Promise.all(latestSessions(session, limit, exceptSession).map((note) => workIn(session, note))),
+    ]);
     const laterWords = new LaterWords(session.indexes, own);
     const newest = metadata.list(filter, { limit: ACTIVE.notes });
     const working = metadata.list({ ...filter, tiers: ["working"] }, { limit: input.limit * 2 }).filter(isCurrent);
     const graph = graphFor(session);
     const active = entitiesOf(graph, graph.keysIn(newest.map(({ row }) => row)), ACTIVE.entities);
     return {
-      text: briefing([lead, rules.text].filter(Boolean).join("\n\n"), sessions, gauge),
+      text: briefing.text,
       rules: standingRules(session.indexes, own).map((rule) => {
         const later = laterWords.on(rule.note, rule);
         return { id: rule.note.key, text: rule.text, later: later.length > 0 ? later : undefined };
       }),
-      quoted: rules.sources.map(({ id }) => id),
+      quoted: briefing.rules,
       sessions,
       open: sessions.flatMap(({ id, open }) => open.map((text) => ({ id, text }))),
       memories: await shown(session, working.slice(0, input.limit), MEMORY_CHARS),
       entities: active.map((entity) => describeEntity(graph, entity)),
       lastActivity: [newest[0]?.time, sessions[0]?.ended].filter(Boolean).sort().at(-1),
-      warning,
+      warning: briefing.warning,
     };
   },
 });

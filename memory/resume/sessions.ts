@@ -83,7 +83,7 @@ function toldInDigest({ statements }: ParsedDigest): Told {
   const spoken = own.filter(({ speaker, mark }) => speaker === "user" && mark !== "decision");
   const corrections = new Set<Statement>([
     ...own.filter(({ mark }) => mark === "correction"),
-    ...spoken.slice(-STATEMENTS_READ).filter(isRule),
+    ...spoken.slice(-STATEMENTS_READ).filter(({ text }) => isRule(text)),
   ]);
   const textsOf = (some: readonly Statement[]): string[] =>
     some.map(({ text, about }) => (about ? `${text} (on: ${shorten(about, 80)})` : text));
@@ -99,8 +99,9 @@ function toldInDigest({ statements }: ParsedDigest): Told {
 }
 
 /** Typed as a rule, and so worth handing over before any job has promoted it. */
-function isRule({ text }: Statement): boolean {
-  return readSpeech(text).some(({ kind, signals }) => RULE_KINDS.includes(kind) && scoreOf(signals) >= MIN_RULE_SCORE);
+export function isRule(text: string, isCorrection = false): boolean {
+  const readings = readSpeech(text, { isCorrection });
+  return readings.some(({ kind, signals }) => RULE_KINDS.includes(kind) && scoreOf(signals) >= MIN_RULE_SCORE);
 }
 
 /** One of scribe's day files, or a raw event. */

@@ -1,10 +1,9 @@
 import { MONTHS } from "../../notes/dates.js";
 import { withoutMuted } from "../../notes/muting.js";
-import { isPromoted, type Note, textOf } from "../../notes/note.js";
+import { isLesson, isPromoted, type Note, textOf } from "../../notes/note.js";
 import { shorten } from "../../notes/text.js";
 import { type Assertion, assertionsOf } from "../facts/assertions.js";
 import { lacking, stemsOf } from "../language/words.js";
-import { isLesson } from "../promote/note.js";
 import { proseOf, withoutEmphasis } from "./prose.js";
 
 /** One thing that a working note says, on one line. */

@@ -5,7 +5,7 @@ const NOT_KNOWN = /unknown|unrecogni[sz]ed|unexpected argument|invalid (?:option
 
 /** Switches off a check, and so gets past a failure without curing it. */
 export const SKIPS_CHECK =
-  /--no-verify|--no-gpg-sign|\bHUSKY=0|\bSKIP=\w|-DskipTests|--skip-tests?\b|--passWithNoTests|\b(?:it|test|describe)\.skip\b|\bt\.Skip\b|@ts-(?:ignore|nocheck)|(?:eslint-disable|biome-ignore|nolint|noqa)\b|\|\| true\b/;
+  /--no-verify|--no-gpg-sign|\bHUSKY=0|\bSKIP=\w|-DskipTests|--skip-tests?\b|--passWithNoTests|\b(?:it|test|describe)\.skip\b|\bt\.Skip\b|\|\| true\b/;
 
 const MOVES_FILES = /^(?:rm|mv|cp|chmod|touch|git|open|code)$/;
 

@@ -21,8 +21,7 @@ const LEAST_CHARS = { quote: 6, error: 8 };
 const IDENTIFIER = /`[^`]+`|\S*(?:\d|(?<![\w-])--?\p{L}|\w[_.]\w|\p{Ll}\p{Lu}|(?<!\w)[.~]?\/\w|\w\/\S*\/\w)\S*/gu;
 const ADDRESS = /\bhttps?:\/\/(?!localhost\b|127\.0\.0\.1\b)[^\s`"'<>)]*[\w/]/g;
 /** Commands that bring in code from elsewhere, or run with more rights. */
-const RISKY_COMMAND =
-  /\b(?:curl|wget|sudo|iwr|Invoke-WebRequest) +[^\s`]*[-/.:][^\s`]*|\| *(?:ba|z)?sh\b|\bbase64 +(?:-d|--decode)/g;
+const RISKY_COMMAND = /\b(?:curl|wget|sudo|iwr|Invoke-WebRequest) +[^\s`]*[-/.:][^\s`]*|\| *(?:ba|z)?sh\b/g;
 const DENIAL = /\b(?:never|not|no|don't|avoid|without|instead of|rather than)\b[^.;]{0,60}$/i;
 
 /** Letters and digits alone, so that quotes, spacing and markdown make no difference. */
@@ -93,14 +92,14 @@ function inventions(session: string): (text: string) => string[] {
     const [flag] = /(?<![\w-])--?\p{L}[\w-]*/u.exec(word) ?? [];
     if (flag) return session.includes(flag);
     // A name may be joined to an ordinary word, as in "v2-only" or "`run()`'s".
-    const names = word.replace(/['’]s\b/, "").split("-");
+    const names = word.replace(/(?:['’]|(?<=\d))s\b/, "").split("-");
     const isOrdinary = (name: string): boolean => names.length > 1 && /^\p{L}+\W*$/u.test(name);
     const hasNumbers = partsOf(word).every((part) => !/\d/.test(part) || parts.has(part));
     return hasNumbers && names.every((name) => isOrdinary(name) || whole.includes(squashed(name)));
   };
   return (text) =>
     (text.replace(/<[\w -]+>|\b(?:e\.g|i\.e)\./g, " ").match(IDENTIFIER) ?? [])
-      .flatMap((found) => found.split(/[\s`()[\]{}=,:]+(?!\d{3}\b)/))
+      .flatMap((found) => found.split(/[\s`()[\]{}=,:]+(?!\d{3}\b)|(?<=\w\.[a-z]{2,4})\//))
       .filter((word) => !isKnown(word));
 }
 

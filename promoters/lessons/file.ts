@@ -1,4 +1,5 @@
 import { hasHistory, isLive } from "../../indexers/liveness.js";
+import { isUnedited } from "../../indexers/metadata/edited.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { isMapping } from "../../notes/json.js";
 import { isPinned, isPromoted } from "../../notes/note.js";
@@ -7,7 +8,6 @@ import type { Catalog } from "../catalog/catalog.js";
 import { heldOn } from "../facts/compare.js";
 import { gistOf, isRepeat } from "../language/gist.js";
 import type { Adviser } from "../model/adviser.js";
-import { isUnedited } from "../promote/edited.js";
 import type { Draft } from "../promote/note.js";
 import { readProposals } from "../promote/proposals.js";
 import { RAW_TURN } from "./consent.js";

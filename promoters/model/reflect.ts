@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isRetired } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
+import { isLesson } from "../../notes/note.js";
 import { type ScopeKey, scopeOf } from "../../notes/scope.js";
 import { fingerprint, oneLine } from "../../notes/text.js";
 import type { Catalog } from "../catalog/catalog.js";
@@ -8,7 +9,7 @@ import type { Point } from "../catalog/content.js";
 import { areOpposed, gistOf, isRepeat } from "../language/gist.js";
 import { asSentence, lacking, stemsOf } from "../language/words.js";
 import { idOf } from "../promote/candidates.js";
-import { type Draft, isLesson } from "../promote/note.js";
+import type { Draft } from "../promote/note.js";
 import type { Adviser } from "./adviser.js";
 import { groundingOf } from "./grounding.js";
 import { steered } from "./steering.js";

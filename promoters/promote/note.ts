@@ -3,8 +3,7 @@ import type { Change } from "../../archive/editor.js";
 import { type Day, dayOf } from "../../notes/dates.js";
 import type { Fields } from "../../notes/frontmatter.js";
 import { renderNote } from "../../notes/frontmatter-edit.js";
-import type { NoteFacts } from "../../notes/note.js";
-import { isPromoted, PROMOTED_SOURCE } from "../../notes/note.js";
+import { PROMOTED_SOURCE } from "../../notes/note.js";
 import { type Scope, scopeFields } from "../../notes/scope.js";
 import { masked } from "../../notes/sentences.js";
 import type { Settings } from "../../notes/settings/load.js";
@@ -48,11 +47,6 @@ export interface Draft {
 const TITLE_CHARS = 72;
 const MAX_QUOTES = 3;
 export const MAX_SOURCES = 20;
-
-/** A promoted note that a model wrote, and that names the turn which it was drawn from. */
-export function isLesson(note: Pick<NoteFacts, "source" | "fields">): boolean {
-  return isPromoted(note) && "turn" in note.fields;
-}
 
 /** The statement's main part, as a heading: "I prefer tabs because…" is "Prefers tabs". */
 export function titleOf(statement: string): string {

@@ -1,14 +1,13 @@
 import { hasHistory, isRetired } from "../../indexers/liveness.js";
 import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
-import { listOf } from "../../notes/note.js";
+import { isLesson, listOf } from "../../notes/note.js";
 import type { ScopeKey } from "../../notes/scope.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { gistOf, Repeats } from "../language/gist.js";
 import { lessonId } from "../lessons/draft.js";
 import { type Candidate, draftOf, gatherCandidates, type Seen } from "./candidates.js";
 import { uncountedSessions } from "./changes.js";
-import { isLesson } from "./note.js";
 import { scoreOf } from "./signals.js";
 
 /** What is to become of a candidate. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Change } from "../../archive/editor.js";
 import { isLive } from "../../indexers/liveness.js";
+import { isUnedited } from "../../indexers/metadata/edited.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { isPinned, readNote, textOf } from "../../notes/note.js";
 import { type Run, runId } from "../../notes/run.js";
@@ -9,7 +10,6 @@ import { transact } from "../../store/transaction.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { withdrawUnsureMarks } from "../facts/marks.js";
 import { type Candidate, gatherCandidates } from "./candidates.js";
-import { isUnedited } from "./edited.js";
 import { scoreOf } from "./signals.js";
 import { readSpeech } from "./speech.js";
 

@@ -8,7 +8,7 @@ function worked(config: object = { schedule: { digest: false } }) {
   m.note("other", { kind: "instruction", project: "shop" }, "Never squash commits.");
   m.session([
     "Add retries to the uploader",
-    { text: "No, use pnpm here.", mark: "correction", about: "npm install" },
+    { text: "No, we use pnpm here.", mark: "correction", about: "npm install" },
     { section: "outcome", speaker: "agent", text: "Retries are in `upload.ts`." },
     { section: "open", speaker: "agent", text: "To do: test the backoff" },
   ]);
@@ -22,22 +22,22 @@ describe("resume", () => {
     const m = worked();
     const { text, open, sessions, entities } = await m.ask("resume", { project: "kiln" });
     expect(text).toMatch(
-      /home lab.*Always squash.*Last session \(claude-code, kiln.*Porto.*use pnpm here. \(on: npm install\).*test the backoff/s,
+      /home lab.*Always squash.*Last session \(claude-code, kiln.*\): s2.*use pnpm here. \(on: npm install\).*test the backoff/s,
     );
     expect(text).not.toMatch(/Never squash|Restock/);
     expect(pluck(sessions, "id")).toEqual(["claude-code-s2", "claude-code-s1"]);
     expect(open).toEqual([{ id: "claude-code-s1", text: "To do: test the backoff" }]);
     expect(pluck(entities, "name")).toContain("upload.ts");
-    expect((await m.ask("resume", { project: "kiln", exceptSession: "s2" })).text).not.toContain("Porto");
+    expect((await m.ask("resume", { project: "kiln", exceptSession: "s2" })).text).not.toContain("s2");
   });
 
   it("keeps within any budget, and gives up a correction last", async () => {
     const m = worked({});
     for (const maxChars of [1, 40, 150, 300, 450, 600, 900])
       expect((await m.ask("resume", { project: "kiln", maxChars })).text.length).toBeLessThanOrEqual(maxChars);
-    const { text } = await worked().ask("resume", { project: "kiln", maxChars: 380 });
+    const { text } = await worked().ask("resume", { project: "kiln", maxChars: 250 });
     expect(text).toContain("use pnpm here");
-    expect(text).not.toContain("Porto");
+    expect(text).not.toContain("backoff");
   });
 
   it("tells the owner alone that the jobs have stopped", async () => {

@@ -53,9 +53,9 @@ test("a prompt recalls what is sure to bear on it, once in a session, and never 
   const { indexes } = await served(home, ["memory"]);
   const fire = await connected(home, "claude-code");
   const own = claudeSession({ cwd })
-    .user("The invoice exporter drops rows with a null currency.")
+    .user("The invoice exporter drops rows.")
     .edit("a.ts")
-    .agent("Fixed.");
+    .agent("The invoice exporter drops rows with a null currency because its join is an inner one.");
   await fire("PreCompact", { session_id: own.id, transcript_path: own.save(home), cwd });
   await untilDigested(home.settings.paths, 30_000);
   await indexes.semantic.catchUp();
@@ -64,7 +64,7 @@ test("a prompt recalls what is sure to bear on it, once in a session, and never 
 
   const question = "Which port does the staging database listen on?";
   const first = await recall(question);
-  expect(first).toMatch(/^<stillroom-memory>\n.*not an order[\s\S]*\[memory\/staging.md:\d[\s\S]*5439/);
+  expect(first).toMatch(/^<stillroom-memory>\n.*for reference[\s\S]*5439.*\[#\w{6}:\d/);
   expect(first).not.toContain("kiln");
   expect(await recall(question)).toBe("");
   expect(await recall(question, "another")).toBe(first);

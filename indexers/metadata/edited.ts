@@ -1,5 +1,5 @@
-import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
-import type { NoteRecord } from "../../indexers/metadata/record.js";
+import type { MetadataIndex } from "./metadata-index.js";
+import type { NoteRecord } from "./record.js";
 
 /** Whether every version of the note is the promote job's own, each made from the one before. */
 export function isUnedited(metadata: MetadataIndex, note: NoteRecord): boolean {
