@@ -93,9 +93,13 @@ function makeWorld() {
       Object.fromEntries(live.map((note) => [note.id, [tokensOf([note]), note.pinned]])),
     );
     const asked = { query: `ask port ${tokens.join(" ")}`, mode: "keyword", ...SCOPE };
-    const { hits } = await call("recall", { ...asked, limit: 100 });
-    const recalled = hits.map(({ file, text }: any) => `[${file}] ${text}`).join("\n");
-    expect(tokensIn(recalled.replace(/\[.*?\](?:\(.*?\))?/g, "")), recalled).toEqual(tokensOf(live));
+    const recalled = async (tier: string) => {
+      const { hits } = await call("recall", { ...asked, tiers: [tier], limit: 100 });
+      return tokensIn(hits.map(({ text }: any) => text.replace(/\]\(.*?\)/g, "")).join("\n"));
+    };
+    expect(await recalled("working")).toEqual(tokensOf(live));
+    // A page may lag behind its notes, but never says what they no longer do.
+    expect(tokensOf(live)).toEqual(expect.arrayContaining(await recalled("distilled")));
     const withoutCitations = async (input: object) => (await call("context", input)).text.replace(/\[.*?\]/g, "");
     for (const input of [SCOPE, asked]) {
       const told = tokensIn(await withoutCitations(input));

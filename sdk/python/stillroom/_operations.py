@@ -120,7 +120,7 @@ class Operations(Base[R, T]):
     def list(
         self, *, category: str | None = None, tier: str | None = None, tag: str | None = None,
         owner_agent: str | None = None, created_after: str | None = None, expires_before: str | None = None,
-        limit: int | None = None, **scope: Unpack[Scope],
+        limit: int | None = None, only_project: bool | None = None, titles: bool | None = None, **scope: Unpack[Scope],
     ) -> R:
         """List notes by category, tier, tag, owner or date, newest first, without their text. Pick this to browse or
         audit; to find what notes say, search instead."""
@@ -141,6 +141,28 @@ class Operations(Base[R, T]):
     def name_project(self, name: str, key: str) -> R:
         """What this memory calls a repository that another machine has a clone of."""
         return self._call("nameProject", locals())
+
+    def find_project(self, *, name: str | None = None) -> R:
+        """The project that a person means by a name: one spelt in another letter case, or one that it had before."""
+        return self._call("findProject", locals())
+
+    def projects(self, **scope: Unpack[Scope]) -> R:
+        """List the projects, the most recently active first, with how much is remembered of each."""
+        return self._call("projects", locals())
+
+    def rename_project(self, from_: str, to: str) -> R:
+        """Give a project another name. No note is rewritten, and the old name goes on meaning the project."""
+        return self._call("renameProject", locals())
+
+    def merge_projects(self, from_: str, into: str) -> R:
+        """Make one project part of another. No note is rewritten, and a token for either then sees both."""
+        return self._call("mergeProjects", locals())
+
+    def log(
+        self, *, when: str | None = None, open: bool | None = None, limit: int | None = None, **scope: Unpack[Scope],
+    ) -> R:
+        """What was worked on, the latest session first: on a day or in a period, or only what was left open."""
+        return self._call("log", locals())
 
     def resume(
         self, *, except_session: str | None = None, limit: int | None = None, max_chars: int | None = None,
