@@ -1,4 +1,4 @@
-// node dist/bench/pipeline.js LONG_CHATS_FOLDER [--no-embed] [--misses]
+// node dist/bench/pipeline.js LONG_CHATS_FOLDER [--keep HOME] [--no-embed] [--misses]
 // Runs the jobs over the chats, deletes the transcripts, and asks for a context with each question.
 import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -26,7 +26,7 @@ const GROUPS = { "facts and updates": ["fact", "update"], instructions: ["instru
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { "no-embed": { type: "boolean" }, misses: { type: "boolean" } },
+  options: { keep: { type: "string" }, "no-embed": { type: "boolean" }, misses: { type: "boolean" } },
 });
 const [set] = positionals;
 if (!set) throw new Error("Give the folder of a set like long-chats.");
@@ -39,7 +39,7 @@ const chatBytes = readdirSync(transcripts, { recursive: true, encoding: "utf8" }
   .flatMap((name) => linesOf(join(transcripts, name)))
   .reduce((sum, line) => sum + Buffer.byteLength(textsOf(objectOf(unpacked(line).message).content).join("")), 0);
 
-const settings = loadSettings(benchHome({}));
+const settings = loadSettings(benchHome({}, flags.keep));
 const projects = join(settings.paths.claude, "projects");
 
 async function measure(indexes: Indexes, label: string, days: number): Promise<Record<string, string>> {

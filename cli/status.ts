@@ -25,6 +25,7 @@ function formatStatus({
   archive,
   problems,
   review,
+  reading,
   attention,
   suggestion,
 }: Status): string {
@@ -47,12 +48,18 @@ function formatStatus({
       ]),
     ]),
     `Archive: ${archive.versions} versions of ${archive.files} files in ${archive.path}; ${archive.spooled} waiting`,
+    reading && formatReading(reading),
     review && formatReview(review),
     attention.map((line) => colour.yellow(`! ${printable(line)}`)).join("\n"),
     problems.map(({ path, message }) => printable(`${path}: ${message}`)).join("\n"),
     suggestion,
   ];
   return blocks.filter(Boolean).join("\n\n");
+}
+
+function formatReading({ read, waiting, givenUp, tokensToday, dailyTokens }: NonNullable<Status["reading"]>): string {
+  const failed = givenUp > 0 ? `; ${givenUp} got no usable reply, and wait for other writer settings` : "";
+  return `Lessons: ${read} of ${read + waiting + givenUp} sessions read${failed}; ${tokensToday} of ${dailyTokens} tokens spent today`;
 }
 
 function formatReview({ candidates, contradictions }: NonNullable<Status["review"]>): string {

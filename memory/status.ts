@@ -8,6 +8,7 @@ import { commandName } from "../notes/command.js";
 import { StillroomError } from "../notes/errors.js";
 import { isLocked } from "../notes/lock.js";
 import { listConflicts } from "../promoters/facts/conflicts.js";
+import { backlogOf } from "../promoters/lessons/backlog.js";
 import { listReview } from "../promoters/promote/review.js";
 import { SCHEDULER_LOCK } from "../schedules/runner.js";
 import { jobStatusSchema, timetable } from "../schedules/timetable.js";
@@ -46,6 +47,10 @@ const statusSchema = z.object({
     .object({ candidates: z.int(), contradictions: z.int() })
     .optional()
     .describe("What waits for a person to decide. Absent if it cannot be counted just now."),
+  reading: z
+    .object({ read: z.int(), waiting: z.int(), givenUp: z.int(), tokensToday: z.int(), dailyTokens: z.int() })
+    .optional()
+    .describe("How far the language model has got with the sessions. Absent unless it may read them."),
   health: z.array(problemSchema).describe("What is wrong, faults first. Each `command` can be typed as it is."),
   attention: z.array(z.string()).describe("The same, each as one line with its fix."),
   suggestion: z.string().optional().describe("What would make it faster, though nothing is wrong."),
@@ -81,12 +86,18 @@ export const status = defineOperation({
       archive,
       problems: metadata.problems(),
       review,
+      reading: settings.promote.readSessions ? readingProgress(indexes) : undefined,
       health: health.map((one) => ({ ...one, command: one.command?.replace("stillroom", () => typed) })),
       attention: health.map(describeProblem),
       suggestion: gpuSuggestion(settings),
     };
   },
 });
+
+function readingProgress(indexes: Indexes): Status["reading"] {
+  const { waiting, ...counts } = backlogOf(indexes, new Date());
+  return { ...counts, waiting: waiting.length, dailyTokens: indexes.settings.promote.dailyTokens };
+}
 
 async function countReview(indexes: Indexes): Promise<Status["review"]> {
   const candidates = await listReview(indexes);

@@ -80,7 +80,7 @@ export async function context(indexes: Indexes, query = "", options: ContextOpti
       ({ candidate, score }) => score >= least && !ruled.has(candidate.note.row),
     );
     const inOrder = [...currentFirst(passages.slice(0, MAX_PASSAGES)), ...passages.slice(MAX_PASSAGES)];
-    const paragraphs = paragraphsByWorth(indexes.metadata, { ...ranking, passages: inOrder });
+    const paragraphs = paragraphsByWorth(indexes.metadata, { ...ranking, passages: inOrder }, query);
     for (const [nth, { ranked, excerpt }] of paragraphs.entries()) {
       const source = quote(ranked.candidate.note, false);
       if (packing.used > NEARLY_FULL) break;

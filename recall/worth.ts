@@ -1,12 +1,13 @@
 import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import { isLesson, isPromoted } from "../notes/note.js";
-import { judgeLines } from "./advice/judge.js";
+import { type Judged, judgeLines } from "./advice/judge.js";
 import { isDigest } from "./advice/lines.js";
 import { passageOf } from "./candidate.js";
 import { paragraphsOf } from "./paragraphs.js";
 import type { Ranked, Ranking } from "./rank.js";
+import { USER_LABEL } from "./remarks.js";
 import { ruleOf } from "./rules.js";
-import { type Excerpt, keywordWeight } from "./snippet.js";
+import { type Excerpt, keywordWeight, snippetOf } from "./snippet.js";
 
 export interface Paragraph {
   ranked: Ranked;
@@ -25,23 +26,69 @@ const MAX_PASSAGES = 200;
 const SHORT_CHARS = 200;
 /** A line of a digest or a lesson that is half as likely as the best of them is worth about nine tenths as much. */
 const CHANCE_POWER = 0.15;
+const LISTING_SHARE = 0.3;
+/** A question after a value, a date or a name. There the person's own word comes first, and the agent's is second-hand. */
+const ASKS_FOR_FACT = /^\W*(?:what|when|where|which|who|how (?:many|much|long|often|old|far))\b/i;
+const SECOND_HAND = 0.6;
+const SAID_CHARS = 320;
 
 /** A passage's paragraphs compete apart, so that the line that answers does not bring its small talk along. */
-export function paragraphsByWorth(metadata: MetadataIndex, ranking: Ranking): Paragraph[] {
+export function paragraphsByWorth(metadata: MetadataIndex, ranking: Ranking, query: string): Paragraph[] {
   const isJudged = ({ candidate: { note } }: Ranked): boolean => isDigest(note) || isLesson(note);
   const judged = { ...ranking, passages: ranking.passages.filter(isJudged) };
   const others = ranking.passages.filter((one) => !isJudged(one)).slice(0, MAX_PASSAGES);
-  return [...ofSessions(metadata, judged), ...ofDocuments(metadata, others, ranking)].sort((a, b) => b.worth - a.worth);
+  return [...ofSessions(metadata, judged, query), ...ofDocuments(metadata, others, ranking)].sort(
+    (a, b) => b.worth - a.worth,
+  );
 }
 
 /** In a dialogue the best match is often the old question, so its lines are judged one by one. The best takes the best score. */
-function ofSessions(metadata: MetadataIndex, ranking: Ranking): Paragraph[] {
-  const lines = judgeLines(metadata, ranking);
-  const [top, best] = [ranking.passages[0]?.score ?? 0, lines[0]?.chance ?? 1];
-  return lines.map(({ ranked, excerpt, chance }) => ({
+function ofSessions(metadata: MetadataIndex, ranking: Ranking, query: string): Paragraph[] {
+  const lines = judgeLines(metadata, ranking).map((line) => ({ ...line, value: chanceForRoom(line) }));
+  const [top, best] = [ranking.passages[0]?.score ?? 0, Math.max(...lines.map(({ value }) => value))];
+  const judged = lines.map(({ ranked, excerpt, value }) => ({
     ranked,
     excerpt,
-    worth: top * (chance / best) ** CHANCE_POWER,
+    worth: top * (value / best) ** CHANCE_POWER,
+  }));
+  if (!ASKS_FOR_FACT.test(query)) return judged;
+  const secondHand = judged.filter(({ excerpt }) => !USER_LABEL.test(excerpt.text));
+  const lowered = secondHand.map((one) =>
+    isDigest(one.ranked.candidate.note) ? { ...one, worth: one.worth * SECOND_HAND } : one,
+  );
+  return [...personsWords(ranking, top), ...lowered];
+}
+
+/** Its chance, for the room that it takes. A pasted log and a list of files hold many of a query's words, and no answer. */
+function chanceForRoom({ chance, kind, excerpt }: Judged): number {
+  const isListing = kind === "output" || kind === "record";
+  return (chance * (isListing ? LISTING_SHARE : 1)) / Math.sqrt(Math.max(SHORT_CHARS, excerpt.text.length));
+}
+
+/** What the person said, cut to the sentences that bear on the query. */
+function personsWords({ passages, keywords }: Ranking, top: number): Paragraph[] {
+  const said = passages
+    .filter(({ candidate }) => isDigest(candidate.note))
+    .flatMap((ranked) => {
+      const passage = passageOf(ranked);
+      return paragraphsOf(passage).flatMap((line) => (USER_LABEL.test(line.text) ? { ranked, line } : []));
+    });
+  const weighed = said.slice(0, MAX_PASSAGES).map(({ ranked, line }) => {
+    const { text } = snippetOf(
+      { ...line, text: line.text.replace(USER_LABEL, ""), headings: [] },
+      keywords,
+      SAID_CHARS,
+    );
+    return { ranked, excerpt: { line: line.line, text: `- User: ${text}` }, weight: keywordWeight(text, keywords) };
+  });
+  const [bestWeight, bestScore] = [
+    Math.max(...weighed.map(({ weight }) => weight)) || 1,
+    weighed[0]?.ranked.score || 1,
+  ];
+  return weighed.map(({ ranked, excerpt, weight }) => ({
+    ranked,
+    excerpt,
+    worth: (top * (weight / bestWeight + ranked.score / bestScore)) / 2,
   }));
 }
 

@@ -79,7 +79,7 @@ function splitOutput(block: string): Part[] {
   if (!isOutput(lines)) return [{ origin: "typed", text: block }];
   const isOwn = (line = ""): boolean => !isOutputLine(line) && isSentence(line) && isRemark(line);
   const from =
-    isOwn(lines[0]) || (/^[^:]*\p{L} [^:]*:\s*$/u.test(lines[0] ?? "") && !isOutputLine(lines[0] ?? "")) ? 1 : 0;
+    isOwn(lines[0]) || (/^[^:]*\p{L} [^:]*[:?]\s*$/u.test(lines[0] ?? "") && !isOutputLine(lines[0] ?? "")) ? 1 : 0;
   const to = lines.length > from + 1 && isOwn(lines.at(-1)) ? -1 : lines.length;
   return [
     { origin: "typed", text: lines.slice(0, from).join("\n") },

@@ -79,6 +79,7 @@ test("the backlog goes newest first within the day's budget, and a rebuild makes
   await p.promote();
   await p.promote();
   expect(readings().map(({ input }) => input)).toEqual(["[1] User: order more shelf"]);
+  expect((await p.home.cli("status")).stdout).toContain("Lessons: 1 of 3 sessions read");
   await p.indexes.refresh(undefined, { rebuild: true });
   for (const days of [1, 2, 3]) await p.promote({ days });
   expect(readings().map(({ input }) => input.split(" ").at(-1))).toEqual(["shelf", "clay", "glaze"]);
