@@ -105,8 +105,10 @@ async function pageWithout(
 ): Promise<string | undefined> {
   const isDoomed = (reference: string): boolean => means(indexes, reference, page, sources);
   const others = page.promotedFrom.filter((reference) => !isDoomed(reference));
-  if (others.length === 0 || page.problems.length > 0) return undefined;
-  const text = editFrontmatter(await readFile(page.path, "utf8"), { promoted_from: others });
+  // An undo may just have removed it.
+  const present = await unlessMissing(readFile(page.path, "utf8"));
+  if (present === undefined || others.length === 0 || page.problems.length > 0) return undefined;
+  const text = editFrontmatter(present, { promoted_from: others });
   const lines = text.split(/(?<=\n)/);
   const kept = lines.filter((line) => !linksOf(line).some(isDoomed));
   return kept.length < lines.length && kept.some((line) => linksOf(line).length > 0) ? kept.join("") : undefined;
@@ -119,7 +121,7 @@ async function addJoined(lineage: Lineage, note: FileRecord, plan: PurgePlan): P
   const isPlanned = ({ path }: FileRecord): boolean =>
     [...plan.erased, ...plan.trimmed.map((one) => one.note)].some((other) => other.path === path);
   for (const heir of heirsOf(lineage.indexes, note).filter((one) => !isPlanned(one))) {
-    const text = await readFile(heir.path, "utf8");
+    const text = (await unlessMissing(readFile(heir.path, "utf8"))) ?? "";
     if (without(text) !== text) plan.trimmed.push({ note: heir, remainder: without(text) });
     for (const version of lineage.versionsOf([heir])) {
       const [earlier = ""] = await textsOf(lineage, [version], [heir]);
