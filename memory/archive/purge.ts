@@ -19,7 +19,7 @@ import { findLeftovers, type Leftover } from "./purge/leftovers.js";
 import { Lineage } from "./purge/lineage.js";
 import { Phrases } from "./purge/phrases.js";
 import { type PurgePlan, planPurge, planPurgeOfEarlier } from "./purge/plan.js";
-import { unfinishedVersions, wasPurged } from "./purge/tombstones.js";
+import { unfinishedNotes, unfinishedVersions, wasPurged } from "./purge/tombstones.js";
 
 export interface PurgeRequest {
   note: string;
@@ -53,8 +53,12 @@ export async function purge(indexes: Indexes, request: PurgeRequest, cause: Caus
   const { note, plan } = await withJobsHeld(indexes, async (archive) => {
     const note = await findNote(indexes, request);
     const past = await readPast(archive);
-    const plan = await planFor(indexes, past, note, request);
-    if (request.confirmed) await erase(indexes, archive, past, plan, { now: new Date(), ...cause });
+    const plan = await planFor(indexes, past, note, request.onlyEarlier);
+    if (request.confirmed) {
+      const dated = { now: new Date(), ...cause };
+      await erase(indexes, archive, past, plan, dated);
+      await finishPurges(indexes, archive, dated);
+    }
     return { note, plan };
   });
   const stays = new Set([...plan.trimmed.map((one) => one.note.path), request.onlyEarlier && note?.path]);
@@ -86,7 +90,7 @@ async function planFor(
   indexes: Indexes,
   past: Past,
   note: FileRecord | undefined,
-  { onlyEarlier }: PurgeRequest,
+  onlyEarlier = false,
 ): Promise<PurgePlan> {
   if (!note) return { erased: [], trimmed: [], versions: [], texts: [] };
   const lineage = await Lineage.of(indexes, past);
@@ -116,6 +120,15 @@ async function erase(
   await eraseFromSpool(settings.paths, versions);
   await scrubDerived(indexes);
   if (edited) throw new StillroomError("conflict", `${edited.path} was edited during the purge. Run it again.`);
+}
+
+/** One `purge-end` closes every purge before it, so the notes that those were cut short of removing go first. */
+async function finishPurges(indexes: Indexes, archive: Archive, cause: Cause & { now: Date }): Promise<void> {
+  for (const note of unfinishedNotes(indexes)) {
+    if (!indexes.metadata.byPath(note.path)) continue;
+    const past = await readPast(archive);
+    await erase(indexes, archive, past, await planFor(indexes, past, note), cause);
+  }
   await transact(indexes, cause, (tx) => tx.record([{ event: "purge-end" }]));
 }
 

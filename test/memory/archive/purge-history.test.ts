@@ -175,6 +175,22 @@ test("a purge that was cut short is a problem until one finishes it, also one of
   expect([await isUnfinished(), holders()]).toEqual([false, []]);
 });
 
+test("the next purge of any note finishes one that was cut short, whatever the archive has kept meanwhile", async () => {
+  const { home, write, keep, journal, indexes, eraseWholly, notes } = makeVault();
+  const draft = `Draft: ${SAID}`;
+  write("door.md", SAID);
+  write("other.md", "Glazes.");
+  // It had erased the archive's copies, but neither the note nor the spool's, which the job then keeps under no name.
+  home.write(join(indexes.settings.paths.spool, sha256(draft)), draft);
+  const file = "memory/door.md";
+  const versions = [draft, SAID].map((text) => ({ file, sha: sha256(text) }));
+  await journal("purge-start", undefined, { files: [file], versions });
+  await journal("purge", file, { file });
+  await keep();
+  await eraseWholly("other.md");
+  expect(notes()).toEqual({});
+});
+
 test("the steps in docs/archive.md take a purged note's name out of the records, and keep every other version", async () => {
   const { home, indexes, write, keep, erase, holders, shasOf } = makeVault();
   const { journal, state } = indexes.settings.paths;
