@@ -11,9 +11,12 @@ import { writeDurably } from "../notes/write.js";
 import type { Damage } from "./inspect.js";
 import { listShelves, refuseIfGone } from "./share.js";
 
+/** Logs that only grow, and whose later lines win. */
+const LOGS = ["project-names.jsonl", "pauses.jsonl"];
+
 /** A token is kept only as its hash. */
 function keptFiles({ config, state }: Paths): string[] {
-  return [config, join(state, "tokens.json"), join(state, "projects.jsonl")];
+  return [config, ...["tokens.json", "projects.jsonl", ...LOGS].map((name) => join(state, name))];
 }
 
 /** Only the latest of each is kept: an earlier list of tokens would bring back one that was revoked. */
@@ -37,18 +40,44 @@ export async function keepSettings(paths: Paths): Promise<void> {
   }
 }
 
-/** Puts back each file that this machine lacks, and beside its own any that differs. Returns the paths written. */
+/**
+ * Puts back each file that this machine lacks, and beside its own any that differs. A log is joined with its own.
+ * Returns the paths written.
+ */
 export async function restoreSettings(paths: Paths): Promise<string[]> {
   const copies = (await readCopies(paths)).filter(({ isIntact }) => isIntact);
   const written: string[] = [];
   for (const path of keptFiles(paths)) {
-    const own = await unlessMissing(readFile(path));
-    const copy = copies.find(({ at, bytes }) => nameOf(at) === basename(path) && !own?.equals(bytes));
-    const target = own ? `${path}.archived` : path;
-    const mayCommit = (): boolean => own !== undefined || !existsSync(path);
-    if (copy && (await writeDurably(target, copy.bytes, { mayCommit }))) written.push(target);
+    const archived = copies.flatMap(({ at, bytes }) => (nameOf(at) === basename(path) ? [bytes] : []));
+    const target = await (LOGS.includes(basename(path)) ? restoreLog : restoreFile)(path, archived);
+    if (target) written.push(target);
   }
   return written;
+}
+
+async function restoreFile(path: string, archived: readonly Buffer[]): Promise<string | undefined> {
+  const own = await unlessMissing(readFile(path));
+  const copy = archived.find((bytes) => !own?.equals(bytes));
+  const target = own ? `${path}.archived` : path;
+  const mayCommit = (): boolean => own !== undefined || !existsSync(path);
+  return copy && (await writeDurably(target, copy, { mayCommit })) ? target : undefined;
+}
+
+/** The lines that only this machine has go last, so that what was done here since still holds. */
+async function restoreLog(path: string, archived: readonly Buffer[]): Promise<string | undefined> {
+  const readOwn = async (): Promise<string> => (await unlessMissing(readFile(path, "utf8"))) ?? "";
+  const linesOf = (text: string): string[] => text.split("\n").filter(Boolean);
+  const own = await readOwn();
+  let lines = linesOf(own);
+  for (const older of archived.map(String).map(linesOf)) {
+    if (older.every((line) => lines.includes(line))) continue;
+    lines = [...older, ...lines.filter((line) => !older.includes(line))];
+  }
+  if (lines.join() === linesOf(own).join()) return undefined;
+  const isWritten = await writeDurably(path, `${lines.join("\n")}\n`, {
+    mayCommit: async () => (await readOwn()) === own,
+  });
+  return isWritten ? path : restoreLog(path, archived);
 }
 
 export async function verifySettings(paths: Paths): Promise<Damage[]> {

@@ -7,7 +7,9 @@ import { scrubCatalog } from "../promoters/catalog/follow.js";
 import { pruneRuns } from "../schedules/queue.js";
 import { type Mended, mendJournal } from "../store/mend-journal.js";
 import { emptyDeparted, withDeparted } from "./archive/departed.js";
+import { eraseQuotingState } from "./dialect-state.js";
 import { eraseGaps } from "./health/gaps.js";
+import { dropServedItems } from "./moments/served.js";
 
 export const INDEX_NAMES = ["metadata", "fts5", "opensearch", "semantic"] as const;
 
@@ -43,6 +45,9 @@ const STORES: Record<string, DerivedStore> = {
   // Reports of background runs quote notes, and an unanswered question may echo one.
   runs: { scrub: ({ settings }) => pruneRuns(settings.paths, 0) },
   unanswered: { scrub: ({ settings }) => eraseGaps(settings.paths) },
+  dialects: { scrub: ({ settings }) => eraseQuotingState(settings.paths) },
+  // A note with no id is named there by its file, whose name may be its text.
+  served: { scrub: ({ settings, metadata }) => dropServedItems(settings.paths, (key) => !metadata.byKey(key)) },
   semantic: {
     scrub: ({ semantic }) => semantic.store.scrub(),
     lag: ({ semantic }) => ({ name: "semantic", lag: semantic.store.lag(), problem: semantic.problem }),

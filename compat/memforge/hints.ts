@@ -32,7 +32,7 @@ const hintSchema = z.object({
 export type Hint = z.output<typeof hintSchema>;
 
 /** An agent's hints that no sleep has counted yet, oldest first. */
-const pending = dialectState("memforge-hints", hintSchema);
+const pending = dialectState("memforge-hints", hintSchema, { mayQuoteNotes: true });
 
 const MAX_PENDING = 100;
 const NEAR_DAYS = 7;

@@ -1,4 +1,13 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { DAY_MS } from "../../notes/dates.js";
@@ -6,6 +15,7 @@ import { parseJson } from "../../notes/json.js";
 import type { Paths } from "../../notes/paths.js";
 import { scopeSchema } from "../../notes/scope.js";
 import { sha256 } from "../../notes/text.js";
+import { writeDurably } from "../../notes/write.js";
 
 export const EVENTS = ["session-start", "subagent-start", "prompt", "before-tool", "after-failure"] as const;
 
@@ -62,6 +72,19 @@ export function* latestServings(paths: Paths): Generator<Serving[]> {
 export function dropOldServings(paths: Paths): void {
   for (const [place, { path, savedMs }] of filesNewestFirst(paths).entries()) {
     if (place >= MAX_SESSIONS || savedMs < Date.now() - KEPT_MS) rmSync(path, { force: true });
+  }
+}
+
+/** Takes the notes that are gone out of every session's record. */
+export async function dropServedItems(paths: Paths, isGone: (key: string) => boolean): Promise<void> {
+  for (const { path } of filesNewestFirst(paths)) {
+    const servings = readServings(path);
+    if (!servings.some(({ items }) => items.some(({ note }) => isGone(note)))) continue;
+    const kept = servings.map((serving) => ({ ...serving, items: serving.items.filter(({ note }) => !isGone(note)) }));
+    const { atime, mtime } = statSync(path);
+    await writeDurably(path, kept.map((serving) => `${JSON.stringify(serving)}\n`).join(""));
+    // Sessions are ordered by this time.
+    utimesSync(path, atime, mtime);
   }
 }
 

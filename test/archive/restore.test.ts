@@ -7,6 +7,8 @@ import { restoreArchive } from "../../archive/restore.js";
 import { verifyArchive } from "../../archive/verify.js";
 import { readVersion } from "../../archive/versions.js";
 import { appendJournal, readJournal } from "../../notes/journal.js";
+import { lastingPauses, setPaused } from "../../notes/pause.js";
+import { currentName, recordRename } from "../../notes/project-names.js";
 import { sha256 } from "../../notes/text.js";
 import { snapshot } from "../support/home.js";
 import { makeArchivedHome, makeShare, noon } from "./support.js";
@@ -105,4 +107,26 @@ test("a new machine gets each note's modification time, the tokens, and the old 
   expect(statSync(join(notes, "undated.md")).mtime).toEqual(saved);
   expect(readFileSync(`${own}.archived`)).toEqual(readFileSync(config));
   expect(readFileSync(join(state, "tokens.json"), "utf8")).toContain(id);
+});
+
+test("a new machine gets the renames and pauses, and what it did itself since still holds", async () => {
+  const share = makeShare();
+  const [old, fresh] = [makeArchivedHome(share), makeArchivedHome(share)];
+  const [before, paths] = [old.settings.paths, fresh.settings.paths];
+  const pause = (where, name, paused, day) => setPaused(where, { kind: "folder", name }, paused, noon(day));
+  old.note("kiln.md", "The kiln is fired on Sundays.");
+  await recordRename(before, "kiln", "oven");
+  pause(before, "/srv/diary", true, 1);
+  pause(before, "/srv/taxes", true, 1);
+  pause(before, "/srv/taxes", false, 2);
+  await old.run(2);
+  await recordRename(paths, "oven", "furnace");
+  pause(paths, "/srv/taxes", true, 3);
+  await fresh.run(3);
+
+  const { settings } = await restoreArchive(fresh.settings, {});
+  expect(settings).toEqual(["project-names.jsonl", "pauses.jsonl"].map((name) => join(paths.state, name)));
+  expect(currentName(paths, "kiln")).toBe("furnace");
+  expect(lastingPauses(paths).map(({ name }) => name)).toEqual(["/srv/diary", "/srv/taxes"]);
+  expect((await restoreArchive(fresh.settings, {})).settings).toBeUndefined();
 });

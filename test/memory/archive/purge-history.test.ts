@@ -1,12 +1,18 @@
 import { copyFileSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { z } from "zod";
+import { OWNER } from "../../../access/caller.js";
 import { versionsOf } from "../../../archive/history.js";
 import { archive } from "../../../archive/job.js";
 import { verifyArchive } from "../../../archive/verify.js";
 import { purge } from "../../../memory/archive/purge.js";
+import { dialectState } from "../../../memory/dialect-state.js";
 import { findProblems } from "../../../memory/health/problems.js";
-import { sha256 } from "../../../notes/text.js";
+import { recordServing, servingsTo } from "../../../memory/moments/served.js";
+import { fingerprint, sha256 } from "../../../notes/text.js";
+import { lessonsIn } from "../../../promoters/lessons/replies.js";
+import { readProposals, saveProposal } from "../../../promoters/promote/proposals.js";
 import { makeRun, snapshot } from "../../support/home.js";
 import { makeMemory } from "../views/support.js";
 
@@ -148,6 +154,32 @@ test("whatever else holds the text is named, in any folder and however it is wri
   ]);
   expect(left[0].words).toBe("the door code for the workshop is quokkapassword");
   expect(named("record").join()).toMatch(/manifests.*journal/);
+});
+
+test("the working files that quote it or name it, which keep what is about other notes", async () => {
+  const { indexes, write, erase, holders } = makeVault();
+  const { paths } = indexes.settings;
+  const session = { indexes, caller: OWNER };
+  const notes = { [`memory/${SECRET}.md`]: SAID, "memory/glazes.md": "Glazes." };
+  for (const [place, [note, quote]] of Object.entries(notes).entries()) {
+    const evidence = [{ note, quote, path: write(basename(note), quote), mark: fingerprint(quote) }];
+    await saveProposal(paths, { id: `p-${place}`, statement: quote, evidence } as any);
+  }
+  await lessonsIn(paths, { ask: async () => ({ lessons: [{ lesson: SAID }] }) } as any, "a session");
+  const items = Object.keys(notes).map((note) => ({ note, why: "a rule" }));
+  recordServing(paths, { time: "2030-01-01", sessionId: "s", scope: {}, event: "prompt", chars: 9, items });
+  await dialectState("hints", z.string(), { mayQuoteNotes: true }).change(session, () => [SECRET]);
+  const spending = dialectState("spending", z.number());
+  await spending.change(session, () => [7]);
+  const inState = () => holders().filter((path) => /\/(review|unfiled-replies|served|dialects)\//.test(path));
+  expect(inState()).toHaveLength(4);
+
+  await erase(SECRET);
+  expect([inState(), await spending.read(session)]).toEqual([[], [7]]);
+  expect([await readProposals(paths), servingsTo(paths, "s")]).toMatchObject([
+    [{ id: "p-1" }],
+    [{ items: [items[1]] }],
+  ]);
 });
 
 test("only the earlier versions of a note that was put right by hand", async () => {
