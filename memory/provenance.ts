@@ -10,7 +10,7 @@ import { decodeText, fingerprint, oneLine } from "../notes/text.js";
 import { linesRepeating } from "../promoters/digest/repeats.js";
 import { gistOf, isRepeat } from "../promoters/language/gist.js";
 import { occurrencesIn } from "../promoters/promote/occurrences.js";
-import { citationsOf } from "../promoters/why.js";
+import { citedLines } from "../promoters/why.js";
 import { bestOfEachNote, rank } from "../recall/rank.js";
 import { bodyOf, statementOf } from "./memory.js";
 
@@ -62,16 +62,6 @@ export async function echoesBelow(
     const cites = (link: string): boolean => chooseTarget(link, metadata.namesakes(link), note)?.row === source.row;
     const lines = (await readText(note)).split("\n").filter((line) => linksOf(line).some(cites) && isWanted(line));
     echoes.push({ note, lines: lines.map(fingerprint) });
-  }
-  return echoes;
-}
-
-/** The lines of session notes that a note was promoted from. */
-async function citedLines(indexes: Indexes, memory: NoteRecord): Promise<Echo[]> {
-  const echoes: Echo[] = [];
-  for (const note of indexes.metadata.targets(memory.row, "promoted_from").filter(({ tier }) => tier === "session")) {
-    const citations = (await unlessMissing(citationsOf(indexes, memory, note))) ?? [];
-    echoes.push({ note, lines: citations.map((citation) => citation.fingerprint) });
   }
   return echoes;
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Filter } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
-import { StillroomError } from "../notes/errors.js";
+import { StillroomError, unlessMissing } from "../notes/errors.js";
 import { isPromoted, listOf, readNoteBytes, textOf } from "../notes/note.js";
 import { decodeText, fingerprint, oneLine } from "../notes/text.js";
 import { parseDigest } from "./digest/format.js";
@@ -92,6 +92,19 @@ async function trace(
     missing:
       targets.length < note.promotedFrom.length ? note.promotedFrom.filter((one) => !metadata.resolve(one, among)) : [],
   };
+}
+
+/** The fingerprints of the lines that a note was promoted from, for each of its session notes. */
+export async function citedLines(
+  indexes: Indexes,
+  promoted: NoteRecord,
+): Promise<{ note: NoteRecord; lines: string[] }[]> {
+  const cited: { note: NoteRecord; lines: string[] }[] = [];
+  for (const note of indexes.metadata.targets(promoted.row, "promoted_from").filter(({ tier }) => tier === "session")) {
+    const citations = (await unlessMissing(citationsOf(indexes, promoted, note))) ?? [];
+    cited.push({ note, lines: citations.map((citation) => citation.fingerprint) });
+  }
+  return cited;
 }
 
 /** The lines of a session note that were promoted to `note`, or that repeated it later. Forgetting mutes these. */

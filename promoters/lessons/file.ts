@@ -16,7 +16,8 @@ import { type Match, Similar } from "./similar.js";
 
 /** What is to become of a lesson. `key` names the note that it was weighed against. */
 export type Filing =
-  | { fate: "new"; supersedes: string[] }
+  /** `overturns` are those of `supersedes` that no longer hold. The others it only extends. */
+  | { fate: "new"; supersedes: string[]; overturns: string[] }
   | { fate: "repeat"; key: string }
   /** A later lesson has replaced it, or the person turned down its like. */
   | { fate: "outdated" | "declined"; key: string };
@@ -53,6 +54,7 @@ export class Filer {
     const known = await this.#knownIn(scopeKeyOf(draft.scope));
     const own = knownOf(draft);
     const supersedes: string[] = [];
+    const overturns: string[] = [];
     for (const match of known.nearest(draft.statement, MAX_QUESTIONS)) {
       const { key, isDeclined, isRule, mayBeRetired, time } = match.item;
       if (this.#retired.has(key)) continue;
@@ -66,11 +68,13 @@ export class Filer {
       if (relation === "repeats" ? own.isRule && !isRule : earlierIsRule && !laterIsRule) continue;
       if (relation === "repeats" || (relation === "extends" && !isLater)) return { fate: "repeat", key };
       if (!isLater) return { fate: "outdated", key };
-      if (mayBeRetired) supersedes.push(key);
+      if (!mayBeRetired) continue;
+      supersedes.push(key);
+      if (relation === "replaces") overturns.push(key);
     }
     for (const key of supersedes) this.#retired.add(key);
     known.add(draft.statement, own);
-    return { fate: "new", supersedes };
+    return { fate: "new", supersedes, overturns };
   }
 
   async #relation(own: Known, { item, likeness }: Match<Known>, isLater: boolean): Promise<Relation> {

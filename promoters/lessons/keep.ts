@@ -8,6 +8,7 @@ import type { Adviser } from "../model/adviser.js";
 import { promotion, strengthening } from "../promote/changes.js";
 import type { Draft } from "../promote/note.js";
 import { saveProposal } from "../promote/proposals.js";
+import { citedLines } from "../why.js";
 import { checkLesson } from "./check.js";
 import type { Excerpt } from "./dialogue.js";
 import { draftOf, lessonId } from "./draft.js";
@@ -58,7 +59,10 @@ export class Keeper {
     }
     await transact(indexes, { actor: "promote", run: this.run.id, now: this.run.now }, async (tx) => {
       // One at a time, since a lesson may repeat the one before it.
-      for (const { draft, filing } of filed) await tx.tryWrite(await this.#changesFor(draft, filing));
+      for (const { draft, filing } of filed) {
+        const left = await tx.tryWrite(await this.#changesFor(draft, filing));
+        if (left.length === 0) await tx.record(await this.#mutesFor(draft, filing, excerpt));
+      }
       await tx.record([reading()]);
     });
   }
@@ -95,6 +99,22 @@ export class Keeper {
     const note = filing.fate === "repeat" && metadata.byKey(filing.key);
     const change = note && (await strengthening(metadata, note, draft));
     return change ? [change] : [];
+  }
+
+  /** The line behind a lesson that no longer holds would be served in its place, so it leaves recall with it. */
+  async #mutesFor(draft: Draft, filing: Filing, excerpt: Excerpt): Promise<Happening[]> {
+    const { indexes } = this.catalog;
+    const own = draft.evidence.map(({ mark }) => mark);
+    const overtaken = filing.fate === "outdated" ? [{ note: excerpt.note, lines: own }] : [];
+    for (const key of filing.fate === "new" ? filing.overturns : []) {
+      const earlier = indexes.metadata.byKey(key);
+      for (const { note, lines } of earlier ? await citedLines(indexes, earlier) : []) {
+        overtaken.push({ note, lines: lines.filter((line) => !own.includes(line)) });
+      }
+    }
+    return overtaken.flatMap(({ note: { key, scope }, lines }): Happening[] =>
+      lines.length > 0 ? [{ event: "mute", note: key, scope, lines, because: this.run.id }] : [],
+    );
   }
 
   #tell(outcome: string, details: string): void {

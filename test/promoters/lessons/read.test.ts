@@ -10,6 +10,7 @@ import { backlogOf } from "../../../promoters/lessons/backlog.js";
 import { estimateBacklog } from "../../../promoters/lessons/estimate.js";
 import { acceptCandidate, listReview, rejectCandidate } from "../../../promoters/promote/review.js";
 import { why } from "../../../promoters/why.js";
+import { context } from "../../../recall/context.js";
 import { makeRun } from "../../support/home.js";
 import { type ChatQuestion, mockChat } from "../../support/mock-chat.js";
 import { makePipeline, OWNER } from "../../support/pipeline.js";
@@ -159,6 +160,23 @@ test.each([false, true])("a new lesson retires an earlier one, unless a person e
   await p.promote();
   expect(p.statements()).toEqual(isEdited ? [UTC, LOCAL] : [LOCAL]);
 });
+
+test.each([
+  ["replaces", "first", false],
+  ["replaces", "last", false],
+  ["extends", "last", true],
+])(
+  "when a lesson %s another and is read %s, the other's turn is still recalled: %s",
+  async (relation, read, isKept) => {
+    const { p } = await withModel({ relation });
+    p.session(found(UTC));
+    if (read === "last") await p.promote();
+    p.session(found(LOCAL));
+    await p.promote();
+    const { text } = await context(p.indexes, "kiln controller clock UTC", { mode: "keyword" });
+    expect([text.includes(LOCAL), text.includes("two hours early")]).toEqual([true, isKept]);
+  },
+);
 
 test("a forgotten lesson stays forgotten in other words, and a deleted one when its turn is read again", async () => {
   const { p } = await withModel({ relation: "repeats" });
