@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { sendJson } from "../mock-server.js";
 
 /** What the model does next: it answers, or calls a tool. A tool whose `input` is a string takes free text. */
 export type Step = { text: string } | { tool: string; input: object | string; namespace?: string };
@@ -76,4 +77,39 @@ const openaiResponses: Protocol = {
   },
 };
 
-export const PROTOCOLS = [anthropicMessages, openaiResponses];
+const chatCompletions: Protocol = {
+  route: /\/chat\/completions(?:\?|$)/,
+  tools: (body) => (body.tools ?? []).map((tool: any) => tool.function?.name),
+  reply(response, step, { id, body }) {
+    const { tokensIn, tokensOut } = USAGE;
+    const usage = { prompt_tokens: tokensIn, completion_tokens: tokensOut, total_tokens: tokensIn + tokensOut };
+    const head = { id: `chat_${id}`, created: 1, model: body.model };
+    const call = "tool" in step && { name: step.tool, arguments: JSON.stringify(step.input) };
+    const message = call
+      ? { role: "assistant", tool_calls: [{ index: 0, id: `call_${id}`, type: "function", function: call }] }
+      : { role: "assistant", content: "text" in step && step.text };
+    const finish_reason = call ? "tool_calls" : "stop";
+    if (!body.stream) {
+      const choices = [{ index: 0, message, finish_reason }];
+      return sendJson(response, 200, { ...head, object: "chat.completion", choices, usage });
+    }
+    stream(response, [
+      { ...head, object: "chat.completion.chunk", choices: [{ index: 0, delta: message }] },
+      { ...head, object: "chat.completion.chunk", choices: [{ index: 0, delta: {}, finish_reason }], usage },
+    ]);
+    response.end("data: [DONE]\n\n");
+  },
+};
+
+const gemini: Protocol = {
+  route: /:streamGenerateContent/,
+  tools: (body) => (body.tools ?? []).flatMap((tool: any) => tool.functionDeclarations ?? []).map(({ name }: any) => name),
+  reply(response, step) {
+    const part = "text" in step ? step : { functionCall: { name: step.tool, args: step.input } };
+    const usageMetadata = { promptTokenCount: USAGE.tokensIn, candidatesTokenCount: USAGE.tokensOut };
+    stream(response, [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }], usageMetadata }]);
+    response.end();
+  },
+};
+
+export const PROTOCOLS = [anthropicMessages, openaiResponses, chatCompletions, gemini];

@@ -11,6 +11,8 @@ import { type Scripted, scriptedModel } from "./scripted-model.js";
 export type RealAgentName = keyof typeof DRIVERS;
 
 const INSTALLED = process.env.STILLROOM_TEST_AGENTS;
+/** pi and OpenClaw need a later Node than Stillroom does. */
+const NEWER_NODE = join(INSTALLED ?? "", "node/node_modules/node/bin");
 
 const programOf = (name: RealAgentName) => join(INSTALLED ?? "", "bin", DRIVERS[name].program);
 
@@ -36,7 +38,7 @@ export async function realAgent(home: Home, name: RealAgentName) {
   chmodSync(launcher, 0o755);
   const env = {
     HOME: home.path,
-    PATH: [dirname(launcher), dirname(process.execPath), "/usr/bin", "/bin", "/usr/sbin", "/sbin"].join(":"),
+    PATH: [dirname(launcher), NEWER_NODE, dirname(process.execPath), "/usr/bin:/bin:/usr/sbin:/sbin"].join(":"),
     // Codex will not set itself up in a HOME that lies inside the temporary folder.
     TMPDIR: dirname(home.write("tmp/.keep", "")),
     STILLROOM_MODELS: process.env.STILLROOM_MODELS ?? "",
