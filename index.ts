@@ -7,6 +7,7 @@ import { OPERATIONS, type Operations } from "./mcp/operations.js";
 import { usesRecorded } from "./memory/feedback.js";
 import { scopeInput } from "./memory/inputs.js";
 import { type Operation, perform, type Session } from "./memory/operation.js";
+import { FOLDER_VARIABLE } from "./notes/agents.js";
 import { parseInput } from "./notes/inputs.js";
 import type { Environment } from "./notes/paths.js";
 import type { Scope } from "./notes/scope.js";
@@ -102,6 +103,8 @@ export async function openStillroom(options: StillroomOptions = {}): Promise<Sti
 
 /** Leaves out the variables that would move a folder out of HOME. */
 function isolated(env: Environment, home: string): Environment {
-  const moves = /^(?:XDG_|CLAUDE_CONFIG_DIR|CODEX_HOME|OPENCLAW_STATE_DIR|HERMES_HOME)/;
-  return { ...Object.fromEntries(Object.entries(env).filter(([name]) => !moves.test(name))), HOME: resolve(home) };
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !FOLDER_VARIABLE.test(name))),
+    HOME: resolve(home),
+  };
 }

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { Argument, type Command } from "commander";
+import { AGENT_NAMES, AGENT_TITLES, type AgentName } from "../notes/agents.js";
 import { StillroomError } from "../notes/errors.js";
 import { resolvePaths } from "../notes/paths.js";
 import { type Confirm, withQuestions } from "./confirm.js";
 import type { Plan } from "./connect/connect.js";
-import { AGENT_NAMES, type AgentName } from "./connect/names.js";
 import { colour } from "./format.js";
 import { EXIT, type Terminal } from "./terminal.js";
 
@@ -19,7 +19,9 @@ interface ConnectFlags {
 /** One run of `connect`. */
 interface Dialogue {
   terminal: Terminal;
-  name: AgentName;
+  names: AgentName[];
+  /** The agents were found, not named, and their sessions are read afterwards. */
+  isForAll: boolean;
   flags: ConnectFlags;
   confirm: Confirm;
 }
@@ -27,18 +29,27 @@ interface Dialogue {
 export function addConnectCommands(program: Command, terminal: Terminal): void {
   program
     .command("connect")
-    .summary("give an agent this memory: its MCP server and hooks")
-    .addArgument(new Argument("<agent>", "which one").choices(AGENT_NAMES))
+    .summary("give your agents this memory: its MCP server and hooks")
+    .addArgument(
+      new Argument("[agent]", "which one; with none, all that are found, whose sessions are then read").choices(
+        AGENT_NAMES,
+      ),
+    )
     .option("-y, --yes", "change the settings without asking, and start nothing")
     .option("--read-sessions", "let a model read your sessions and write their lessons; --yes alone does not")
     .option("--remove", "take out what connect put in")
     .option("--dry-run", "show the change, and stop")
     .option("--no-http", "run every hook as a command, even where the running service could take it")
-    .addHelpText("after", "\nExamples:\n  stillroom connect claude-code\n  stillroom connect codex --remove --yes")
-    .action((name: AgentName, flags: ConnectFlags) =>
+    .addHelpText(
+      "after",
+      "\nExamples:\n  stillroom connect\n  stillroom connect claude-code\n  stillroom connect codex --remove --yes",
+    )
+    .action((name: AgentName | undefined, flags: ConnectFlags) =>
       withQuestions(async (confirm) => {
-        const dialogue = { terminal, name, flags, confirm };
+        const names = name ? [name] : await findAgents(terminal);
+        const dialogue = { terminal, names, isForAll: !name, flags, confirm };
         if (!(await changeSettings(dialogue)) || flags.remove) return;
+        if (!name && !flags.dryRun) return finishForAll(dialogue);
         if (!flags.dryRun) await offerWriter(dialogue);
         await offerToStart(dialogue);
       }),
@@ -70,17 +81,31 @@ async function up(terminal: Terminal): Promise<void> {
   say(terminal, ...(await (await import("./connect/supervise.js")).bringUp(await terminal.settings())));
 }
 
+async function findAgents(terminal: Terminal): Promise<AgentName[]> {
+  const names = (await import("./connect/agents.js")).agentsFound(resolvePaths(terminal.env), terminal.env);
+  if (names.length === 0)
+    throw new StillroomError("not_found", `No agent has been used here yet. Name one: ${AGENT_NAMES.join(", ")}.`);
+  say(terminal, `Found ${new Intl.ListFormat("en").format(names.map((name) => AGENT_TITLES[name]))}.`);
+  return names;
+}
+
 /** Shows the plan, asks, and carries it out. False if it stopped short of that. */
-async function changeSettings({ terminal, name, flags, confirm }: Dialogue): Promise<boolean> {
+async function changeSettings({ terminal, names, isForAll, flags, confirm }: Dialogue): Promise<boolean> {
   const { planConnect, planRemove } = await import("./connect/connect.js");
-  const planned = (): Promise<Plan> =>
+  const planned = (name: AgentName): Promise<Plan> =>
     flags.remove ? planRemove(terminal.env, name) : planConnect(terminal.env, name, flags);
-  const plan = await planned();
-  const { agent, files, isChange } = plan;
-  say(terminal, ...files.flatMap(({ path, steps }) => [colour.bold(path), ...steps.map((step) => `  ${step}`)]));
+  const plans = await Promise.all(names.map(planned));
+  const isChange = plans.some((plan) => plan.isChange);
+  // With several agents, every command in full would fill many screens.
+  const described = (steps: string[]): string[] =>
+    names.length > 1 && !flags.dryRun
+      ? [[...new Set(steps.map((step) => step.replace(/^([+~].*?): .*/, "$1")))].join(", ")]
+      : steps;
+  for (const { path, steps } of plans.flatMap(({ files }) => files))
+    say(terminal, colour.bold(path), ...described(steps).map((step) => `  ${step}`));
   if (isChange && flags.dryRun) return false;
   if (isChange && !flags.yes) {
-    const answer = await confirm("Make these changes?");
+    const answer = await confirm(`Make these changes${isForAll && !flags.remove ? ", and read their sessions" : ""}?`);
     if (answer === undefined)
       throw new StillroomError("invalid_input", "Nothing was changed. Give --yes to go ahead without a question.");
     if (!answer) {
@@ -89,16 +114,30 @@ async function changeSettings({ terminal, name, flags, confirm }: Dialogue): Pro
       return false;
     }
   }
-  // A running agent may have rewritten its settings while the question waited.
-  if (isChange || (flags.remove && !flags.dryRun)) await (flags.yes ? plan : await planned()).apply();
-  if (flags.remove)
-    say(terminal, `${agent.title} is ${isChange ? "disconnected. Your notes are kept" : "not connected"}.`);
-  else say(terminal, isChange ? `${agent.title} is connected. ${agent.next}` : `${agent.title} is already connected.`);
+  for (const name of names) {
+    // A running agent may have rewritten its settings while the question waited.
+    const { agent, isChange, apply } = await planned(name);
+    if (isChange || (flags.remove && !flags.dryRun)) await apply();
+    if (flags.remove)
+      say(terminal, `${agent.title} is ${isChange ? "disconnected. Your notes are kept" : "not connected"}.`);
+    else
+      say(terminal, isChange ? `${agent.title} is connected. ${agent.next}` : `${agent.title} is already connected.`);
+  }
   return true;
 }
 
+/** One question has been asked, so what would take another is only named. */
+async function finishForAll(dialogue: Dialogue): Promise<void> {
+  const { terminal, flags } = dialogue;
+  const found = await (await import("./connect/first-look.js")).firstLook(terminal);
+  const unasked = { ...dialogue, flags: { ...flags, yes: true } };
+  await offerWriter(unasked);
+  await offerToStart(unasked);
+  say(terminal, "", ...found);
+}
+
 /** `--yes` agrees to the change of the agent's settings. Sending sessions to a model takes a yes of its own. */
-async function offerWriter({ terminal, name, flags, confirm }: Dialogue): Promise<void> {
+async function offerWriter({ terminal, names: [name], flags, confirm }: Dialogue): Promise<void> {
   const { describeWriter, makeOffer, writerOffer } = await import("./connect/writer-offer.js");
   const settings = await terminal.settings();
   const offer = writerOffer(settings, name);
@@ -123,7 +162,7 @@ async function offerWriter({ terminal, name, flags, confirm }: Dialogue): Promis
 }
 
 async function offerToStart(dialogue: Dialogue): Promise<void> {
-  const { terminal, name, flags, confirm } = dialogue;
+  const { terminal, names, flags, confirm } = dialogue;
   if (await isScheduling(terminal)) return;
   const { commandName } = await import("../services/install.js");
   say(
@@ -132,8 +171,9 @@ async function offerToStart(dialogue: Dialogue): Promise<void> {
   );
   if (flags.yes || flags.dryRun || !process.stdin.isTTY || !(await confirm("Run it now?"))) return;
   await up(terminal);
+  if (!names.includes("claude-code")) return;
   const { planConnect } = await import("./connect/connect.js");
-  const plan = await planConnect(terminal.env, name, flags);
+  const plan = await planConnect(terminal.env, "claude-code", flags);
   if (plan.isChange && (await confirm(`Let ${plan.agent.title} post its hooks to the service, which is faster?`)))
     await changeSettings({ ...dialogue, flags: { ...flags, yes: true } });
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
+import { type AgentFolders, type AgentName, agentFolders } from "./agents.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -25,7 +26,10 @@ export interface Paths {
   /** Disposable. */
   index: string;
   models: string;
-  /** Each agent's own folder. */
+  /** What `connect` keeps about each agent. */
+  connections: string;
+  agents: Record<AgentName, AgentFolders>;
+  /** Short for these agents' own folders. */
   claude: string;
   codex: string;
   openclaw: string;
@@ -40,7 +44,8 @@ export function resolvePaths(env: Environment, moved: MovedPaths = {}): Paths {
   const config = env.XDG_CONFIG_HOME || join(home, ".config");
   const data = env.XDG_DATA_HOME || join(home, ".local", "share");
   const cache = join(env.XDG_CACHE_HOME || join(home, ".cache"), "stillroom");
-  const claude = env.CLAUDE_CONFIG_DIR || join(home, ".claude");
+  const agents = agentFolders(env, home);
+  const claude = agents["claude-code"].own;
   const state = join(data, "stillroom");
   const notes = moved.notes ?? join(claude, "memory");
   const ownDigests = join(state, "digests");
@@ -62,10 +67,12 @@ export function resolvePaths(env: Environment, moved: MovedPaths = {}): Paths {
     archive: moved.archive ?? join(state, "archive"),
     index: join(cache, "index"),
     models: env.STILLROOM_MODELS || join(cache, "models"),
+    connections: join(state, "connections"),
+    agents,
     claude,
-    codex: env.CODEX_HOME || join(home, ".codex"),
-    openclaw: env.OPENCLAW_STATE_DIR || join(home, ".openclaw"),
-    hermes: env.HERMES_HOME || join(home, ".hermes"),
+    codex: agents.codex.own,
+    openclaw: agents.openclaw.own,
+    hermes: agents.hermes.own,
   };
 }
 

@@ -14,6 +14,8 @@ export interface Run {
   signal?: AbortSignal;
   /** Says what was done to one thing, and why. Shown by `--dry-run` and `--verbose`; never logged. */
   explain(line: string): void;
+  /** How far it has come, where a job can tell. */
+  progress?(done: number, total: number): void;
 }
 
 /** How a run ended. */

@@ -49,7 +49,7 @@ export async function runJobs(
 }
 
 async function runJob(indexes: Indexes, job: JobName, isFirst: boolean, options: RunOptions): Promise<RunReport> {
-  const { now = new Date(), dryRun = false, explain = () => {}, scope, signal } = options;
+  const { now = new Date(), dryRun = false, explain = () => {}, scope, signal, progress } = options;
   const { paths } = indexes.settings;
   const start = { id: runId(job), job, started: new Date().toISOString(), dryRun };
   const changesNotes = JOB_GROUPS.notes.includes(job);
@@ -57,7 +57,15 @@ async function runJob(indexes: Indexes, job: JobName, isFirst: boolean, options:
     if (isFirst && !dryRun) await finishInterrupted(paths);
     if (isFirst && changesNotes) await indexes.refresh();
     try {
-      const { counts, problems } = await JOBS[job](indexes, { id: start.id, now, dryRun, explain, scope, signal });
+      const { counts, problems } = await JOBS[job](indexes, {
+        id: start.id,
+        now,
+        dryRun,
+        explain,
+        scope,
+        signal,
+        progress,
+      });
       return { counts, problems };
     } finally {
       if (changesNotes && !dryRun) await indexes.refresh([paths.digests, paths.notes]);

@@ -1,50 +1,124 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { AGENT_NAMES, AGENT_TITLES, type AgentName } from "../../notes/agents.js";
 import type { Environment, Paths } from "../../notes/paths.js";
 import type { HookAgentName } from "../../services/hooks/agents/table.js";
-import type { Format } from "../edit/format.js";
+import type { Format, Place } from "../edit/format.js";
 import { json } from "../edit/json.js";
 import { toml } from "../edit/toml.js";
 import { yaml } from "../edit/yaml.js";
-import type { AgentName } from "./names.js";
+import type { PluginAgentName } from "./plugin-files.js";
 
 /** Where an agent keeps what Stillroom adds. */
 export interface Agent {
   title: string;
-  mcp: { path: string; format: Format; servers: string[] };
-  /** A JSON file, in the shape that Claude Code and Codex share. */
+  mcp: {
+    path: string;
+    format: Format;
+    servers: Place;
+    /** The server's entry, where that is more than `{ command, args }`. */
+    entry?(command: string, args: string[]): object;
+  };
   hooks?: { path: string; agent: HookAgentName };
+  /** For an agent that loads code in place of running hooks: the folder that it looks in. */
+  plugin?: { folder: string; agent: PluginAgentName };
   /** What is left for the user to do. */
   next: string;
 }
 
+const READY = "Its next session starts with its memory.";
+const RESTART = "Restart it.";
+
 export function agentsOf(paths: Paths, env: Environment): Record<AgentName, Agent> {
-  return {
+  const at = (name: AgentName, ...inner: string[]): string => join(paths.agents[name].own, ...inner);
+  const mcpServers = (path: string): Agent["mcp"] => ({ path, format: json, servers: ["mcpServers"] });
+  const openCodeSettings = [at("opencode", "opencode.jsonc")].find(existsSync) ?? at("opencode", "opencode.json");
+  const clineServers = join(env.CLINE_DATA_DIR || at("cline", "data"), "settings", "cline_mcp_settings.json");
+  const agents: Record<AgentName, Omit<Agent, "title">> = {
     "claude-code": {
-      title: "Claude Code",
-      mcp: { path: join(env.CLAUDE_CONFIG_DIR || paths.home, ".claude.json"), format: json, servers: ["mcpServers"] },
-      hooks: { path: join(paths.claude, "settings.json"), agent: "claude-code" },
-      next: "Its next session starts with its memory.",
+      mcp: mcpServers(join(env.CLAUDE_CONFIG_DIR || paths.home, ".claude.json")),
+      hooks: { path: at("claude-code", "settings.json"), agent: "claude-code" },
+      next: READY,
     },
     codex: {
-      title: "Codex",
-      mcp: { path: join(paths.codex, "config.toml"), format: toml, servers: ["mcp_servers"] },
-      hooks: { path: join(paths.codex, "hooks.json"), agent: "codex" },
+      mcp: { path: at("codex", "config.toml"), format: toml, servers: ["mcp_servers"] },
+      hooks: { path: at("codex", "hooks.json"), agent: "codex" },
       next: "Start it anew, and trust the hooks when it asks.",
     },
     cursor: {
-      title: "Cursor",
-      mcp: { path: join(paths.home, ".cursor", "mcp.json"), format: json, servers: ["mcpServers"] },
-      next: "Restart it.",
+      mcp: mcpServers(at("cursor", "mcp.json")),
+      hooks: { path: at("cursor", "hooks.json"), agent: "cursor" },
+      next: RESTART,
+    },
+    copilot: {
+      mcp: {
+        ...mcpServers(at("copilot", "mcp-config.json")),
+        entry: (command, args) => ({ command, args, tools: ["*"] }),
+      },
+      hooks: { path: at("copilot", "hooks", "stillroom.json"), agent: "copilot" },
+      next: READY,
+    },
+    gemini: {
+      mcp: mcpServers(at("gemini", "settings.json")),
+      hooks: { path: at("gemini", "settings.json"), agent: "gemini" },
+      next: "Its next session in a trusted folder starts with its memory.",
+    },
+    opencode: {
+      mcp: {
+        path: openCodeSettings,
+        format: json,
+        servers: ["mcp"],
+        entry: (command, args) => ({ type: "local", command: [command, ...args] }),
+      },
+      plugin: { folder: at("opencode", "plugins"), agent: "opencode" },
+      next: RESTART,
+    },
+    cline: {
+      mcp: mcpServers(env.CLINE_MCP_SETTINGS_PATH || clineServers),
+      plugin: { folder: at("cline", "plugins"), agent: "cline" },
+      next: RESTART,
     },
     openclaw: {
-      title: "OpenClaw",
-      mcp: { path: join(paths.openclaw, "openclaw.json"), format: json, servers: ["mcp", "servers"] },
-      next: "Restart it.",
+      mcp: {
+        path: env.OPENCLAW_CONFIG_PATH || at("openclaw", "openclaw.json"),
+        format: json,
+        servers: ["mcp", "servers"],
+      },
+      plugin: { folder: at("openclaw", "extensions", "stillroom"), agent: "openclaw" },
+      next: "Restart it. If you keep a list in plugins.allow, add stillroom.",
     },
     hermes: {
-      title: "Hermes",
-      mcp: { path: join(paths.hermes, "config.yaml"), format: yaml, servers: ["mcp_servers"] },
-      next: "Restart it.",
+      mcp: { path: at("hermes", "config.yaml"), format: yaml, servers: ["mcp_servers"] },
+      hooks: { path: at("hermes", "config.yaml"), agent: "hermes" },
+      next: "Restart it, and allow the hooks when it asks.",
+    },
+    pi: {
+      mcp: { ...mcpServers(at("pi", "mcp.json")), entry: (command, args) => ({ command, args, exposure: "direct" }) },
+      plugin: { folder: at("pi", "extensions"), agent: "pi" },
+      next: READY,
+    },
+    // Goose has hooks, and shows the model nothing that they print.
+    goose: {
+      mcp: {
+        path: at("goose", "config.yaml"),
+        format: yaml,
+        servers: ["extensions"],
+        entry: (cmd, args) => ({ name: "stillroom", type: "stdio", enabled: true, cmd, args }),
+      },
+      next: RESTART,
     },
   };
+  const titled = AGENT_NAMES.map((name) => [name, { title: AGENT_TITLES[name], ...agents[name] }]);
+  return Object.fromEntries(titled);
+}
+
+/** The agents that have been used in this HOME. Claude Code's own folder proves nothing, since notes are kept there. */
+export function agentsFound(paths: Paths, env: Environment): AgentName[] {
+  const agents = agentsOf(paths, env);
+  return AGENT_NAMES.filter((name) => {
+    const { own, sessions } = paths.agents[name];
+    const { mcp, hooks } = agents[name];
+    const signs = [...sessions, mcp.path, name === "claude-code" ? hooks?.path : own];
+    return signs.some((path) => path && existsSync(path));
+  });
 }

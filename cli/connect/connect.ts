@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { AGENT_NAMES, type AgentName, FOLDER_VARIABLE } from "../../notes/agents.js";
 import { StillroomError } from "../../notes/errors.js";
 import { type Environment, type Paths, resolvePaths } from "../../notes/paths.js";
 import { serverOf } from "../../notes/remote.js";
@@ -10,7 +11,6 @@ import { readExactly, replaceText } from "../edit/text-file.js";
 import { type Agent, agentsOf } from "./agents.js";
 import { filesOf } from "./entries.js";
 import { missingPaths, removeMade } from "./made.js";
-import { AGENT_NAMES, type AgentName } from "./names.js";
 import { livePostAddress } from "./posting.js";
 import { containersIn, withEntries, withoutEntries } from "./rewrite.js";
 
@@ -38,11 +38,10 @@ const receiptSchema = z.object({
 type Receipt = z.output<typeof receiptSchema>;
 
 /** An agent may start its servers and hooks with little of the shell's environment, so these are kept for it. */
-const CARRIED =
-  /^(?:STILLROOM_(?:URL|TOKEN|MODELS|HOOK_TIMEOUT_MS)|XDG_(?:CONFIG|DATA|CACHE)_HOME|CLAUDE_CONFIG_DIR|(?:CODEX|HERMES)_HOME|OPENCLAW_STATE_DIR)$/;
+const isCarried = (name: string): boolean =>
+  /^STILLROOM_(?:URL|TOKEN|MODELS|HOOK_TIMEOUT_MS)$/.test(name) || FOLDER_VARIABLE.test(name);
 
-const ownFile = (paths: Paths, name: AgentName, ending: string): string =>
-  join(paths.state, "connections", `${name}.${ending}`);
+const ownFile = (paths: Paths, name: AgentName, ending: string): string => join(paths.connections, `${name}.${ending}`);
 
 /** Works out what connecting would change. Nothing is written before `apply`. Without `http`, every hook is a command. */
 export async function planConnect(env: Environment, name: AgentName, { http = true } = {}): Promise<Plan> {
@@ -54,25 +53,20 @@ export async function planConnect(env: Environment, name: AgentName, { http = tr
   const launch = [process.execPath, ...(variables.after ? [`--env-file=${variables.path}`] : []), BIN];
   const changes = [variables];
   const timeoutMs = env.STILLROOM_HOOK_TIMEOUT_MS ? timeoutMsOf(env) : undefined;
-  const postTo = http && agent.hooks ? await livePostAddress(env) : undefined;
+  const postTo = http && name === "claude-code" ? await livePostAddress(env) : undefined;
   for (const file of filesOf(agent, launch, { timeoutMs, postTo })) {
     const before = await readExactly(file.path);
-    const { text, steps } = withEntries(file, before ?? "");
-    const bare = withoutEntries(file, before ?? "", receipt.containers[file.path]).text;
+    const { text, steps } = withEntries(file, before ?? file.blank ?? "");
+    const bare = withoutEntries(file, before ?? file.blank ?? "", receipt.containers[file.path]).text;
     receipt.containers[file.path] = containersIn(file, bare);
     changes.push({ path: file.path, before, after: text, steps });
   }
   const receiptPath = ownFile(paths, name, "json");
   const others = await Promise.all(AGENT_NAMES.map((other) => readReceipt(paths, other)));
-  // Whichever agent is removed last takes the receipts' own folders with it.
-  const shared = others.flatMap(({ made }) => made).filter((path) => receiptPath.startsWith(path));
-  receipt.made = [
-    ...new Set([
-      ...receipt.made,
-      ...shared,
-      ...[receiptPath, ...changes.map(({ path }) => path)].flatMap(missingPaths),
-    ]),
-  ];
+  // Whichever agent is removed last takes with it the folders that they share.
+  const written = [receiptPath, ...changes.map(({ path }) => path)];
+  const shared = others.flatMap(({ made }) => made).filter((path) => written.some((one) => one.startsWith(path)));
+  receipt.made = [...new Set([...receipt.made, ...shared, ...written.flatMap(missingPaths)])];
   return planOf(agent, changes, async () => {
     await writeDurably(receiptPath, JSON.stringify(receipt));
     await applyChanges(changes, receipt);
@@ -88,7 +82,8 @@ export async function planRemove(env: Environment, name: AgentName): Promise<Pla
   for (const file of filesOf(agent, [])) {
     const before = await readExactly(file.path);
     const { text, steps } = withoutEntries(file, before ?? "", receipt.containers[file.path]);
-    const isGone = before === undefined || (text === "" && receipt.made.includes(file.path));
+    const isOurs = (file.isOwn && steps.length > 0) || receipt.made.includes(file.path);
+    const isGone = before === undefined || (isOurs && text === (file.blank ?? ""));
     changes.push({ path: file.path, before, after: isGone ? undefined : text, steps });
   }
   changes.push(await variablesFile(ownFile(paths, name, "env"), {}));
@@ -112,7 +107,7 @@ async function applyChanges(changes: readonly FileChange[], { made }: Receipt): 
 /** A private file for Node's `--env-file`, so that a token is in no agent's settings and on no command line. */
 async function variablesFile(path: string, env: Environment): Promise<FileChange> {
   const names = Object.keys(env)
-    .filter((name) => CARRIED.test(name) && env[name])
+    .filter((name) => isCarried(name) && env[name])
     .sort();
   const lines = names.map((name) => {
     const quote = ["'", "`"].find((quote) => !env[name]?.includes(quote));

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { AGENT_NAMES, type AgentName } from "../../notes/agents.js";
 import { messageOf } from "../../notes/errors.js";
 import { type Environment, resolvePaths } from "../../notes/paths.js";
 import { isTurnedOff } from "../../services/hooks/events.js";
@@ -7,7 +8,6 @@ import { BIN, shellLine, shellWords } from "../../services/install.js";
 import { type Agent, agentsOf } from "../connect/agents.js";
 import { filesOf } from "../connect/entries.js";
 import { isPosted } from "../connect/hook-entries.js";
-import { AGENT_NAMES, type AgentName } from "../connect/names.js";
 import { livePostAddress } from "../connect/posting.js";
 import { valueAt } from "../edit/format.js";
 import { readExactly } from "../edit/text-file.js";
@@ -26,8 +26,7 @@ export async function checkAgents(env: Environment): Promise<Finding[]> {
     ]),
   );
   const findings = (await Promise.all(checking)).flat();
-  if (findings.length === 0)
-    return [warning("No agent is connected.", `Run \`stillroom connect ${AGENT_NAMES.join("|")}\`.`)];
+  if (findings.length === 0) return [warning("No agent is connected.", "Run `stillroom connect`.")];
   return isTurnedOff(env) ? [...findings, warning("STILLROOM_DISABLE turns the hooks off.", "Unset it.")] : findings;
 }
 
@@ -37,8 +36,12 @@ async function checkAgent(env: Environment, name: AgentName, agent: Agent): Prom
   for (const file of filesOf(agent, [])) {
     const data = file.format.parse((await readExactly(file.path)) ?? "");
     hooksAreOff ||= valueAt(data, ["disableAllHooks"]) === true;
-    for (const { label, find, addition } of file.entries)
-      entries.push({ label, target: find(data)?.target, isAbsent: !find(data) && addition(data) !== undefined });
+    for (const { label, find, addition, runsNothing } of file.entries)
+      entries.push({
+        label,
+        target: runsNothing ? undefined : find(data)?.target,
+        isAbsent: !find(data) && addition(data) !== undefined,
+      });
   }
   const targets = entries.flatMap(({ target }) => target ?? []);
   if (targets.length === 0) return [];
@@ -73,5 +76,5 @@ async function checkAgent(env: Environment, name: AgentName, agent: Agent): Prom
     findings.push(warning(`${agent.title} runs another Node or another copy of Stillroom than this one.`, fix));
   return findings.length > 0
     ? findings
-    : [ok(`${agent.title} has the MCP server${agent.hooks ? " and the hooks" : ""}.`)];
+    : [ok(`${agent.title} has the MCP server${agent.hooks || agent.plugin ? " and the hooks" : ""}.`)];
 }

@@ -1,4 +1,15 @@
-import { type Document, isMap, isNode, isScalar, type Node, parseDocument, type Range, stringify } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  parseDocument,
+  type Range,
+  stringify,
+  type YAMLSeq,
+} from "yaml";
 import { type Format, insertLines, lineEnd, lineStart, nested, type Place, removeLines, splice } from "./format.js";
 
 function documentOf(text: string): Document {
@@ -19,6 +30,7 @@ const columnOf = (text: string, at: number): number => at - lineStart(text, at);
 
 /** The start of the line after a value. Comments below it belong to what follows. */
 function endOf(text: string, node: unknown): number {
+  if (isSeq(node) && !node.flow) return endOf(text, node.items.at(-1));
   const last = isMap(node) && !node.flow ? node.items.at(-1) : undefined;
   return last ? endOf(text, last.value ?? last.key) : lineEnd(text, Math.max(0, rangeOf(node)[1] - 1));
 }
@@ -35,27 +47,44 @@ function pairAt(document: Document, place: Place): { key: unknown; value: unknow
   return isMap(map) ? map.items.find(({ key }) => isScalar(key) && String(key.value) === place.at(-1)) : undefined;
 }
 
-/** `{}`, `null` or `~` where a map is wanted, with the blanks before it. */
+function has(document: Document, place: Place): boolean {
+  return Boolean(typeof place.at(-1) === "number" ? nodeAt(document, place) : pairAt(document, place));
+}
+
+/** `{}`, `[]`, `null` or `~` where a map or list is wanted, with the blanks before it. */
 function emptyValue(text: string, place: Place): [from: number, to: number] | undefined {
   const node = nodeAt(documentOf(text), place);
   const [from, to] = rangeOf(node);
-  const isEmpty = isNull(node) || (isMap(node) && node.items.length === 0);
+  const isEmpty = isNull(node) || ((isMap(node) || isSeq(node)) && node.items.length === 0);
   return isEmpty && to > from && place.length > 0 ? [text.slice(0, from).trimEnd().length, to] : undefined;
 }
 
-/** YAML maps, spliced at the parser's source ranges. Writing the document out would respace and requote it. */
+function withoutItem(text: string, { items, flow }: YAMLSeq, place: number): string {
+  const [start, end] = rangeOf(items[place]);
+  if (!flow) return removeLines(text, lineStart(text, text.lastIndexOf("-", start - 1)), endOf(text, items[place]));
+  if (place > 0) return splice(text, rangeOf(items[place - 1])[1], end);
+  return splice(text, start, items.length > 1 ? rangeOf(items[1])[0] : end);
+}
+
+/** YAML maps and lists, spliced at the parser's source ranges. Writing the document out would respace and requote it. */
 export const yaml: Format = {
   parse: (text) => documentOf(text).toJS() ?? {},
 
   add(original, place, value) {
     const first = documentOf(original);
-    const depth = place.findIndex((_, depth) => !pairAt(first, place.slice(0, depth + 1)));
+    const depth = place.findIndex((_, depth) => !has(first, place.slice(0, depth + 1)));
     const above = place.slice(0, depth);
     const empty = emptyValue(original, above);
     const text = empty ? splice(original, ...empty) : original;
     const document = documentOf(text);
     const parent = nodeAt(document, above);
     const entry = nested(place.slice(depth), value);
+    if (isSeq(parent) && Array.isArray(entry)) {
+      const end = rangeOf(parent.items.at(-1))[1];
+      if (parent.flow) return splice(text, end, end, `, ${JSON.stringify(entry[0])}`);
+      return insertLines(text, endOf(text, parent), blockOf(entry, columnOf(text, rangeOf(parent)[0])));
+    }
+    if (isMap(parent) && Array.isArray(entry)) throw new Error(`${above.join(".")} is not a list`);
     if (isMap(parent) && parent.flow) {
       const at = rangeOf(parent)[0] + 1;
       return splice(text, at, at, JSON.stringify(entry).slice(1, -1) + (parent.items.length > 0 ? ", " : ""));
@@ -71,6 +100,7 @@ export const yaml: Format = {
   remove(text, place) {
     const document = documentOf(text);
     const [pair, parent] = [pairAt(document, place), nodeAt(document, place.slice(0, -1))];
+    if (isSeq(parent) && has(document, place)) return withoutItem(text, parent, Number(place.at(-1)));
     if (!pair || !isMap(parent)) return text;
     const [start] = rangeOf(pair.key);
     if (!parent.flow) return removeLines(text, lineStart(text, start), endOf(text, pair.value ?? pair.key));

@@ -5,10 +5,20 @@ import { checkArchive, checkPurges } from "./check-archive.js";
 import { checkIndexes, checkNotes } from "./check-indexes.js";
 import { checkJobs } from "./check-jobs.js";
 import { checkDisks, checkSettings } from "./check-machine.js";
+import { checkReaders } from "./check-readers.js";
 import { type Check, type Checkup, describeProblem, type HealthProblem } from "./problem.js";
 
 /** Causes come before their effects. Every check runs at each session start, so keep it to a few small reads. */
-const CHECKS: Check[] = [checkSettings, checkDisks, checkArchive, checkPurges, checkJobs, checkIndexes, checkNotes];
+const CHECKS: Check[] = [
+  checkSettings,
+  checkDisks,
+  checkArchive,
+  checkPurges,
+  checkJobs,
+  checkIndexes,
+  checkNotes,
+  checkReaders,
+];
 
 /** All that is wrong just now, faults first. It never rejects: a check that fails is a problem too. */
 export async function findProblems(

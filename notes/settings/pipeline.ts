@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AGENT_NAMES } from "../agents.js";
 import { textList } from "./core.js";
 
 function isPattern(source: string): boolean {
@@ -14,6 +15,12 @@ export const pipelineSettings = {
   digest: z
     .strictObject({
       exclude: textList.default([]).describe("Projects never to digest: names, folders, or globs of either."),
+      agents: z
+        .partialRecord(z.enum(AGENT_NAMES), z.boolean())
+        .optional()
+        .describe(
+          "Whether to read an agent's sessions, as in `gemini: false`. Unset, one that an upgrade added is read once connected.",
+        ),
       keepDays: z.int().min(1).optional().describe("Days from a session's end until its digest expires. Unset: never."),
       folder: z
         .string()

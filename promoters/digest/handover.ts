@@ -1,3 +1,4 @@
+import { AGENT_TITLES, isAgentName } from "../../notes/agents.js";
 import { dayOf } from "../../notes/dates.js";
 import { shorten } from "../../notes/text.js";
 import type { Digest, Statement } from "./format.js";
@@ -10,13 +11,6 @@ const RESULT_CHARS = 320;
 /** "Go on" and "commit this" name no goal, and the reply to them is no result. */
 const LEAST_REQUEST_WORDS = 4;
 const LEAST_RESULT_CHARS = 160;
-
-const AGENT_NAMES: Record<string, string> = {
-  "claude-code": "Claude Code",
-  codex: "Codex",
-  openclaw: "OpenClaw",
-  hermes: "Hermes",
-};
 
 /**
  * The digest with its title, goal and result, picked from those lines of the dialogue that are `usable`. Each keeps the
@@ -77,5 +71,5 @@ function titleOf(goal: string): string {
 }
 
 function plainTitle({ source, project, created }: Digest): string {
-  return `${AGENT_NAMES[source] ?? "Agent"} session${project ? ` in ${project}` : ""}, ${dayOf(new Date(created))}`;
+  return `${isAgentName(source) ? AGENT_TITLES[source] : "Agent"} session${project ? ` in ${project}` : ""}, ${dayOf(new Date(created))}`;
 }

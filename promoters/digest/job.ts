@@ -1,3 +1,4 @@
+import type { AgentName } from "../../notes/agents.js";
 import { messageOf, StillroomError } from "../../notes/errors.js";
 import { LIMITS } from "../../notes/limits.js";
 import { withLock } from "../../notes/lock.js";
@@ -8,6 +9,7 @@ import type { Settings } from "../../notes/settings/load.js";
 import { sha256 } from "../../notes/text.js";
 import type { Search, Transcript } from "../transcripts/events.js";
 import { findTranscripts, transcriptsAt } from "../transcripts/find.js";
+import { agentsToRead } from "./agents.js";
 import { deliver, storeInOutbox } from "./deliver.js";
 import type { Digest } from "./format.js";
 import { type Ledger, openLedger } from "./ledger.js";
@@ -27,13 +29,13 @@ const BATCH = { sessions: 50, statements: 10_000 };
 
 /** Brings every session's digest up to date, on the server if STILLROOM_URL names one. A transcript that has not changed is not read. */
 export function digest(settings: Settings, run: Run, store?: Store): Promise<DigestTally> {
-  return digestAll(settings, run, store, (search) => findTranscripts(settings, search));
+  return digestAll(settings, run, store, (search, agents) => findTranscripts(settings, search, agents));
 }
 
 /** Digests one transcript now, with its subagents. Safe beside a run of the job. */
 export function digestFile(settings: Settings, path: string, run: Run, store?: Store): Promise<DigestTally> {
-  return digestAll(settings, run, store, async (search) => {
-    const found = await transcriptsAt(settings, path, search);
+  return digestAll(settings, run, store, async (search, agents) => {
+    const found = await transcriptsAt(settings, path, search, agents);
     if (found.length === 0) throw new StillroomError("not_found", `There is no transcript at ${path}.`);
     return found;
   });
@@ -43,7 +45,7 @@ async function digestAll(
   settings: Settings,
   run: Run,
   store: Store | undefined,
-  find: (search: Search) => Promise<Transcript[]>,
+  find: (search: Search, agents: AgentName[]) => Promise<Transcript[]>,
 ): Promise<DigestTally> {
   const tally: DigestTally = { counts: { written: 0, updated: 0, unchanged: 0 }, problems: [], paths: [] };
   // Transcripts are the owner's, so a run for anyone else has none.
@@ -53,14 +55,21 @@ async function digestAll(
   const usual = server ? storeInOutbox(settings.paths, run) : storeInFolder(settings, ledger, run);
   const job: Job = { settings, run, ledger, tally, store: store ?? usual };
   // Other settings may give another digest, and another server has none yet, so both are part of what has to be unchanged.
-  const recipe = JSON.stringify([DIGEST_VERSION, settings.digest, settings.redact, server?.url]);
+  const recipe = JSON.stringify([
+    DIGEST_VERSION,
+    { ...settings.digest, agents: undefined },
+    settings.redact,
+    server?.url,
+  ]);
   const search: Search = {
     problem: (path, error) => fail(tally, path, error),
     remember: (path, workOut) => remember(ledger, path, workOut),
   };
   try {
     let batch: Read[] = [];
-    for (const transcript of await find(search)) {
+    const transcripts = await find(search, agentsToRead(settings, ledger.get("agents", "known")));
+    for (const [done, transcript] of transcripts.entries()) {
+      run.progress?.(done, transcripts.length);
       run.signal?.throwIfAborted();
       const stamp = sha256(`${recipe} ${transcript.path} ${transcript.stamp}`).slice(0, 20);
       if (ledger.get("stamp", keyOf(transcript)) === stamp) count(tally, "unchanged");
@@ -137,10 +146,11 @@ async function finish(job: Job, batch: readonly Read[]): Promise<void> {
   }
   // The digests are stored first: a crash before this reads the transcripts again, and finds the digests unchanged.
   ledger.together(() => {
-    for (const { result, transcript, stamp, promptIds } of batch) {
+    for (const { result, transcript, stamp, promptIds, sessions } of batch) {
       // With no stamp it is read, and reported, by every run until it is put right or its pause ends.
       if (result !== "unreadable" && result !== "paused") ledger.set("stamp", keyOf(transcript), stamp);
       for (const id of promptIds) ledger.set("prompt", id, keyOf(transcript));
+      recordUnknown(ledger, transcript, sessions);
     }
   });
   for (const { result, transcript, sessions } of batch) {
@@ -153,6 +163,13 @@ async function finish(job: Job, batch: readonly Read[]): Promise<void> {
     run.explain(`${outcome}: ${transcript.path}${path ? ` -> ${path}` : ""}`);
     for (const session of sessions) reportLosses(session, run, tally);
   }
+}
+
+/** Kept for `status`, since a transcript that has not changed is not read again. */
+function recordUnknown(ledger: Ledger, transcript: Transcript, sessions: readonly Condensed[]): void {
+  const [key, counts] = [keyOf(transcript), sessions.flatMap(({ unknown }) => [...unknown])];
+  if (counts.length > 0) ledger.set("unknown", key, { modifiedMs: transcript.modifiedMs, counts });
+  else if (ledger.get("unknown", key)) ledger.set("unknown", key, null);
 }
 
 function fail(tally: Tally, path: string, error: unknown): void {

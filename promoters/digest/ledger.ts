@@ -1,9 +1,11 @@
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
+import { AGENT_NAMES } from "../../notes/agents.js";
 import { codeOf, StillroomError } from "../../notes/errors.js";
 import type { Paths } from "../../notes/paths.js";
 import { makeFolder } from "../../notes/write.js";
+import { rowsOf } from "../transcripts/database.js";
 
 const VERSION = 1;
 
@@ -33,6 +35,10 @@ interface Records {
   /** By note: the fingerprints of its lines that have left recall. */
   muted: string[];
   cursor: Record<string, number>;
+  /** Under "known": the agents that Stillroom could read when the ledger was made. */
+  agents: string[];
+  /** By session: the kinds of record in it that its reader does not know, each with a count. */
+  unknown: { modifiedMs: number; counts: [string, number][] } | null;
 }
 
 /** What the digest job remembers between runs. It holds no text from any transcript. */
@@ -44,9 +50,20 @@ export interface Ledger {
   close(): void;
 }
 
+export const ledgerPath = (paths: Paths): string => join(paths.state, "digest.sqlite");
+
+/** All of one kind by key, without changing the ledger, which must exist. */
+export function peekAtLedger<Kind extends keyof Records>(
+  paths: Paths,
+  kind: Kind,
+): Map<string, NonNullable<Records[Kind]>> {
+  const rows = rowsOf(ledgerPath(paths), "SELECT key, value FROM ledger WHERE shelf = ? AND value != 'null'", kind);
+  return new Map([...rows].map(({ key, value }) => [String(key), JSON.parse(String(value))]));
+}
+
 /** A dry run works on a copy in memory. */
 export async function openLedger(paths: Paths, dryRun: boolean): Promise<Ledger> {
-  const path = join(paths.state, "digest.sqlite");
+  const path = ledgerPath(paths);
   if (!dryRun) {
     await makeFolder(paths.state);
     if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
@@ -80,5 +97,6 @@ function prepare(database: Database.Database, path: string): void {
     throw new StillroomError("newer_state", `${path} is from a newer Stillroom. Upgrade this one.`);
   if (version === VERSION) return;
   database.exec(`CREATE TABLE IF NOT EXISTS ledger (shelf TEXT, key TEXT, value TEXT, PRIMARY KEY (shelf, key)) WITHOUT ROWID;
+    INSERT OR IGNORE INTO ledger VALUES ('agents', 'known', '${JSON.stringify(AGENT_NAMES)}');
     PRAGMA user_version = ${VERSION}`);
 }

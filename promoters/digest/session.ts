@@ -13,6 +13,8 @@ export interface Condensed {
   secrets: number;
   brokenLines: number;
   longLines: number[];
+  /** How often it had each kind of record that its reader does not know. */
+  unknown: Map<string, number>;
   /** How many of the person's turns were dropped to keep within the limit. */
   leftOut: number;
 }
@@ -26,6 +28,7 @@ export interface Reading {
 
 /** Bounds memory, and keeps a digest far below the limit on a note's size. */
 const MAX_KEPT_CHARS = 4_000_000;
+const MAX_UNKNOWN_KINDS = 50;
 
 /** Streams a transcript. Memory grows with what is kept, not with what is read. */
 export async function readSession(transcript: Readable, { redactor, isCopy, signal }: Reading): Promise<Condensed> {
@@ -38,6 +41,7 @@ export async function readSession(transcript: Readable, { redactor, isCopy, sign
     secrets: 0,
     brokenLines: 0,
     longLines: [],
+    unknown: new Map(),
     leftOut: 0,
   };
   const condense = new Condenser(redactor);
@@ -117,6 +121,9 @@ export async function readSession(transcript: Readable, { redactor, isCopy, sign
     } else if (event.kind === "skipped") {
       if (event.reason === "broken") session.brokenLines += 1;
       else session.longLines.push(event.turn);
+    } else if (event.kind === "unknown") {
+      if (session.unknown.size < MAX_UNKNOWN_KINDS)
+        session.unknown.set(event.what, (session.unknown.get(event.what) ?? 0) + 1);
     } else if (event.kind === "prompt") {
       keepReply(true);
       lastReply = "";

@@ -1,16 +1,16 @@
 import { basename, dirname, join } from "node:path";
-import type { Paths } from "../../notes/paths.js";
 import { claudeCode } from "./claude-code.js";
 import type { Search, Transcript } from "./events.js";
 import { filesBelow, transcriptIn } from "./files.js";
 import { stringOf } from "./json.js";
 import { readJsonLines } from "./records.js";
+import { knowing } from "./unknown.js";
 
 const JSONL = /\.jsonl$/;
-
-export function claudeFolders(paths: Paths): string[] {
-  return [...new Set([join(paths.claude, "projects"), join(paths.home, ".config", "claude", "projects")])];
-}
+const TYPES = `user assistant system attachment summary progress queue-operation last-prompt mode permission-mode tag
+  ai-title custom-title agent-name agent-color agent-setting pr-link worktree-state bridge-session cost-state atis-latch
+  file-history-snapshot file-history-delta attribution-snapshot content-replacement call-started tools-used
+  api-request api-request-route api-request-blob api-request-shape`.split(/\s+/);
 
 /** The sessions below a folder, each with its subagents. A subagent whose parent is gone is a session of its own. */
 export async function findClaudeCode(folder: string, search: Search): Promise<Transcript[]> {
@@ -23,7 +23,7 @@ export async function findClaudeCode(folder: string, search: Search): Promise<Tr
     for (const found of transcriptIn(
       path,
       { source: "claude-code", sessionId },
-      () => claudeCode(isSubagent),
+      () => knowing(TYPES, claudeCode(isSubagent)),
       search,
     )) {
       if (isSubagent) subagents.push(found);

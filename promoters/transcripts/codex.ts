@@ -1,5 +1,4 @@
 import { basename, join } from "node:path";
-import type { Paths } from "../../notes/paths.js";
 import { sha256 } from "../../notes/text.js";
 import { actionOf, commandOf } from "./actions.js";
 import type { Action, Happening, Search, Transcript } from "./events.js";
@@ -7,18 +6,22 @@ import { filesBelow, transcriptIn } from "./files.js";
 import { inside, isOneElement, ownWords } from "./injected.js";
 import { type Json, objectOf, objectsOf, stringOf, textsOf, unpacked } from "./json.js";
 import type { Interpreter } from "./records.js";
+import { knowing } from "./unknown.js";
 
 export const ROLLOUT = /^rollout-.*\.jsonl(?:\.zst)?$/;
+/** The last line has the bare items of the earliest files. */
+const TYPES = `session_meta turn_context response_item event_msg compacted world_state token_usage_record
+  message reasoning function_call function_call_output local_shell_call`.split(/\s+/);
 
-export function findCodex(paths: Paths, search: Search): Transcript[] {
+export function findCodex(home: string, search: Search): Transcript[] {
   return ["sessions", "archived_sessions"]
-    .flatMap((folder) => filesBelow(join(paths.codex, folder), ROLLOUT, 3, search))
+    .flatMap((folder) => filesBelow(join(home, folder), ROLLOUT, 3, search))
     .flatMap((path) => codexIn(path, search));
 }
 
 export function codexIn(path: string, search: Search): Transcript[] {
   const sessionId = basename(path).replace(/^rollout-(?:[\d-]{10}T[\d-]{8}-)?|(?:_[^_]*)?\.jsonl(?:\.zst)?$/g, "");
-  return transcriptIn(path, { source: "codex", sessionId }, codex, search);
+  return transcriptIn(path, { source: "codex", sessionId }, () => knowing(TYPES, codex()), search);
 }
 
 /** Reads all three generations: bare items, wrapped items with message events, and `item_completed` events. */

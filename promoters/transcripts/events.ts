@@ -40,6 +40,8 @@ export type Happening =
   | { kind: "link"; url: string }
   /** All from that turn on was taken back. */
   | { kind: "rewind"; toTurn: number }
+  /** A kind of record, or a version, that the reader was not written for. */
+  | { kind: "unknown"; what: string }
   | { kind: "skipped"; reason: "broken" | "too long" };
 
 /** Every reader turns its agent's records into these. Their text is not yet redacted. */

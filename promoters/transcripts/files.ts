@@ -20,17 +20,28 @@ export function filesBelow(folder: string, name: RegExp, depth: number, search: 
   }
 }
 
-/** The transcript in a JSONL file, or none if the file is gone or is not a plain one. */
+type Identity = Pick<Transcript, "source" | "sessionId">;
+
+/** The transcript in a JSONL file. */
 export function transcriptIn(
   path: string,
-  { source, sessionId }: Pick<Transcript, "source" | "sessionId">,
+  identity: Identity,
   makeInterpreter: () => Interpreter,
+  search: Search,
+): Transcript[] {
+  return fileTranscript(path, identity, () => readJsonLines(path, makeInterpreter()), search);
+}
+
+/** The transcript that `read` makes of a file, or none if the file is gone or is not a plain one. */
+export function fileTranscript(
+  path: string,
+  { source, sessionId }: Identity,
+  read: Transcript["read"],
   search: Search,
 ): Transcript[] {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile()) return [];
-    const read: Transcript["read"] = () => readJsonLines(path, makeInterpreter());
     const stamp = `${stats.size}:${stats.mtimeMs}`;
     return [{ source, sessionId, path, stamp, modifiedMs: stats.mtimeMs, subagents: [], read }];
   } catch (error) {

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { parseJson } from "../../notes/json.js";
-import type { Paths } from "../../notes/paths.js";
 import { sha256 } from "../../notes/text.js";
 import { rowsOf, sessionRows, withinLimit } from "./database.js";
 import type { Search, Transcript, TranscriptEvent } from "./events.js";
@@ -15,10 +14,10 @@ const LIST_MARK = "\0json:";
 const SESSIONS = `SELECT s.*, count(*) AS rows_now, max(m.id) AS last_row, max(m.timestamp) AS last_time
   FROM sessions s JOIN messages m ON m.session_id = s.id GROUP BY s.id`;
 
-export function findHermes(paths: Paths, search: Search): Transcript[] {
+export function findHermes(folder: string, search: Search): Transcript[] {
   const databases = [
-    ...filesBelow(paths.hermes, STATE, 0, search),
-    ...filesBelow(join(paths.hermes, "profiles"), STATE, 1, search),
+    ...filesBelow(folder, STATE, 0, search),
+    ...filesBelow(join(folder, "profiles"), STATE, 1, search),
   ];
   return databases.flatMap((path) =>
     sessionRows(path, "messages", SESSIONS, search).map((session) => ({

@@ -1,3 +1,5 @@
+import type { Happening } from "./events.js";
+
 /** These are never a person's words, wherever they stand. */
 const ALWAYS_INJECTED = /^(?:stillroom-memory|system-reminder|INSTRUCTIONS)$/;
 /** These wrap the person's own words. */
@@ -36,6 +38,12 @@ export function ownWords(message: string): string {
   const text = withoutWrapped(message).trim();
   const isProgram = PROGRAM_MESSAGE.test(message) || PROGRAM_MESSAGE.test(text);
   return isProgram || UNWRAPPED.some((start) => text.startsWith(start)) ? "" : text;
+}
+
+/** The prompt in the blocks of a user message, if the person said anything in them. */
+export function promptOf(blocks: readonly string[], id?: string): Happening[] {
+  const text = blocks.map(ownWords).join("\n\n").trim();
+  return text ? [{ kind: "prompt", text, id: id || undefined }] : [];
 }
 
 /** Drops each wrapper that opens a line, with what it holds. One that is mentioned inside a sentence stays. */

@@ -1,12 +1,9 @@
-import { basename, join } from "node:path";
-import type { Paths } from "../../notes/paths.js";
-import { actionOf } from "./actions.js";
-import { followBranches } from "./branches.js";
+import { basename } from "node:path";
 import { rowsOf, sessionRows, withinLimit } from "./database.js";
-import type { Happening, Search, Transcript, TranscriptEvent } from "./events.js";
+import type { Search, Transcript, TranscriptEvent } from "./events.js";
 import { filesBelow, transcriptIn } from "./files.js";
-import { ownWords } from "./injected.js";
-import { blocksOf, type Json, objectOf, stringOf, textsOf, timeOf, unpacked } from "./json.js";
+import { stringOf, timeOf } from "./json.js";
+import { pi } from "./pi.js";
 import { eventsOf, type Interpreter } from "./records.js";
 
 const source = "openclaw";
@@ -14,8 +11,7 @@ const SESSION_FILE = /^(?!.*\.(?:checkpoint|trajectory)\.).*\.jsonl(?:\.(?:reset
 const SESSIONS = `SELECT session_id, count(*) AS events, max(seq) AS last, max(created_at) AS time
   FROM transcript_events GROUP BY session_id`;
 
-export function findOpenClaw(paths: Paths, search: Search): Transcript[] {
-  const agents = join(paths.openclaw, "agents");
+export function findOpenClaw(agents: string, search: Search): Transcript[] {
   const files = filesBelow(agents, SESSION_FILE, 2, search).filter((path) => /[/\\]sessions[/\\][^/\\]+$/.test(path));
   return [
     ...files.flatMap((path) => {
@@ -61,41 +57,7 @@ async function unzipped(bytes: Uint8Array): Promise<string | undefined> {
 }
 
 export function openClaw(): Interpreter {
-  const follow = followBranches();
-  return (record, turn) => {
-    if (record.type === "session") return [{ kind: "session", cwd: stringOf(record.cwd) }];
-    const id = stringOf(record.id);
-    // Record ids are short, so the time is needed to tell a copy from a stranger.
-    const promptId = id && record.timestamp ? `${id} ${timeOf(record.timestamp)?.getTime()}` : undefined;
-    const happened = record.type === "message" ? fromMessage(objectOf(record.message), promptId) : [];
-    return follow({ id, parent: stringOf(record.parentId), turn }, happened);
-  };
-}
-
-function fromMessage(message: Json, id: string | undefined): Happening[] {
-  const texts = textsOf(message.content);
-  if (message.role === "user") {
-    const text = texts
-      .map((block) => ownWords(withoutEnvelope(block)))
-      .join("\n\n")
-      .trim();
-    const origin = objectOf(message.provenance).kind ?? "external_user";
-    return text && origin === "external_user" ? [{ kind: "prompt", text, id }] : [];
-  }
-  if (message.role === "toolResult") {
-    const failed = Boolean(message.isError || objectOf(message.details).exitCode);
-    return [{ kind: "result", callId: stringOf(message.toolCallId), output: texts.join("\n"), failed }];
-  }
-  if (message.role !== "assistant") return [];
-  const happened = blocksOf(message.content).flatMap((block): Happening[] => {
-    if (block.type === "text")
-      return [{ kind: "reply", text: stringOf(block.text).replace(/\[\[reply_to[^\]]{0,80}\]\]/, "") }];
-    if (block.type !== "toolCall") return [];
-    return [
-      { kind: "call", callId: stringOf(block.id), action: actionOf(stringOf(block.name), unpacked(block.arguments)) },
-    ];
-  });
-  return message.stopReason === "aborted" ? [...happened, { kind: "interruption" }] : happened;
+  return pi(withoutEnvelope, 4);
 }
 
 /** A message from a chat channel comes with its sender, its time and any system notices. A timer's is no person's. */

@@ -3,7 +3,7 @@ import { parseJson } from "../../notes/json.js";
 import { actionOf } from "./actions.js";
 import type { Happening, Search, Transcript } from "./events.js";
 import { filesBelow, transcriptIn } from "./files.js";
-import { ownWords } from "./injected.js";
+import { promptOf } from "./injected.js";
 import { type Json, objectOf, objectsOf, stringOf, textsOf, unpacked } from "./json.js";
 
 /** One session to a file, named by its path below the folder. */
@@ -26,10 +26,8 @@ export function plainRecord(given: Json): Happening[] {
 export function chatMessage(message: Json): Happening[] {
   const texts = textsOf(message.content);
   switch (stringOf(message.role).toLowerCase()) {
-    case "user": {
-      const text = texts.map(ownWords).join("\n\n").trim();
-      return text ? [{ kind: "prompt", text }] : [];
-    }
+    case "user":
+      return promptOf(texts);
     case "assistant": {
       const listed = typeof message.tool_calls === "string" ? parseJson(message.tool_calls) : message.tool_calls;
       const calls = objectsOf(listed).map((call): Happening => {

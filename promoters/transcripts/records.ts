@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import { parseJson } from "../../notes/json.js";
 import { LIMITS } from "../../notes/limits.js";
 import type { Happening, TranscriptEvent } from "./events.js";
@@ -63,10 +64,25 @@ export function eventsOf(line: string, turn: number, interpret: Interpreter): Tr
   const json = line.trim();
   if (json === "") return [];
   const parsed = json.startsWith("{") ? parseJson(json) : undefined;
-  if (!parsed) return [{ kind: "skipped", reason: "broken", turn }];
-  const record = objectOf(parsed);
-  const time = timeOf(record.timestamp ?? record.Timestamp ?? record.TIMESTAMP);
+  return parsed ? eventsIn(objectOf(parsed), turn, interpret) : [{ kind: "skipped", reason: "broken", turn }];
+}
+
+function eventsIn(record: Json, turn: number, interpret: Interpreter): TranscriptEvent[] {
+  const time = timeOf(record.timestamp ?? record.Timestamp ?? record.TIMESTAMP ?? record.ts);
   return interpret(record, turn).map((happening) => ({ ...happening, turn, time }));
+}
+
+/** Reads a file that is one JSON document, held to the limit on a line. A turn is a record's place among `recordsOf`. */
+export async function* readJsonFile(
+  path: string,
+  recordsOf: (document: unknown) => Json[],
+  interpret: Interpreter,
+): AsyncGenerator<TranscriptEvent> {
+  if ((await stat(path)).size > LIMITS.transcriptLineBytes)
+    return yield { kind: "skipped", reason: "too long", turn: 1 };
+  const document = parseJson((await readFile(path, "utf8")).trim());
+  if (!document) return yield { kind: "skipped", reason: "broken", turn: 1 };
+  for (const [place, record] of recordsOf(document).entries()) yield* eventsIn(record, place + 1, interpret);
 }
 
 async function* decompress(path: string): AsyncGenerator<Buffer> {

@@ -1,3 +1,4 @@
+import { isAgentName } from "../../notes/agents.js";
 import { resolvePaths } from "../../notes/paths.js";
 import { findRemote } from "../remote.js";
 import type { Payload, Reply } from "./agents/agent.js";
@@ -19,6 +20,8 @@ export async function handleHere({ event, agent, json, env }: Invocation, limit:
     const { text, warning } = await ask(call, "moment", momentRequest(event, input, await projectName(call)));
     return { context: text, warning };
   }
+  // An agent that names no transcript has its own sessions looked through. Any program may use Claude Code's shapes.
+  if (agent !== "claude-code" && isAgentName(agent)) input.transcript ??= paths.agents[agent].sessions[0];
   const { digestLater, digestNow } = await import("./digests.js");
   (event === "turn-end" ? digestLater : digestNow)(call);
   return {};

@@ -34,7 +34,7 @@ export interface Subscription {
   name: string;
   /** The tools that it is for. */
   matcher?: string;
-  /** Its command says `--agent`, since the default, Claude Code's module, would misread it. */
+  /** Its command says `--agent`, since the default, Claude Code's module, would misread it. So it is for every agent but Codex. */
   namesAgent?: boolean;
   /** The agent can post it to the running service, and so start no process. */
   canPost?: boolean;

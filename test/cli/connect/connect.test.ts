@@ -8,9 +8,9 @@ import { describe, expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { planConnect, planRemove } from "../../../cli/connect/connect.js";
 import { filesOf } from "../../../cli/connect/entries.js";
-import { AGENT_NAMES, type AgentName } from "../../../cli/connect/names.js";
 import { containersIn, withEntries, withoutEntries } from "../../../cli/connect/rewrite.js";
 import { json } from "../../../cli/edit/json.js";
+import { AGENT_NAMES, type AgentName } from "../../../notes/agents.js";
 import { shellLine, shellWords } from "../../../services/install.js";
 import { BIN, type Home, makeHome, snapshot } from "../../support/home.js";
 import { freePort } from "../../support/service.js";
@@ -146,7 +146,8 @@ test("what the user changed in between stays, and nothing else does", async () =
     ".codex/config.toml",
     `${read(home, ".codex/config.toml").replace('"a"', '"b"')}\n[mcp_servers.stillroom.env]\nA = "1"\n${more}`,
   );
-  home.write(".hermes/config.yaml", `${read(home, ".hermes/config.yaml")}  b:\n    command: b\n`);
+  const withOwnServer = read(home, ".hermes/config.yaml").replace(/^hooks:/m, "  b:\n    command: b\n$&");
+  home.write(".hermes/config.yaml", withOwnServer);
   const hooks = JSON.parse(read(home, ".codex/hooks.json"));
   const mine = { type: "command", command: "say hello" };
   hooks.hooks.SessionStart[0].hooks.push(mine);

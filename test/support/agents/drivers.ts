@@ -119,7 +119,7 @@ const cline: Driver = {
     // Otherwise it leaves a daemon behind.
     return { CLINE_SESSION_BACKEND_MODE: "local", CLINE_NO_AUTO_UPDATE: "1" };
   },
-  headless: (prompt) => [prompt],
+  headless: (prompt) => ["--act", "--timeout=100", prompt],
   run: (command) => ({ tool: "run_commands", input: { commands: [command] } }),
   write: (path, line) => ({ tool: "editor", input: { path, new_text: `${line}\n` } }),
 };
@@ -127,7 +127,12 @@ const cline: Driver = {
 const pi: Driver = {
   program: "pi",
   setUp(home, modelOrigin) {
-    const provider = { baseUrl: `${modelOrigin}/v1`, api: "openai-completions", apiKey: "none", models: [{ id: MODEL }] };
+    const provider = {
+      baseUrl: `${modelOrigin}/v1`,
+      api: "openai-completions",
+      apiKey: "none",
+      models: [{ id: MODEL }],
+    };
     home.write(".pi/agent/models.json", JSON.stringify({ providers: { [MODEL]: provider } }));
     home.write(".pi/agent/settings.json", JSON.stringify({ defaultProvider: MODEL, defaultModel: MODEL }));
     return { PI_OFFLINE: "1" };
@@ -141,7 +146,10 @@ const hermes: Driver = {
   program: "hermes",
   setUp(home, modelOrigin) {
     const model = { provider: "custom", default: MODEL, base_url: `${modelOrigin}/v1`, context_length: 200_000 };
-    home.write(".hermes/config.yaml", stringify({ model, security: { allow_lazy_installs: false, tirith_enabled: false } }));
+    home.write(
+      ".hermes/config.yaml",
+      stringify({ model, security: { allow_lazy_installs: false, tirith_enabled: false } }),
+    );
     return {};
   },
   headless: (prompt) => ["chat", "--yolo", "--accept-hooks", "--query", prompt],
@@ -156,10 +164,22 @@ const openclaw: Driver = {
     const models = [{ id: MODEL, name: MODEL, contextWindow: 200_000 }];
     const provider = { baseUrl: `${modelOrigin}/v1`, api: "openai-completions", apiKey: "none", models };
     const defaults = { model: `${MODEL}/${MODEL}`, workspace: join(home.path, "shop"), skipBootstrap: true };
-    home.write(".openclaw/openclaw.json", JSON.stringify({ models: { providers: { [MODEL]: provider } }, agents: { defaults } }));
+    home.write(
+      ".openclaw/openclaw.json",
+      JSON.stringify({ models: { providers: { [MODEL]: provider } }, agents: { defaults } }),
+    );
     return {};
   },
-  headless: (prompt) => ["agent", "--local", "--agent", "main", "--session-id", crypto.randomUUID(), "--message", prompt],
+  headless: (prompt) => [
+    "agent",
+    "--local",
+    "--agent",
+    "main",
+    "--session-id",
+    crypto.randomUUID(),
+    "--message",
+    prompt,
+  ],
   isAside: hasNoTools,
   run: (command) => ({ tool: "exec", input: { command } }),
   write: (path, line) => ({ tool: "write", input: { path, content: `${line}\n` } }),

@@ -103,11 +103,14 @@ const chatCompletions: Protocol = {
 
 const gemini: Protocol = {
   route: /:streamGenerateContent/,
-  tools: (body) => (body.tools ?? []).flatMap((tool: any) => tool.functionDeclarations ?? []).map(({ name }: any) => name),
+  tools: (body) =>
+    (body.tools ?? []).flatMap((tool: any) => tool.functionDeclarations ?? []).map(({ name }: any) => name),
   reply(response, step) {
     const part = "text" in step ? step : { functionCall: { name: step.tool, args: step.input } };
     const usageMetadata = { promptTokenCount: USAGE.tokensIn, candidatesTokenCount: USAGE.tokensOut };
-    stream(response, [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }], usageMetadata }]);
+    stream(response, [
+      { candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }], usageMetadata },
+    ]);
     response.end();
   },
 };

@@ -56,8 +56,11 @@ export async function realAgent(home: Home, name: RealAgentName) {
     });
 
   /** One session, in which the model takes these steps and then says that it is done. */
-  async function session(prompt: string, options: { cwd: string; steps?: Scripted[]; args?: string[]; env?: object }) {
-    const requests = model.script(...(options.steps ?? []), { text: "Done." });
+  async function session(
+    prompt: string,
+    options: { cwd: string; steps?: Scripted[]; reply?: string; args?: string[]; env?: object },
+  ) {
+    const requests = model.script(...(options.steps ?? []), { text: options.reply ?? "Done." });
     const ended = await start([...driver.headless(prompt), ...(options.args ?? [])], options);
     if (ended.code !== 0) throw new Error(`${name} ended with ${ended.code}: ${ended.stderr}${ended.stdout}`);
     return { ...ended, requests };

@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { planConnect } from "../../cli/connect/connect.js";
+import { checkAgents } from "../../cli/doctor/agents.js";
+import { DRIVERS } from "../support/agents/drivers.js";
+import { recordFixture, SESSION } from "../support/agents/fixtures.js";
+import { type RealAgentName, realAgent, whyNot } from "../support/agents/real-agent.js";
+import { makeHome } from "../support/home.js";
+import { cloneIn } from "../support/hooks.js";
+import { freePort, served } from "../support/service.js";
+
+// `.ci/every-agent` installs the programs and runs this. With STILLROOM_TEST_RECORD=1 this also makes the readers' fixtures anew.
+
+const SAID = {
+  rule: "with tabs, never spaces",
+  prompt: "dock 5439",
+  command: "office VPN",
+  error: "stray storybook",
+  file: "whole cents",
+};
+/** Hermes's hooks and OpenClaw's plugin add nothing to a tool's result. */
+const WITHOUT_TOOL_HOOKS = ["hermes", "openclaw"];
+
+const told = (text: string) => Object.entries(SAID).flatMap(([moment, words]) => (text.includes(words) ? moment : []));
+
+test.for(Object.keys(DRIVERS) as RealAgentName[])(
+  "the real %s is told each lesson at its moment, and what it learns reaches another agent",
+  { timeout: 400_000 },
+  async (name, { skip }) => {
+    const otherName = name === "claude-code" ? "codex" : "claude-code";
+    skip(Boolean(whyNot(name) ?? whyNot(otherName)), whyNot(name) ?? whyNot(otherName));
+    const home = makeHome();
+    const cwd = cloneIn(home, "shop", "git@example.com:acme/shop.git");
+    home.write("shop/check.sh", `test -f ${SESSION.file} || { echo '${SESSION.error}' >&2; exit 2; }\n`);
+    home.note("tabs.md", `---\nkind: instruction\n---\n# Makefiles\n\nIndent every Makefile ${SAID.rule}.`);
+    home.note(
+      "ferry.md",
+      `# Night ferry\n\nParcels for the night ferry, such as the crème page's, go to ${SAID.prompt}.`,
+    );
+    home.note("check.md", `---\ncommands: [${SESSION.command}]\n---\n# Checks\n\nA check needs the ${SAID.command}.`);
+    home.note("rule.md", `---\nerrors: ["${SESSION.error}"]\n---\n# No rule\n\nStop the ${SAID.error} first.`);
+    home.note("totals.md", `---\nfiles: [${SESSION.file}]\n---\n# Totals\n\nKeep totals in ${SAID.file}.`);
+    const service = await served(home, ["memory"], { memory: await freePort() });
+    await service.indexes.semantic.catchUp();
+    async function connected(agentName: RealAgentName) {
+      const agent = await realAgent(home, agentName);
+      await agent.allow(service.urls.memory as string);
+      await (await planConnect({ ...agent.env, STILLROOM_HOOK_TIMEOUT_MS: "30000" }, agentName)).apply();
+      return agent;
+    }
+
+    const { session, driver, env } = await connected(name);
+    const run = driver.run(SESSION.command);
+    const steps = [run, driver.write(join(cwd, SESSION.file), "all:"), run];
+    const { requests } = await session(SESSION.ask, { cwd, steps, reply: SESSION.done });
+    if (process.env.STILLROOM_TEST_RECORD) recordFixture(home, name);
+    const early = ["rule", "prompt"];
+    expect
+      .soft(requests.slice(0, 3).map(({ text }) => told(text)))
+      .toEqual(
+        WITHOUT_TOOL_HOOKS.includes(name)
+          ? [early, early, early]
+          : [early, [...early, "command", "error"], Object.keys(SAID)],
+      );
+    // Claude Code and Codex keep a server's tools out of the request until the model asks for them.
+    if (name !== "claude-code" && name !== "codex") expect.soft(requests.at(-1)?.tools.join()).toMatch(/stillroom/);
+    if (name !== "codex") expect.soft(await checkAgents(env)).toMatchObject([{ status: "ok" }]);
+
+    const other = await connected(otherName);
+    const next = await other.session("Carry on.", { cwd });
+    expect(next.requests[0]?.text).toContain("must go by the night ferry");
+  },
+);
