@@ -1,4 +1,4 @@
-# This file has not been built: it was written on a machine with no Docker engine. docs/several-machines.md shows its use.
+# This file has not been built: it was written on a machine with no Docker engine. docs/guides/several-machines.md shows its use.
 FROM node:22-bookworm AS build
 WORKDIR /app
 COPY . .
