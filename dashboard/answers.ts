@@ -6,11 +6,22 @@ import { createStore } from "./store.js";
 export const toast = createStore<{ text: string; isFailure: boolean } | undefined>(undefined);
 
 export interface Answer<Data> {
-  /** While a new answer is on its way, the one before it. */
+  /** While a new answer is on its way, the one before it. If asking the same again fails, the last that came. */
   data?: Data;
   error?: Failure;
   isLoading: boolean;
 }
+
+/** For what changes without the person's doing. */
+export const LIVE = { everyMs: 10_000 };
+
+/** The outcome of the latest change. */
+export const toast = createStore<{ text: string; isFailure?: boolean; undo?(): Promise<unknown> } | undefined>(
+  undefined,
+);
+
+/** What the page's token may do, once the service has said. */
+export const me = createStore<Output<"whoami"> | undefined>(undefined);
 
 const revision = createStore(0);
 
@@ -25,35 +36,45 @@ export function useAnswer<Operation extends Name>(
   input: Input<Operation> | undefined,
   { delayMs = 0, everyMs }: { delayMs?: number; everyMs?: number } = {},
 ): Answer<Output<Operation>> {
-  const question = JSON.stringify([name, input, revision.use()]);
-  const [last, setLast] = useState<{ question?: string; data?: Output<Operation>; error?: Failure }>({});
+  const question = JSON.stringify([name, input]);
+  const round = revision.use();
+  const [last, setLast] = useState<{ question?: string; round?: number; data?: Output<Operation>; error?: Failure }>({});
   useEffect(() => {
-    if (input === undefined) return setLast({ question });
+    if (input === undefined) return setLast({ question, round });
     const asking = new AbortController();
     const ask = async (isRepeat: boolean): Promise<void> => {
       const reply = isRepeat && document.hidden ? undefined : await call(name, input, asking.signal);
       if (asking.signal.aborted) return;
-      if (reply) setLast({ question, ...reply });
-      if (everyMs && reply?.error?.code !== "forbidden") timer = setTimeout(ask, everyMs, true);
+      const isForbidden = reply?.error?.code === "forbidden";
+      if (reply) {
+        setLast((before) => {
+          const kept = before.question === question && !isForbidden ? before.data : undefined;
+          return { question, round, data: reply.data ?? kept, error: reply.error };
+        });
+      }
+      if (everyMs && !isForbidden) timer = setTimeout(ask, everyMs, true);
     };
     let timer = setTimeout(ask, delayMs, false);
     return () => {
       clearTimeout(timer);
       asking.abort();
     };
-  }, [question]);
-  const isLoading = last.question !== question;
-  return { data: last.data, error: isLoading ? undefined : last.error, isLoading };
+  }, [question, round]);
+  const isSame = last.question === question;
+  return { data: last.data, error: isSame ? last.error : undefined, isLoading: !isSame || last.round !== round };
 }
 
-/** Makes a change, says how it went, and brings the page up to date. Resolves to whether it was made. */
+/** Makes a change, says how it went, and brings the page up to date. Resolves to its result, if it was made. */
 export async function change<Operation extends Name>(
   name: Operation,
   input: Input<Operation>,
-  done: string,
-): Promise<boolean> {
-  const { error } = await call(name, input);
-  toast.set({ text: error?.message ?? done, isFailure: error !== undefined });
-  if (!error) refresh();
-  return !error;
+  done?: string,
+): Promise<Output<Operation> | undefined> {
+  const { data, error } = await call(name, input);
+  const text = error?.message ?? done;
+  // After a refused token the toast would be read by whoever signs in next.
+  if (text && error?.code !== "unauthorized") toast.set({ text, isFailure: error !== undefined });
+  // A refusal often means that the page was out of date.
+  refresh();
+  return data;
 }

@@ -1,10 +1,16 @@
 import type { z } from "zod";
-import type { Operations } from "../mcp/operations.js";
-import { createStore } from "./store.js";
+import type { Operations } from "../memory/operations.js";
+import { access, dropToken } from "./access.js";
 
 export type Name = keyof Operations;
 export type Input<Operation extends Name> = z.input<Operations[Operation]["input"]>;
 export type Output<Operation extends Name> = z.output<Operations[Operation]["output"]>;
+
+export type Graph = Output<"graph">;
+
+export type Note = Output<"note">;
+
+export type Project = Output<"projects">["projects"][number];
 
 /** The API's error, or `unreachable` when there was no reply from it. */
 export interface Failure {
@@ -15,20 +21,7 @@ export interface Failure {
 export type Reply<Operation extends Name> =
   { data: Output<Operation>; error?: undefined } | { data?: undefined; error: Failure };
 
-const TOKEN_KEY = "stillroom.token";
-const UNREACHABLE = { code: "unreachable", message: "Stillroom is not answering. Is `stillroom serve` running?" };
-
-/** The token in use, and whether the service has turned the page away. */
-export const access = createStore<{ token?: string; isRefused?: boolean }>({
-  token: sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY) ?? undefined,
-});
-
-/** Uses a token from now on, or none. It is kept until the tab closes, unless another storage is given. */
-export function signIn(token?: string, storage: Storage = sessionStorage): void {
-  for (const place of [sessionStorage, localStorage]) place.removeItem(TOKEN_KEY);
-  if (token) storage.setItem(TOKEN_KEY, token);
-  access.set({ token });
-}
+const UNREACHABLE = { code: "unreachable", message: "Stillroom is not answering. Is its service running?" };
 
 /** Calls an operation. It never rejects. */
 export async function call<Operation extends Name>(
@@ -37,10 +30,9 @@ export async function call<Operation extends Name>(
   signal?: AbortSignal,
 ): Promise<Reply<Operation>> {
   const { token } = access.get();
-  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
   try {
-    const response = await fetch(`api/v1/${name}`, { method: "POST", headers, body: JSON.stringify(input), signal });
-    if (response.status === 401 && token === access.get().token) access.set({ token, isRefused: true });
+    const response = await post(name, input, token, signal);
+    if (response.status === 401) await handleRefusal(token);
     const body = await response.json();
     return response.ok ? { data: body } : { error: body.error ?? UNREACHABLE };
   } catch {
@@ -48,6 +40,14 @@ export async function call<Operation extends Name>(
   }
 }
 
-export type Graph = Output<"graph">;
+function post(name: Name, input: object, token?: string, signal?: AbortSignal): Promise<Response> {
+  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+  return fetch(`api/v1/${name}`, { method: "POST", headers, body: JSON.stringify(input), signal });
+}
 
-export type Note = Output<"note">;
+/** A wrong token is refused even where none is needed, so the page tries without before it asks for another. */
+async function handleRefusal(token?: string): Promise<void> {
+  if (token !== access.get().token) return;
+  if (token) dropToken(token, !(await post("whoami", {})).ok);
+  else access.set({ ...access.get(), isLocked: true });
+}

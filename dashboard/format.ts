@@ -16,15 +16,18 @@ export function fromNow(time: string): string {
   return seconds > 1 ? "in a moment" : "just now";
 }
 
-/** An instant or a day, as the reader writes dates. A bare day is the same day in every time zone. */
+/** A bare day is the same day in every time zone. */
+const dateOf = (time: string): Date => new Date(time.includes("T") ? time : `${time}T00:00`);
+
+/** An instant or a day, as the reader writes dates. */
 export function dateText(time: string, options: Intl.DateTimeFormatOptions = { dateStyle: "medium" }): string {
-  const date = new Date(time.includes("T") ? time : `${time}T00:00`);
+  const date = dateOf(time);
   return Number.isNaN(date.getTime()) ? time : date.toLocaleString(undefined, options);
 }
 
 /** With its year only if that is not this one. */
 export function shortDate(time = ""): string {
-  const isThisYear = time.startsWith(String(new Date().getFullYear()));
+  const isThisYear = dateOf(time).getFullYear() === new Date().getFullYear();
   return dateText(time, { day: "numeric", month: "short", year: isThisYear ? undefined : "numeric" });
 }
 
@@ -38,6 +41,9 @@ export function sizeText(bytes: number): string {
   const size = (bytes / 1000 ** power).toLocaleString(undefined, { maximumSignificantDigits: 3 });
   return `${size} ${["B", "kB", "MB", "GB", "TB"][power]}`;
 }
+
+export const dollarText = (amount: number): string =>
+  amount.toLocaleString(undefined, { style: "currency", currency: "USD" });
 
 /** A CSS length. */
 export const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;

@@ -1,3 +1,4 @@
+import { mayLeave } from "./drafts.js";
 import { createStore } from "./store.js";
 
 export type Params = Record<string, string | undefined>;
@@ -6,15 +7,36 @@ export type Params = Record<string, string | undefined>;
 export interface Route {
   view: string;
   params: Params;
+  /** Its place in the tab's history. */
+  step: number;
+  /** How far down the person had scrolled, if they have come back to it. */
+  scrollY?: number;
 }
 
-function readAddress(): Route {
-  const [, view, query] = /^#\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
-  return { view: view || "overview", params: Object.fromEntries(new URLSearchParams(query)) };
+const scrollsByStep = new Map<number, number>();
+
+function readAddress(step: number): Route {
+  const [, view = "", query] = /^#\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+  return { view, params: Object.fromEntries(new URLSearchParams(query)), step };
 }
 
-export const route = createStore(readAddress());
-addEventListener("hashchange", () => route.set(readAddress()));
+export const route = createStore(readAddress(history.state?.step ?? 0));
+
+// The browser would restore the scroll before the view has its answers, and so its height.
+history.scrollRestoration = "manual";
+history.replaceState({ step: route.get().step }, "");
+
+addEventListener("hashchange", () => {
+  const from = route.get().step;
+  const isNew = history.state === null;
+  if (isNew) history.replaceState({ step: from + 1 }, "");
+  const { step } = history.state;
+  if (step === from) return;
+  // The address has already changed, so staying means going back to where it was.
+  if (!mayLeave()) return history.go(from - step);
+  scrollsByStep.set(from, scrollY);
+  route.set({ ...readAddress(step), scrollY: isNew ? undefined : scrollsByStep.get(step) });
+});
 
 export function hrefOf(view: string, params: Params = {}): string {
   const query = new URLSearchParams(Object.entries(params).flatMap(([name, value]) => (value ? [[name, value]] : [])));
@@ -22,10 +44,17 @@ export function hrefOf(view: string, params: Params = {}): string {
 }
 
 export const noteHref = (id: string): string => hrefOf("note", { id });
+export const projectHref = (name: string): string => hrefOf("project", { name });
 
-/** Changes some of this view's parameters, with no new step in the browser's history. */
+/** Goes elsewhere with no new step in the browser's history. */
+export function replaceRoute(view: string, params: Params = {}): void {
+  const { step } = route.get();
+  history.replaceState({ step }, "", hrefOf(view, params));
+  route.set(readAddress(step));
+}
+
+/** Changes some of this view's parameters. Its list starts again from the first page. */
 export function setParams(changes: Params): void {
   const { view, params } = route.get();
-  history.replaceState(null, "", hrefOf(view, { ...params, ...changes }));
-  route.set(readAddress());
+  replaceRoute(view, { ...params, pages: undefined, ...changes });
 }

@@ -1,24 +1,31 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { useAnswer } from "../answers.js";
 import type { Graph } from "../api.js";
 import { counted, dateText } from "../format.js";
 import { NoteLinks } from "../parts/labels.js";
 import { Facts } from "../parts/layout.js";
-import { hrefOf } from "../route.js";
+import { More } from "../parts/more.js";
+import { Loaded } from "../parts/states.js";
 
-const NOTES_SHOWN = 5;
-const TIES_SHOWN = 10;
+const FIRST_NOTES = 5;
+const PAGE = 50;
+const MOST_NOTES = 1000;
 
 interface Props {
   entity: Graph["nodes"][number];
   edges: Graph["edges"];
+  /** Of its notes. */
+  pages: number;
   hrefFor(name: string): string;
 }
 
 /** The middle of the drawing, in words. */
-export function EntityCard({ entity, edges, hrefFor }: Props): VNode {
-  const { name, type, aliases, mentions, firstSeen, lastSeen, notes } = entity;
-  const ties = edges.filter(({ from, to }) => from === name || to === name).slice(0, TIES_SHOWN);
+export function EntityCard({ entity, edges, pages, hrefFor }: Props): VNode {
+  const { name, type, aliases, mentions, firstSeen, lastSeen } = entity;
+  const limit = Math.min(MOST_NOTES, FIRST_NOTES + (pages - 1) * PAGE);
+  const named = useAnswer("mentions", { entity: name, limit });
+  const ties = edges.filter(({ from, to }) => from === name || to === name);
   const end = (other: string): VNode | string => (other === name ? name : <a href={hrefFor(other)}>{other}</a>);
   return (
     <aside class="related">
@@ -28,25 +35,24 @@ export function EntityCard({ entity, edges, hrefFor }: Props): VNode {
           of={{
             Type: type,
             "Also called": aliases.join(", "),
-            "Named in": <a href={hrefOf("search", { q: name })}>{counted(mentions, "note")}</a>,
             "First seen": dateText(firstSeen),
             "Last seen": dateText(lastSeen),
           }}
         />
       </section>
-      <section>
-        <h2>Newest notes</h2>
-        {notes.slice(0, NOTES_SHOWN).map((id) => (
-          <NamedNote key={id} id={id} />
-        ))}
+      <section aria-label="Named in">
+        <h2>Named in {counted(mentions, "note")}</h2>
+        <Loaded answer={named}>{({ notes }) => <NoteLinks notes={notes} />}</Loaded>
+        {limit < Math.min(mentions, MOST_NOTES) && <More />}
       </section>
       {ties.length > 0 && (
         <section>
           <h2>Ties</h2>
           <ul class="ties">
-            {ties.map(({ from, relation, to }) => (
+            {ties.map(({ from, relation, to, notes }) => (
               <li key={`${from} ${relation} ${to}`}>
                 {end(from)} <i>{relation.replaceAll("_", " ")}</i> {end(to)}
+                <Sources ids={notes} />
               </li>
             ))}
           </ul>
@@ -56,7 +62,18 @@ export function EntityCard({ entity, edges, hrefFor }: Props): VNode {
   );
 }
 
-function NamedNote({ id }: { id: string }): VNode {
+/** The notes that state a tie. They are not asked for until it is opened. */
+function Sources({ ids }: { ids: string[] }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>Where it is said</summary>
+      {isOpen && ids.map((id) => <Source key={id} id={id} />)}
+    </details>
+  );
+}
+
+function Source({ id }: { id: string }): VNode {
   const { data } = useAnswer("getMemory", { id });
   return <NoteLinks notes={data ? [data] : []} />;
 }

@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useAnswer } from "../answers.js";
+import { call } from "../api.js";
 import { Segments } from "../parts/controls.js";
 import { Icon } from "../parts/icon.js";
 import { Heading } from "../parts/layout.js";
+import { pagesOf } from "../parts/more.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { hrefOf, type Params, setParams } from "../route.js";
 import { Drawing } from "./drawing.js";
@@ -14,13 +16,20 @@ const DEPTHS: [string, string][] = [
   ["2", "2 steps"],
 ];
 
+const isName = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
+
 export function GraphView({ params }: { params: Params }): VNode {
   const [typed, setTyped] = useState("");
-  const query = /[\p{L}\p{N}]/u.test(typed) ? typed : undefined;
+  const query = isName(typed) ? typed : undefined;
   const offered = useAnswer("entities", { query, limit: 10 }, { delayMs: query ? 120 : 0 });
   const entity = params.entity ?? offered.data?.entities[0]?.name;
   const depth = params.depth === "1" ? "1" : "2";
   const hrefFor = (name: string): string => hrefOf("graph", { entity: name, depth: params.depth });
+  // The suggestions on show may be for what was typed a moment ago.
+  const open = async (query: string): Promise<void> => {
+    const { data } = await call("entities", { query, limit: 10 });
+    location.hash = hrefFor(data?.entities[0]?.name ?? query);
+  };
   return (
     <>
       <Heading title="Graph" lead="The people, projects, files and other things that notes name, and what ties them.">
@@ -36,8 +45,8 @@ export function GraphView({ params }: { params: Params }): VNode {
             maxLength={120}
             value={typed}
             onInput={(event) => setTyped(event.currentTarget.value)}
-            onKeyDown={({ key }) => {
-              if (key === "Enter" && query) location.hash = hrefFor(offered.data?.entities[0]?.name ?? query);
+            onKeyDown={({ key, isComposing, currentTarget: { value } }) => {
+              if (key === "Enter" && !isComposing && isName(value)) void open(value);
             }}
           />
         </label>
@@ -50,7 +59,7 @@ export function GraphView({ params }: { params: Params }): VNode {
         </div>
       </div>
       {entity ? (
-        <Around entity={entity} depth={Number(depth)} hrefFor={hrefFor} />
+        <Around entity={entity} depth={Number(depth)} pages={pagesOf(params)} hrefFor={hrefFor} />
       ) : (
         <Loaded answer={offered}>
           {() => (
@@ -64,7 +73,8 @@ export function GraphView({ params }: { params: Params }): VNode {
   );
 }
 
-function Around({ entity, depth, hrefFor }: { entity: string; depth: number; hrefFor(name: string): string }): VNode {
+function Around(props: { entity: string; depth: number; pages: number; hrefFor(name: string): string }): VNode {
+  const { entity, depth, pages, hrefFor } = props;
   const maxNodes = matchMedia("(width < 48rem)").matches ? 12 : 28;
   return (
     <Loaded answer={useAnswer("graph", { entity, depth, maxNodes, maxEdges: 2 * maxNodes })}>
@@ -72,7 +82,7 @@ function Around({ entity, depth, hrefFor }: { entity: string; depth: number; hre
         graph.nodes[0] ? (
           <div class="graph">
             <Drawing graph={graph} hrefFor={hrefFor} />
-            <EntityCard entity={graph.nodes[0]} edges={graph.edges} hrefFor={hrefFor} />
+            <EntityCard key={graph.nodes[0].key} pages={pages} entity={graph.nodes[0]} edges={graph.edges} hrefFor={hrefFor} />
           </div>
         ) : (
           <Empty icon="graph" title={`No note names “${entity}”`} />

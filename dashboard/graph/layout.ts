@@ -1,9 +1,9 @@
 import { type Force, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
 import type { Graph } from "../api.js";
+import { labelsOf } from "./labels.js";
 
 export type Placed = Graph["nodes"][number] & { x: number; y: number; radius: number; label: string };
 
-const LABEL_CHARS = 20;
 const CHAR_WIDTH = 7.2;
 const ROW_HEIGHT = 46;
 const MOST_STRETCH = 1.5;
@@ -14,13 +14,14 @@ const within = (value: number, limit: number): number => Math.max(-limit, Math.m
 /** Places the nodes in a box whose middle is 0, 0, with the first node there. The same graph is always placed alike. */
 export function layOut({ nodes, edges }: Graph, width: number, height: number): Placed[] {
   const most = Math.max(...nodes.map(({ mentions }) => mentions), 1);
+  const labels = labelsOf(nodes.map(({ name }) => name));
   const placed = nodes.map((node, place) => ({
     ...node,
     ...(place === 0 && { fx: 0, fy: 0 }),
     x: Number.NaN,
     y: Number.NaN,
     radius: 5 + 9 * Math.sqrt(node.mentions / most),
-    label: node.name.length > LABEL_CHARS ? `${node.name.slice(0, LABEL_CHARS - 1)}…` : node.name,
+    label: labels[place] ?? node.name,
   }));
   const spacing = Math.min(170, 1.05 * Math.sqrt((width * height) / nodes.length));
   const links = forceLink<Placed, { source: string; target: string }>(

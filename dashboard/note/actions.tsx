@@ -1,21 +1,31 @@
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
-import { change } from "../answers.js";
+import { useState } from "preact/hooks";
+import { change, useAnswer } from "../answers.js";
 import type { Note } from "../api.js";
+import { counted } from "../format.js";
 import { Action } from "../parts/controls.js";
 import { Icon } from "../parts/icon.js";
+import { Dialog } from "../parts/layout.js";
+import { Sentence } from "../parts/sentence.js";
+import { Loaded } from "../parts/states.js";
 
 /** The API cuts a text about here, and saving a part would lose the rest. */
 const WHOLE_TEXT_CHARS = 99_000;
 
-export function Actions({ note, onEdit, onForgotten }: { note: Note; onEdit(): void; onForgotten(): void }): VNode {
+interface Props {
+  note: Pick<Note, "id" | "pinned" | "editable" | "text">;
+  onEdit(): void;
+  onForgotten(): void;
+}
+
+export function Actions({ note, onEdit, onForgotten }: Props): VNode {
   const { id, pinned, editable, text } = note;
-  const question = useRef<HTMLDialogElement>(null);
-  const pin = (): Promise<boolean> =>
+  const [isAsking, setAsking] = useState(false);
+  const pin = (): Promise<unknown> =>
     change("update", { id, pinned: !pinned }, pinned ? "Unpinned." : "Pinned. It now leads its project's context.");
   const forget = async (): Promise<void> => {
-    question.current?.close();
-    if (await change("forget", { id }, "Forgotten.")) onForgotten();
+    setAsking(false);
+    if (await change("forget", { id })) onForgotten();
   };
   return (
     <div class="buttons">
@@ -29,24 +39,49 @@ export function Actions({ note, onEdit, onForgotten }: { note: Note; onEdit(): v
           <Icon name="pin" /> {pinned ? "Unpin" : "Pin"}
         </Action>
       )}
-      <button type="button" onClick={() => question.current?.showModal()}>
+      <button type="button" onClick={() => setAsking(true)}>
         <Icon name="forget" /> Forget
       </button>
-      <dialog ref={question} class="card" aria-labelledby="forget-question">
-        <h2 id="forget-question">Forget this note?</h2>
-        <p>
-          It leaves recall, along with the lines of digests and distilled pages that repeat it, and no job brings it
-          back. Its file stays, and you can undo this under Review.
-        </p>
-        <div class="buttons">
-          <button type="button" onClick={() => question.current?.close()}>
-            Keep it
-          </button>
+      {isAsking && <ForgetQuestion id={id} forget={forget} onClose={() => setAsking(false)} />}
+    </div>
+  );
+}
+
+/** It cannot be answered with yes until it has said all that would go. */
+function ForgetQuestion({ id, forget, onClose }: { id: string; forget(): Promise<void>; onClose(): void }): VNode {
+  const answer = useAnswer("note", { id });
+  return (
+    <Dialog title="Forget this note?" onClose={onClose}>
+      <p>
+        It leaves recall, along with the lines of digests and distilled pages that repeat it, and no job brings it back.
+        Its file stays, and you can undo this under Review.
+      </p>
+      <Loaded answer={answer}>
+        {({ forgottenWith }) =>
+          forgottenWith.length > 0 && (
+            <section class="along">
+              <b>This also forgets {counted(forgottenWith.length, "note")} promoted from it alone:</b>
+              <ul>
+                {forgottenWith.map((other) => (
+                  <li key={other.id}>
+                    <Sentence text={other.title} />
+                  </li>
+                ))}
+              </ul>
+            </section>
+          )
+        }
+      </Loaded>
+      <div class="buttons">
+        <button type="button" onClick={onClose}>
+          Keep it
+        </button>
+        {answer.data && (
           <Action run={forget} class="danger">
             Forget it
           </Action>
-        </div>
-      </dialog>
-    </div>
+        )}
+      </div>
+    </Dialog>
   );
 }

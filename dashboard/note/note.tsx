@@ -1,29 +1,27 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { change, useAnswer } from "../answers.js";
 import type { Note } from "../api.js";
+import { hasDraft } from "../drafts.js";
 import { counted } from "../format.js";
 import { Action, Segments } from "../parts/controls.js";
 import { Byline, NoteLink } from "../parts/labels.js";
 import { Heading } from "../parts/layout.js";
 import { Markdown } from "../parts/markdown.js";
 import { Empty, Loaded, Notice } from "../parts/states.js";
-import { type Params, setParams } from "../route.js";
+import { type Params, route, setParams } from "../route.js";
 import { Actions } from "./actions.js";
+import { Dialogue } from "./dialogue.js";
 import { Editor } from "./editor.js";
 import { Provenance } from "./provenance.js";
 import { Related } from "./related.js";
 import { Versions } from "./versions.js";
 
-const TABS: [string, string][] = [
-  ["", "Note"],
-  ["versions", "Versions"],
-];
-
 export function NoteView({ id, params }: { id: string; params: Params }): VNode {
   const answer = useAnswer("note", { id });
   const [wasForgotten, setForgotten] = useState(false);
-  if (answer.error?.code !== "not_found") {
+  // A correction stays in its field even if the note has gone.
+  if (answer.error?.code !== "not_found" || hasDraft()) {
     return (
       <Loaded answer={answer}>
         {(note) => <Page note={note} params={params} onForgotten={() => setForgotten(true)} />}
@@ -44,7 +42,6 @@ export function NoteView({ id, params }: { id: string; params: Params }): VNode 
 
 function Page({ note, params, onForgotten }: { note: Note; params: Params; onForgotten(): void }): VNode {
   const [isEditing, setEditing] = useState(false);
-  const showsVersions = params.tab === "versions";
   return (
     <>
       <Heading title={note.title} lead={<Byline of={note} time={note.createdAt} />}>
@@ -59,10 +56,7 @@ function Page({ note, params, onForgotten }: { note: Note; params: Params; onFor
             {isEditing ? (
               <Editor note={note} onClose={() => setEditing(false)} />
             ) : (
-              <>
-                <Segments label="Show" options={TABS} value={params.tab ?? ""} onChoose={(tab) => setParams({ tab })} />
-                {showsVersions ? <Versions id={note.id} /> : <Text note={note} query={params.q} />}
-              </>
+              <Tabs note={note} params={params} />
             )}
           </article>
           <Provenance steps={note.provenance} />
@@ -73,23 +67,48 @@ function Page({ note, params, onForgotten }: { note: Note; params: Params; onFor
   );
 }
 
-function Text({ note, query }: { note: Note; query?: string }): VNode {
+function Tabs({ note, params }: { note: Note; params: Params }): VNode {
+  const isDigest = note.tier === "session" && "session_id" in note.frontmatter;
+  const tabs = [...(isDigest ? ["dialogue"] : []), "note", "versions"];
+  const [tab = "note"] = [...tabs.filter((name) => name === params.tab), ...tabs];
+  const dialogue = useAnswer("dialogue", isDigest ? { id: note.id } : undefined);
+  const query = params.q;
+  return (
+    <>
+      <Segments label="Show" options={tabs.map((name) => [name, name])} value={tab} onChoose={(tab) => setParams({ tab })} />
+      {tab === "dialogue" && (
+        <Loaded answer={dialogue}>
+          {({ lines }) => (
+            <AtBestMatch query={query}>
+              <Dialogue lines={lines} query={query} />
+            </AtBestMatch>
+          )}
+        </Loaded>
+      )}
+      {tab === "note" && (
+        <AtBestMatch query={query}>
+          <Markdown text={note.text} title={note.title} links={note.links} query={query} />
+        </AtBestMatch>
+      )}
+      {tab === "versions" && <Versions note={note} />}
+    </>
+  );
+}
+
+/** Coming from a search, the reader starts at the block with the most of its words. */
+function AtBestMatch({ query, children }: { query?: string; children: ComponentChildren }): VNode {
   const text = useRef<HTMLDivElement>(null);
-  // Coming from a search, the reader starts at the block with the most of its words.
   useEffect(() => {
+    if (route.get().scrollY !== undefined) return;
     const marksIn = (block: Element): number => block.querySelectorAll("mark").length;
     const blocks = [...(text.current?.querySelectorAll(":is(p, li, pre, tr):has(mark)") ?? [])];
     blocks.sort((a, b) => marksIn(b) - marksIn(a))[0]?.scrollIntoView({ block: "nearest" });
   }, [query]);
-  return (
-    <div ref={text}>
-      <Markdown text={note.text} title={note.title} links={note.links} query={query} />
-    </div>
-  );
+  return <div ref={text}>{children}</div>;
 }
 
 function Warnings({ note }: { note: Note }): VNode {
-  const { successor, outdatedBy, status, mutedLines, problems } = note;
+  const { replaces, successor, outdatedBy, status, mutedLines, problems } = note;
   const newer = successor ?? outdatedBy;
   const reason = successor ? "Superseded, and out of recall." : "Possibly outdated: a newer note says otherwise.";
   return (
@@ -99,6 +118,11 @@ function Warnings({ note }: { note: Note }): VNode {
           <NoteLink {...newer} />
         </Notice>
       )}
+      {replaces.slice(0, 1).map((older) => (
+        <Notice key={older.id} text="It replaces an earlier note.">
+          <NoteLink {...older} />
+        </Notice>
+      ))}
       {status === "expired" && <Notice tone="warn" text="It is past its expiry, and will move to the archive." />}
       {mutedLines > 0 && <Notice text={`Forgotten, and left out here: ${counted(mutedLines, "line")}.`} />}
       {problems.map((problem) => (

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
+import type { Note } from "../api.js";
 import { useState } from "preact/hooks";
 import type { Note } from "../api.js";
 import { dateText } from "../format.js";
 import { Byline, NoteLink, Reasons } from "../parts/labels.js";
 import { Panel } from "../parts/layout.js";
-import { Sentence } from "../parts/states.js";
+import { Sentence } from "../parts/sentence.js";
 
 type Step = Note["provenance"][number];
 

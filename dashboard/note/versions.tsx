@@ -1,21 +1,23 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { useAnswer } from "../answers.js";
-import type { Output } from "../api.js";
+import { change, useAnswer } from "../answers.js";
+import type { Note, Output } from "../api.js";
 import { instantText } from "../format.js";
+import { Action } from "../parts/controls.js";
 import { markChanges } from "../parts/highlight.js";
 import { Loaded } from "../parts/states.js";
 
 /** A note's versions, newest first, and what the chosen one changed. */
-export function Versions({ id }: { id: string }): VNode {
+export function Versions({ note }: { note: Note }): VNode {
   return (
-    <Loaded answer={useAnswer("versions", { id })}>
-      {({ versions }) => <History key={versions.length} id={id} versions={versions.toReversed()} />}
+    <Loaded answer={useAnswer("versions", { id: note.id })}>
+      {({ versions }) => <History key={versions.length} note={note} versions={versions.toReversed()} />}
     </Loaded>
   );
 }
 
-function History({ id, versions }: Pick<Output<"versions">, "id" | "versions">): VNode {
+function History({ note, versions }: { note: Note; versions: Output<"versions">["versions"] }): VNode {
+  const { id, mayChange, editable } = note;
   const [chosen, choose] = useState(0);
   const [to, from] = versions.slice(chosen).flatMap(({ sha }) => sha ?? []);
   const difference = useAnswer("difference", { id, to, from });
@@ -33,6 +35,12 @@ function History({ id, versions }: Pick<Output<"versions">, "id" | "versions">):
         ))}
       </ol>
       <Loaded answer={difference}>{({ diff }) => <Difference diff={diff} />}</Loaded>
+      {mayChange && editable && to !== note.sha && (
+        <div class="buttons">
+          <Action run={() => change("bringBack", { id, version: to }, "Restored.")}>Restore this version</Action>
+          <small class="muted">The present one is kept.</small>
+        </div>
+      )}
     </div>
   );
 }

@@ -52,7 +52,7 @@ function Bar({ days, top }: { days: Day[]; top: number }): VNode {
   const label = `${[...new Set([from, to])].map(shortDate).join(" to ")}: ${counted(totalOf(days), "note")}`;
   return (
     // The timeline has the same by keyboard, without a stop for every day.
-    <a href={hrefOf("timeline", { from, to })} title={label} aria-label={label} tabIndex={-1}>
+    <a href={hrefOf("timeline", { from, to, current: "1" })} title={label} aria-label={label} tabIndex={-1}>
       {LAYERS.filter((layer) => totalOf(days, [layer]) > 0).map((layer) => (
         <i key={layer} data-tier={layer} style={{ height: percent(totalOf(days, [layer]) / top) }} />
       ))}

@@ -1,42 +1,41 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useAnswer } from "../answers.js";
+import { type Answer, LIVE, useAnswer } from "../answers.js";
 import type { Output } from "../api.js";
 import { counted } from "../format.js";
 import { Icon } from "../parts/icon.js";
-import { NoteLinks } from "../parts/labels.js";
+import { NoteLinks, When } from "../parts/labels.js";
 import { Panel } from "../parts/layout.js";
-import { Empty, Loaded, Notice } from "../parts/states.js";
-import type { Waiting } from "../review/review.js";
+import { Message } from "../parts/sentence.js";
+import { Empty, Loaded, Notice, Skeleton } from "../parts/states.js";
+import type { Waiting } from "../review/waiting.js";
 import { hrefOf } from "../route.js";
 
 const LISTED = 8;
 
-/** What is broken, then what waits for a decision, then what could be better. */
-export function Attention({ waiting, status }: { waiting: Waiting; status?: Output<"status"> }): VNode {
-  const health = useAnswer("health", { limit: LISTED });
-  const { attention = [], problems = [] } = status ?? {};
+/** What is broken, then what waits for a decision, then what could be better. What it could not look at, it says. */
+export function Attention({ waiting, status }: { waiting: Waiting; status: Answer<Output<"status">> }): VNode {
+  const health = useAnswer("health", { limit: LISTED }, LIVE);
+  // A scoped token is never told the status, and can do nothing about it.
+  const isScoped = status.error?.code === "forbidden";
+  const problems = isScoped ? [] : status.data?.health;
+  const failure = (isScoped ? undefined : status.error) ?? waiting.error;
   return (
     <Panel title="Needs attention">
       <Loaded answer={health}>
         {({ gaps, disliked, stale }) => {
-          const counts = [attention.length, ...Object.values(waiting), gaps.count, disliked.count, stale.count];
-          if (counts.every((count) => count === 0)) return <Empty icon="check" title="Nothing needs you" />;
+          const { candidates, conflicts } = waiting;
+          const counts = [problems?.length, candidates, conflicts, gaps.count, disliked.count, stale.count];
+          const isWell = !failure && !health.error && counts.every((count) => count === 0);
+          if (isWell) return <Empty icon="check" title="Nothing needs you" />;
           return (
             <div class="attention">
-              {attention.map((text) => (
-                <Notice key={text} tone="warn" text={text} />
+              {failure && !health.error && <Notice tone="bad" text={`Its health could not be read. ${failure.message}`} />}
+              {!failure && counts.includes(undefined) && <Skeleton />}
+              {problems?.map((problem) => (
+                <Problem key={problem.message} {...problem} />
               ))}
-              <Queue tab="conflicts" count={waiting.conflicts} noun="conflict" rest="to settle" />
-              <Queue tab="candidates" count={waiting.candidates} noun="candidate" rest="to accept or reject" />
-              <Finding count={problems.length} noun="file" rest="not read in full">
-                <ul>
-                  {problems.slice(0, LISTED).map(({ path, message }) => (
-                    <li key={path + message}>
-                      <code>{path}</code> {message}
-                    </li>
-                  ))}
-                </ul>
-              </Finding>
+              <Queue tab="conflicts" count={conflicts ?? 0} noun="conflict" rest="to settle" />
+              <Queue tab="candidates" count={candidates ?? 0} noun="candidate" rest="to accept or reject" />
               <Finding count={gaps.count} noun="question" rest="that found nothing">
                 <ul>
                   {gaps.questions.map(({ query }) => (
@@ -57,6 +56,27 @@ export function Attention({ waiting, status }: { waiting: Waiting; status?: Outp
         }}
       </Loaded>
     </Panel>
+  );
+}
+
+function Problem({ severity, message, details = [], command, since }: Output<"status">["health"][number]): VNode {
+  return (
+    <Notice tone={severity === "fault" ? "bad" : "warn"} text={message}>
+      <div class="particulars">
+        {details.slice(0, LISTED).map((line) => (
+          <small key={line}>
+            <Message text={line} />
+          </small>
+        ))}
+        {details.length > LISTED && <small>And {details.length - LISTED} more.</small>}
+        {since && (
+          <small class="muted">
+            Since <When time={since} />
+          </small>
+        )}
+        {command && <code class="command">{command}</code>}
+      </div>
+    </Notice>
   );
 }
 

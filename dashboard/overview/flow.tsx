@@ -20,7 +20,7 @@ export function Flow({ tiers, status }: { tiers: Output<"overview">["tiers"]; st
       <ol>
         {TIERS.map((tier) => (
           <li key={tier} data-tier={tier}>
-            <a href={hrefOf("timeline", { tier })}>
+            <a href={hrefOf("timeline", { tier, current: "1" })}>
               <Flask name={tier} level={tiers[tier] / most} />
               <Tier name={tier} />
               <strong>{tiers[tier].toLocaleString()}</strong>

@@ -1,18 +1,20 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { useAnswer } from "../answers.js";
+import { LIVE, useAnswer } from "../answers.js";
 import type { Output } from "../api.js";
 import { counted, dateText } from "../format.js";
 import { Segments } from "../parts/controls.js";
 import { Heading, Panel } from "../parts/layout.js";
+import { Command } from "../parts/sentence.js";
 import { Loaded } from "../parts/states.js";
-import type { Waiting } from "../review/review.js";
+import type { Waiting } from "../review/waiting.js";
 import { Activity } from "./activity.js";
 import { Attention } from "./attention.js";
 import { Flow } from "./flow.js";
+import { Lately, ModelUse } from "./lately.js";
 import { Upkeep } from "./upkeep.js";
 
-const LIVE = { everyMs: 10_000 };
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
 const SPANS: [string, string][] = [
   ["30", "30 days"],
   ["90", "90 days"],
@@ -21,7 +23,7 @@ const SPANS: [string, string][] = [
 
 export function Overview({ waiting }: { waiting: Waiting }): VNode {
   const [days, setDays] = useState("30");
-  const overview = useAnswer("overview", { days: Number(days) }, LIVE);
+  const overview = useAnswer("overview", { days: Number(days), timeZone }, LIVE);
   const status = useAnswer("status", {}, LIVE);
   return (
     <>
@@ -41,13 +43,16 @@ export function Overview({ waiting }: { waiting: Waiting }): VNode {
                   <Activity days={activity} />
                 </Panel>
               )}
-              <Attention waiting={waiting} status={status.data} />
+              <Attention waiting={waiting} status={status} />
             </div>
-            {status.error?.code === "forbidden" ? (
+            <div class="pair">
+              <Lately />
+              {status.data && <ModelUse />}
+            </div>
+            {status.error?.code === "forbidden" && (
               <p class="muted">Jobs, indexes and the archive are shown only to a token that sees every note.</p>
-            ) : (
-              <Loaded answer={status}>{(data) => <Upkeep status={data} />}</Loaded>
             )}
+            {status.data && !status.error && <Upkeep status={status.data} />}
           </div>
         )}
       </Loaded>
@@ -69,13 +74,13 @@ function FirstSteps(): VNode {
     <Panel title="Three ways to start">
       <ol class="first-steps">
         <li>
-          Connect an agent, and its sessions become notes <code class="command">stillroom connect claude-code</code>
+          Connect an agent, and its sessions become notes <Command args="connect claude-code" />
         </li>
         <li>
-          Tell it something <code class="command">stillroom remember "Backups run at 02:30"</code>
+          Tell it something <Command args='remember "Backups run at 02:30"' />
         </li>
         <li>
-          Index the notes that you already have <code class="command">stillroom collection add ~/notes</code>
+          Index the notes that you already have <Command args="collection add ~/notes" />
         </li>
       </ol>
     </Panel>

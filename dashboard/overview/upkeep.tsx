@@ -3,6 +3,7 @@ import type { Output } from "../api.js";
 import { counted, sizeText } from "../format.js";
 import { When } from "../parts/labels.js";
 import { Facts, Panel } from "../parts/layout.js";
+import { Message } from "../parts/sentence.js";
 
 type Status = Output<"status">;
 
@@ -59,7 +60,7 @@ function Job({ job, lastSuccess, lastFailure, failing, missed, nextRun, schedule
     <tr>
       <th scope="row">{lamp(failing ? "bad" : missed ? "warn" : last ? "good" : "off", job)}</th>
       <td>{last ? <When time={last.started} /> : "never"}</td>
-      <td class="muted">{last && (last.error?.message ?? (done.join(", ") || "nothing to do"))}</td>
+      <td class="muted">{last && <Message text={last.error?.message ?? (done.join(", ") || "nothing to do")} />}</td>
       <td title={schedule}>{missed ? "due now" : nextRun ? <When time={nextRun} /> : "turned off"}</td>
     </tr>
   );

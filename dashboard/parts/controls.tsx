@@ -1,17 +1,32 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
-/** A button that takes no second press until its work is done. It is not `disabled`, which would lose the focus. */
-export function Action(props: { run(): Promise<unknown>; class?: string; children: ComponentChildren }): VNode {
+/** Work that cannot be started a second time until it is done. */
+export function useAction<Args extends unknown[]>(
+  work: (...args: Args) => Promise<unknown>,
+): { run(...args: Args): Promise<void>; isBusy: boolean } {
   const [isBusy, setBusy] = useState(false);
-  const press = async (): Promise<void> => {
-    if (isBusy) return;
+  // State is seen only after the next render, which a second key press may come before.
+  const isRunning = useRef(false);
+  const run = async (...args: Args): Promise<void> => {
+    if (isRunning.current) return;
+    isRunning.current = true;
     setBusy(true);
-    await props.run();
+    await work(...args);
+    isRunning.current = false;
     setBusy(false);
   };
+  return { run, isBusy };
+}
+
+/**
+ * A button that changes something. It ignores the second click of a double click, which was aimed at whatever stood
+ * there before. While busy it is not `disabled`, which would lose the focus.
+ */
+export function Action(props: { run(): Promise<unknown>; class?: string; children: ComponentChildren }): VNode {
+  const { run, isBusy } = useAction(props.run);
   return (
-    <button type="button" class={props.class} aria-disabled={isBusy} onClick={press}>
+    <button type="button" class={props.class} aria-disabled={isBusy} onClick={({ detail }) => detail < 2 && run()}>
       {props.children}
     </button>
   );

@@ -4,6 +4,8 @@ const ring = (x: number, y: number, radius: number): string =>
   `M${x - radius} ${y}a${radius} ${radius} 0 1 0 ${2 * radius} 0a${radius} ${radius} 0 1 0 ${-2 * radius} 0`;
 
 const PATHS = {
+  project: "M3 5h5l2 2h7v9H3z",
+  lesson: "M6 3h8v14l-4-3.5L6 17z",
   overview: "M3 5h14M5.5 10h9M8 15h4",
   search: `${ring(9, 9, 5.5)}M13 13l4 4`,
   review: "M3 11l2.5-7h9l2.5 7v5H3zM3 11h4l1 2h4l1-2h4",

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
+import type { Note } from "../api.js";
 import { dateText, fromNow, instantText, shortDate } from "../format.js";
-import { noteHref } from "../route.js";
-import { Sentence } from "./states.js";
+import { hrefOf, noteHref, projectHref } from "../route.js";
+import { Sentence } from "./sentence.js";
 
 export const TIERS = ["session", "working", "distilled"] as const;
 
@@ -25,7 +26,7 @@ export function Byline(props: {
     <div class="byline">
       {tier && <Tier name={tier} />}
       {kind && <span>{kind}</span>}
-      {project && <span>{project}</span>}
+      {project && <a href={projectHref(project)}>{project}</a>}
       {props.time && <time dateTime={props.time}>{dateText(props.time)}</time>}
       {props.children}
     </div>
@@ -62,6 +63,42 @@ export function NoteLinks({
         </li>
       ))}
     </ul>
+  );
+}
+
+/** Each leads to all of its notes. */
+export function Tags({ tags }: { tags: string[] }): VNode {
+  return (
+    <>
+      {tags.map((tag) => (
+        <a key={tag} href={hrefOf("timeline", { tag })}>
+          #{tag}
+        </a>
+      ))}
+    </>
+  );
+}
+
+export type Replacing = Partial<Pick<Note, "replaces" | "successor" | "outdatedBy">>;
+
+/** What a note took the place of, and what has taken its place or may have. */
+export function Replacements({ of: { replaces = [], successor, outdatedBy } }: { of: Replacing }): VNode {
+  const lines = [
+    ...replaces.map((note) => ({ words: "Replaces", note, isWarning: false })),
+    { words: "Superseded by", note: successor, isWarning: true },
+    { words: "Possibly outdated by", note: successor ? undefined : outdatedBy, isWarning: true },
+  ];
+  return (
+    <>
+      {lines.map(
+        ({ words, note, isWarning }) =>
+          note && (
+            <small key={note.id} class="replacement">
+              <span class={isWarning ? "flag" : "muted"}>{words}</span> <NoteLink {...note} />
+            </small>
+          ),
+      )}
+    </>
   );
 }
 

@@ -1,12 +1,12 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect } from "preact/hooks";
-import { Sentence } from "./states.js";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Sentence } from "./sentence.js";
 
 /** A view's heading, which also names the browser's tab. */
 export function Heading(props: { title: string; lead?: ComponentChildren; children?: ComponentChildren }): VNode {
   const { title, lead, children } = props;
-  useEffect(() => {
-    document.title = `${title} · Stillroom`;
+  useLayoutEffect(() => {
+    document.title = `${title.replaceAll("`", "")} · Stillroom`;
   }, [title]);
   return (
     <header class="heading">
@@ -30,6 +30,23 @@ export function Panel(props: { title: string; aside?: ComponentChildren; childre
       </header>
       {props.children}
     </section>
+  );
+}
+
+/** A modal question, open for as long as it is drawn. */
+export function Dialog(props: { title: string; onClose(): void; children: ComponentChildren }): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing gives the focus back to what opened it, which removing alone does not.
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} class="card" aria-label={props.title} onClose={props.onClose}>
+      <h2>{props.title}</h2>
+      {props.children}
+    </dialog>
   );
 }
 

@@ -1,20 +1,27 @@
 import type { ComponentChildren, VNode } from "preact";
 import { type Answer, refresh } from "../answers.js";
 import { Icon, type IconName } from "./icon.js";
+import { Message } from "./sentence.js";
 
-/** An answer's data, or else that it is on its way, or why it failed. */
+/** An answer's data, or else that it is on its way. A failure is shown above whatever came before it. */
 export function Loaded<Data>(props: { answer: Answer<Data>; children(data: Data): ComponentChildren }): VNode {
   const { data, error } = props.answer;
-  if (error) {
-    return (
-      <Notice tone="bad" text={error.message}>
-        <button type="button" onClick={refresh}>
-          Try again
-        </button>
-      </Notice>
-    );
-  }
-  if (data !== undefined) return <>{props.children(data)}</>;
+  return (
+    <>
+      {error && (
+        <Notice tone="bad" text={error.message}>
+          <button type="button" onClick={refresh}>
+            Try again
+          </button>
+        </Notice>
+      )}
+      {data !== undefined && props.children(data)}
+      {data === undefined && !error && <Skeleton />}
+    </>
+  );
+}
+
+export function Skeleton(): VNode {
   return (
     <div class="skeleton" role="progressbar" aria-label="Loading">
       <i />
@@ -40,14 +47,9 @@ export function Notice(props: { tone?: "info" | "warn" | "bad"; text: string; ch
     <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : undefined}>
       <Icon name={tone === "info" ? "info" : "warning"} />
       <p>
-        <Sentence text={text} />
+        <Message text={text} />
       </p>
       {children}
     </div>
   );
-}
-
-/** A message, a title or a statement, with what it has in backticks set as code. */
-export function Sentence({ text }: { text: string }): VNode {
-  return <>{text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part))}</>;
 }

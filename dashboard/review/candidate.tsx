@@ -5,15 +5,23 @@ import { dateText } from "../format.js";
 import { Action } from "../parts/controls.js";
 import { Icon } from "../parts/icon.js";
 import { Byline, Reasons } from "../parts/labels.js";
-import { Sentence } from "../parts/states.js";
+import { Sentence } from "../parts/sentence.js";
 import { noteHref } from "../route.js";
+import type { Decided } from "./queue.js";
 
 const QUOTES = 3;
 
-export function Candidate(candidate: Output<"review">["candidates"][number]): VNode {
-  const { id, kind, scope, statement, score, reasons, evidence } = candidate;
+export function Candidate(props: { candidate: Output<"review">["candidates"][number]; decided: Decided }): VNode {
+  const { id, kind, scope, statement, score, reasons, evidence, mayChange } = props.candidate;
+  const accept = async (): Promise<void> => {
+    if (await change("accept", { id })) props.decided({ text: <a href={noteHref(id)}>Accepted as a working note.</a> });
+  };
+  const reject = async (): Promise<void> => {
+    const run = (await change("reject", { id }))?.run;
+    if (run) props.decided({ text: "Rejected for good.", undo: () => change("revert", { run }) });
+  };
   return (
-    <article class="card decision">
+    <>
       <Byline of={{ kind, project: scope.project }}>
         <span>score {score}</span>
       </Byline>
@@ -32,13 +40,15 @@ export function Candidate(candidate: Output<"review">["candidates"][number]): VN
       ))}
       <footer>
         <Reasons reasons={reasons} />
-        <div class="buttons">
-          <Action run={() => change("reject", { id }, "Rejected. It will not be offered again.")}>Reject</Action>
-          <Action run={() => change("accept", { id }, "Accepted as a working note.")} class="primary">
-            <Icon name="check" /> Accept
-          </Action>
-        </div>
+        {mayChange && (
+          <div class="buttons">
+            <Action run={reject}>Reject</Action>
+            <Action run={accept} class="primary">
+              <Icon name="check" /> Accept
+            </Action>
+          </div>
+        )}
       </footer>
-    </article>
+    </>
   );
 }

@@ -5,12 +5,19 @@ import { dateText } from "../format.js";
 import { Action } from "../parts/controls.js";
 import { markChanges } from "../parts/highlight.js";
 import { Byline, NoteLink } from "../parts/labels.js";
+import type { Decided } from "./queue.js";
 
-export function Conflict(conflict: Output<"conflicts">["conflicts"][number]): VNode {
-  const { id, type, scope } = conflict;
-  const settle = (keep: "older" | "newer" | "both"): Promise<boolean> => change("settle", { id, keep }, "Settled.");
+const KEPT = { older: "The older is kept.", newer: "The newer is kept.", both: "Both are kept." };
+
+export function Conflict(props: { conflict: Output<"conflicts">["conflicts"][number]; decided: Decided }): VNode {
+  const { conflict, decided } = props;
+  const { id, type, scope, mayChange } = conflict;
+  const settle = async (keep: keyof typeof KEPT): Promise<void> => {
+    const run = (await change("settle", { id, keep }))?.run;
+    if (run) decided({ text: KEPT[keep], undo: () => change("revert", { run }) });
+  };
   return (
-    <article class="card decision">
+    <>
       <Byline of={{ kind: type === "outdated" ? "a value has changed" : type, project: scope.project }} />
       <div class="sides">
         {(["older", "newer"] as const).map((side) => (
@@ -20,15 +27,19 @@ export function Conflict(conflict: Output<"conflicts">["conflicts"][number]): VN
               {markChanges(conflict[side].text, conflict[side === "older" ? "newer" : "older"].text)}
             </p>
             <NoteLink id={conflict[side].note} title={conflict[side].title} />
-            <Action run={() => settle(side)} class={side === "newer" && type === "outdated" ? "primary" : undefined}>
-              Keep the {side}
-            </Action>
+            {mayChange && (
+              <Action run={() => settle(side)} class={side === "newer" && type === "outdated" ? "primary" : undefined}>
+                Keep the {side}
+              </Action>
+            )}
           </section>
         ))}
       </div>
-      <Action run={() => settle("both")} class="quiet">
-        Both are true
-      </Action>
-    </article>
+      {mayChange && (
+        <Action run={() => settle("both")} class="quiet">
+          Both are true
+        </Action>
+      )}
+    </>
   );
 }

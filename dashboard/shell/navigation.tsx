@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { access, signIn } from "../api.js";
+import { access, signOut } from "../access.js";
+import { mayLeave } from "../drafts.js";
 import { Icon } from "../parts/icon.js";
 import { hrefOf } from "../route.js";
 
-const VIEWS = ["overview", "search", "review", "timeline", "graph"] as const;
+const VIEWS = ["project", "overview", "search", "review", "timeline", "graph"] as const;
 const THEMES = ["system", "light", "dark"] as const;
 const THEME_KEY = "stillroom.theme";
 
@@ -15,7 +16,7 @@ document.documentElement.dataset.theme = savedTheme();
 
 export function Brand(): VNode {
   return (
-    <a class="brand" href={hrefOf("overview")}>
+    <a class="brand" href={hrefOf("")}>
       <img src="assets/icon.svg" alt="" width={28} height={28} />
       <span>Stillroom</span>
     </a>
@@ -39,7 +40,7 @@ export function Navigation({ view, waiting }: { view: string; waiting: number })
       <div class="settings">
         <ThemeSwitch />
         {access.use().token && (
-          <button type="button" class="quiet" onClick={() => signIn(undefined)}>
+          <button type="button" class="quiet" onClick={() => mayLeave() && signOut()}>
             Sign out
           </button>
         )}

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { signIn } from "../api.js";
+import { signIn } from "../access.js";
 import { Notice } from "../parts/states.js";
 import { useFocus } from "../parts/use-focus.js";
 import { Brand } from "./navigation.js";
@@ -21,6 +21,9 @@ export function SignIn({ wasWrong }: { wasWrong: boolean }): VNode {
         <p class="muted">
           Make one on the machine that runs Stillroom:{" "}
           <code class="command">stillroom token create --unscoped --access write</code>
+          <small>
+            In a clone that is not installed, write <code>dist/services/cli/main.js</code> for <code>stillroom</code>.
+          </small>
         </p>
         {wasWrong && <Notice tone="bad" text="That token was not accepted. It may have been revoked." />}
         <label>
