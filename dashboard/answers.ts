@@ -2,9 +2,6 @@ import { useEffect, useState } from "preact/hooks";
 import { call, type Failure, type Input, type Name, type Output } from "./api.js";
 import { createStore } from "./store.js";
 
-/** The outcome of the latest change. */
-export const toast = createStore<{ text: string; isFailure: boolean } | undefined>(undefined);
-
 export interface Answer<Data> {
   /** While a new answer is on its way, the one before it. If asking the same again fails, the last that came. */
   data?: Data;
@@ -38,7 +35,9 @@ export function useAnswer<Operation extends Name>(
 ): Answer<Output<Operation>> {
   const question = JSON.stringify([name, input]);
   const round = revision.use();
-  const [last, setLast] = useState<{ question?: string; round?: number; data?: Output<Operation>; error?: Failure }>({});
+  const [last, setLast] = useState<{ question?: string; round?: number; data?: Output<Operation>; error?: Failure }>(
+    {},
+  );
   useEffect(() => {
     if (input === undefined) return setLast({ question, round });
     const asking = new AbortController();

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Operations } from "../memory/operations.js";
+import type { Operations } from "../mcp/operations.js";
 import { access, dropToken } from "./access.js";
 
 export type Name = keyof Operations;

@@ -1,5 +1,6 @@
 // Whether a note is in recall: as a test of one note, and as a condition for an index.
 import { addDays } from "../notes/dates.js";
+import type { JournalEntry } from "../notes/events.js";
 import type { NoteFacts } from "../notes/note.js";
 import { type Condition, FORGOTTEN } from "./filter.js";
 import type { MetadataIndex } from "./metadata/metadata-index.js";
@@ -57,5 +58,8 @@ export function statedExpiry({ expires, expiresAt }: Pick<NoteFacts, "expires" |
 
 /** Whether the journal shows that a note of this identity was once written, or was turned down. It never comes back. */
 export function hasHistory(metadata: MetadataIndex, key: string): boolean {
-  return metadata.events({ note: key }).some(({ event }) => event !== "judge" && event !== "back-off");
+  const entries = metadata.events({ note: key });
+  const undone = entries.filter(({ id, event }) => event === "reject" && entries.some((later) => later.undone === id));
+  const isVoid = (entry: JournalEntry): boolean => undone.some(({ id }) => id === entry.id || id === entry.undone);
+  return entries.some((entry) => entry.event !== "judge" && entry.event !== "back-off" && !isVoid(entry));
 }

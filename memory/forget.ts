@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { narrowedToWrite } from "../access/caller.js";
+import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { Happening } from "../notes/events.js";
 import { isPromoted } from "../notes/note.js";
@@ -59,14 +60,9 @@ export async function forgetNotes(
   const { metadata } = indexes;
   for (const note of notes) refuseIfShared(session, note);
   const leaving = new Map(notes.filter(({ standing }) => !standing.forgotten).map((note) => [note.key, note]));
-  const hasLeft = ({ key, standing }: NoteRecord): boolean => standing.forgotten || leaving.has(key);
   const entries: Happening[] = [];
   for (const { key: because, ...first } of [...leaving.values()]) {
-    const orphans = metadata
-      .referrers(first.row, "promoted_from")
-      .filter(
-        (note) => isPromoted(note) && !hasLeft(note) && metadata.targets(note.row, "promoted_from").every(hasLeft),
-      );
+    const orphans = orphansOf(metadata, first.row, ({ key }) => leaving.has(key));
     const along: Happening[] = orphans.map(({ key, scope }) => ({ event: "forget", note: key, scope, because }));
     for (const note of [{ ...first, key: because }, ...orphans]) {
       leaving.set(note.key, note);
@@ -80,6 +76,18 @@ export async function forgetNotes(
   }
   await tx.record(entries);
   return [...leaving.values()];
+}
+
+/** The notes promoted from this one that have no source left, once those that are leaving have gone. */
+export function orphansOf(
+  metadata: MetadataIndex,
+  row: number,
+  isLeaving: (note: NoteRecord) => boolean,
+): NoteRecord[] {
+  const hasLeft = (note: NoteRecord): boolean => note.standing.forgotten || isLeaving(note);
+  return metadata
+    .referrers(row, "promoted_from")
+    .filter((note) => isPromoted(note) && !hasLeft(note) && metadata.targets(note.row, "promoted_from").every(hasLeft));
 }
 
 function keysOf(entries: readonly Happening[]): string[] {

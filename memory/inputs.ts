@@ -47,10 +47,26 @@ export function clamped(fallback: number, most: number): z.ZodType<number, numbe
     .describe(`From 1 to ${most}.`);
 }
 
+/** Unlike `createdAfter` and `createdBefore`, these also date a note that states no `created`. */
+export const periodInput = z.object({
+  from: timeInput.optional().describe("Created, else last saved, on this day or at this instant, or later."),
+  to: timeInput.optional().describe("The same, or earlier."),
+});
+
+export function withinPeriod(filter: Filter, { from, to }: z.output<typeof periodInput>): Filter {
+  if (!from && !to) return filter;
+  const fieldFor = (bound: string): "time" | "day" => (bound.includes("T") ? "time" : "day");
+  const all: Condition[] = filter.where ? [filter.where] : [];
+  if (from) all.push({ field: fieldFor(from), from });
+  if (to) all.push({ field: fieldFor(to), to });
+  return { ...filter, where: { all } };
+}
+
 /** The filters that search and context share. */
 export const filterInput = z.object({
   collections: namesInput.optional().describe("Default: all, less those that settings leave out."),
   ...scopeInput.shape,
+  onlyProject: z.boolean().optional().describe("With `project`: leave out the notes that have none."),
   tiers: namesInput.optional(),
   categories: namesInput.optional(),
   kinds: namesInput.optional(),
@@ -80,6 +96,7 @@ export function searchFilter(session: Session, given: z.output<typeof filterInpu
     all.push({ any: usual.map(({ name }) => facet("collection", name)) });
   }
   const { caller } = narrowed(session, given);
+  if (given.onlyProject && caller.scope.project) all.push(facet("project", caller.scope.project));
   const filter = { collections, tiers, categories, kinds, tags, createdAfter, createdBefore, asOf };
   return visibleTo(caller, { ...filter, project: caller.scope.project, where: all.length > 0 ? { all } : undefined });
 }

@@ -1,9 +1,10 @@
 import { visibleTo } from "../access/caller.js";
-import type { Condition, Filter } from "../indexers/filter.js";
+import type { Filter } from "../indexers/filter.js";
 import type { ListOptions } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { Settings } from "../notes/settings/load.js";
 import { type SearchResult, search } from "../recall/search.js";
+import { withinPeriod } from "./inputs.js";
 import { EVERY_NOTE, MAX_BATCH, type Memory, memoriesOf } from "./memory.js";
 import type { Session } from "./operation.js";
 
@@ -66,11 +67,7 @@ export async function pageIn(
   filter: Filter,
   { from, to, order, limit, offset }: PageRequest,
 ): Promise<{ memories: Memory[]; nextOffset?: number; countAll(): number }> {
-  const fieldFor = (bound: string): "time" | "day" => (bound.includes("T") ? "time" : "day");
-  const all: Condition[] = filter.where ? [filter.where] : [];
-  if (from) all.push({ field: fieldFor(from), from });
-  if (to) all.push({ field: fieldFor(to), to });
-  const wanted = { ...filter, where: { all } };
+  const wanted = withinPeriod(filter, { from, to });
   const notes = notesIn(session, wanted, { order, offset, limit: limit + 1 });
   return {
     memories: await memoriesOf(session, notes.slice(0, limit)),

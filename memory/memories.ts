@@ -3,7 +3,7 @@ import { narrowed } from "../access/caller.js";
 import { type Condition, type Filter, facet, scopePart } from "../indexers/filter.js";
 import { STATUSES, withStatus } from "../indexers/liveness.js";
 import { SCOPE_KEYS } from "../notes/scope.js";
-import { filterInput, keyInput, limitInput, searchFilter, timeInput } from "./inputs.js";
+import { filterInput, keyInput, limitInput, periodInput, searchFilter } from "./inputs.js";
 import { pageIn } from "./lookup.js";
 import { addressInput, MAX_BATCH, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation } from "./operation.js";
@@ -31,8 +31,7 @@ export const listMemories = defineOperation({
       .enum([...STATUSES, "any"])
       .default("active")
       .describe("`any` is all but the forgotten."),
-    from: timeInput.optional().describe("Created at this time, or later."),
-    to: timeInput.optional().describe("Created at this time or on this day, or earlier."),
+    ...periodInput.shape,
     order: z.enum(["newest", "oldest"]).default("newest"),
     limit: limitInput(50, MAX_BATCH),
     offset: z.int().min(0).default(0),

@@ -9,7 +9,7 @@ import { contextResultSchema, context as packContext } from "../recall/context.j
 import { search as findHits, hitSchema, type SearchResult, searchResultSchema } from "../recall/search.js";
 import { recordUse } from "./feedback.js";
 import { recordGap } from "./health/gaps.js";
-import { filterInput, limitInput, nameInput, queryInput, searchFilter } from "./inputs.js";
+import { filterInput, limitInput, nameInput, periodInput, queryInput, searchFilter, withinPeriod } from "./inputs.js";
 import { isVisible, memoriesOf, memorySchema } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { projectNotices } from "./projects/find.js";
@@ -23,6 +23,7 @@ const recallFields = {
 const searchInput = z.object({
   query: queryInput.describe('Plain words. A "quoted phrase" must occur, and a -word must not.'),
   ...recallFields,
+  ...periodInput.shape,
   limit: limitInput(10, 200),
   explain: z.boolean().optional().describe("Show what each signal added to each score."),
   tentative: z
@@ -117,7 +118,7 @@ async function find(session: Session, input: z.output<typeof searchInput>): Prom
     explain,
     plain,
     tentative,
-    filter: searchFilter(session, input),
+    filter: withinPeriod(searchFilter(session, input), input),
   });
   if (found.confidence < RELEVANCE_THRESHOLD && !input.tentative) void recordGap(narrowed(session, input), query);
   for (const hit of seesAll(caller) ? [] : found.hits) {

@@ -82,7 +82,13 @@ function Around(props: { entity: string; depth: number; pages: number; hrefFor(n
         graph.nodes[0] ? (
           <div class="graph">
             <Drawing graph={graph} hrefFor={hrefFor} />
-            <EntityCard key={graph.nodes[0].key} pages={pages} entity={graph.nodes[0]} edges={graph.edges} hrefFor={hrefFor} />
+            <EntityCard
+              key={graph.nodes[0].key}
+              pages={pages}
+              entity={graph.nodes[0]}
+              edges={graph.edges}
+              hrefFor={hrefFor}
+            />
           </div>
         ) : (
           <Empty icon="graph" title={`No note names “${entity}”`} />

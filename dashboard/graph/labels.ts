@@ -13,7 +13,8 @@ function formsOf(name: string): string[] {
   if (name.length <= LABEL_CHARS) return [name];
   const parts = name.split("/").filter(Boolean);
   const last = parts.at(-1) ?? name;
-  const cuts = last.length > LABEL_CHARS ? [`${last.slice(0, LABEL_CHARS - 1)}…`, `…${last.slice(1 - LABEL_CHARS)}`] : [];
+  const cuts =
+    last.length > LABEL_CHARS ? [`${last.slice(0, LABEL_CHARS - 1)}…`, `…${last.slice(1 - LABEL_CHARS)}`] : [];
   const endings = parts.slice(1).map((_, count) => `…/${parts.slice(-1 - count).join("/")}`);
   return [...cuts, ...endings, name];
 }

@@ -32,7 +32,10 @@ export function Editor({ note, onClose }: { note: Note; onClose(): void }): VNod
     <div class="editor">
       {hasClash && (
         <>
-          <Notice tone="warn" text="The file changed while you were typing. This is what it says now, above your draft." />
+          <Notice
+            tone="warn"
+            text="The file changed while you were typing. This is what it says now, above your draft."
+          />
           <pre class="theirs">{markChanges(note.text, base)}</pre>
         </>
       )}

@@ -75,7 +75,12 @@ function Tabs({ note, params }: { note: Note; params: Params }): VNode {
   const query = params.q;
   return (
     <>
-      <Segments label="Show" options={tabs.map((name) => [name, name])} value={tab} onChoose={(tab) => setParams({ tab })} />
+      <Segments
+        label="Show"
+        options={tabs.map((name) => [name, name])}
+        value={tab}
+        onChoose={(tab) => setParams({ tab })}
+      />
       {tab === "dialogue" && (
         <Loaded answer={dialogue}>
           {({ lines }) => (

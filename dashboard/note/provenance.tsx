@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import type { Note } from "../api.js";
 import { useState } from "preact/hooks";
 import type { Note } from "../api.js";
 import { dateText } from "../format.js";

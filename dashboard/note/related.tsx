@@ -9,7 +9,12 @@ import { hrefOf } from "../route.js";
 export function Related({ note }: { note: Note }): VNode {
   const { feedback, uses, expires, tenant, app, user, agent, session } = note;
   const backlinks = note.backlinks.filter(({ id }) => !note.promotedTo.some((page) => page.id === id));
-  const lists = { "Also replaces": note.replaces.slice(1), "Linked from": backlinks, "Links to": note.links, "Promoted to": note.promotedTo };
+  const lists = {
+    "Also replaces": note.replaces.slice(1),
+    "Linked from": backlinks,
+    "Links to": note.links,
+    "Promoted to": note.promotedTo,
+  };
   const tags = note.tags.map((tag): Chip => [`#${tag}`, hrefOf("timeline", { tag })]);
   const entities = note.entities.map(({ name }): Chip => [name, hrefOf("graph", { entity: name })]);
   return (

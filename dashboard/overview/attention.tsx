@@ -29,7 +29,9 @@ export function Attention({ waiting, status }: { waiting: Waiting; status: Answe
           if (isWell) return <Empty icon="check" title="Nothing needs you" />;
           return (
             <div class="attention">
-              {failure && !health.error && <Notice tone="bad" text={`Its health could not be read. ${failure.message}`} />}
+              {failure && !health.error && (
+                <Notice tone="bad" text={`Its health could not be read. ${failure.message}`} />
+              )}
               {!failure && counts.includes(undefined) && <Skeleton />}
               {problems?.map((problem) => (
                 <Problem key={problem.message} {...problem} />

@@ -52,7 +52,9 @@ function Lesson({ lesson, times }: { lesson: Listed; times?: number }): VNode {
       <Byline of={{ kind: isRule ? undefined : kind }} time={createdAt}>
         {isRule && <b>{project ? "rule" : "rule for every project"}</b>}
         {times !== undefined && (
-          <span title="In the last 30 days">{times > 0 ? `served to ${counted(times, "session")}` : "not served lately"}</span>
+          <span title="In the last 30 days">
+            {times > 0 ? `served to ${counted(times, "session")}` : "not served lately"}
+          </span>
         )}
       </Byline>
       {isEditing ? (

@@ -23,16 +23,26 @@ export function Naming({ project: { name: from }, all }: { project: Project; all
         </button>
       )}
       {asked === "rename" && (
-        <Question title={`Rename ${from}`} verb="Rename it" send={(to) => call("renameProject", { from, to })} onClose={close}>
+        <Question
+          title={`Rename ${from}`}
+          verb="Rename it"
+          send={(to) => call("renameProject", { from, to })}
+          onClose={close}
+        >
           <p>No note is rewritten, and the old name goes on meaning this project.</p>
           <input name="name" aria-label="New name" defaultValue={from} required autocomplete="off" />
         </Question>
       )}
       {asked === "merge" && (
-        <Question title={`Merge ${from}`} verb="Merge them" send={(into) => call("mergeProjects", { from, into })} onClose={close}>
+        <Question
+          title={`Merge ${from}`}
+          verb="Merge them"
+          send={(into) => call("mergeProjects", { from, into })}
+          onClose={close}
+        >
           <p>
-            Its sessions and lessons become part of the other project, and a token for either then sees both. This cannot
-            be undone from the dashboard.
+            Its sessions and lessons become part of the other project, and a token for either then sees both. This
+            cannot be undone from the dashboard.
           </p>
           <select name="name" aria-label="Merge into" required>
             <option value="">Choose a project</option>

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import { useAnswer } from "../answers.js";
+import { shortDate } from "../format.js";
 import { NoteLink, NoteLinks } from "../parts/labels.js";
 import { Panel } from "../parts/layout.js";
 import { More } from "../parts/more.js";
 import { Sentence } from "../parts/sentence.js";
 import { Loaded } from "../parts/states.js";
-import { shortDate } from "../format.js";
 import { hrefOf } from "../route.js";
 
 const OPEN_SESSIONS = 4;
@@ -50,7 +50,9 @@ export function Sessions({ project, pages }: { project: string; pages: number })
         {({ sessions, hasMore }) => (
           <>
             {sessions.length === 0 && <p class="muted">None has been digested yet.</p>}
-            <NoteLinks notes={sessions.map(({ id, title, ended }) => ({ id, title, tier: "session", createdAt: ended }))} />
+            <NoteLinks
+              notes={sessions.map(({ id, title, ended }) => ({ id, title, tier: "session", createdAt: ended }))}
+            />
             {hasMore && limit < MOST && <More name="sessions" />}
             {hasMore && limit === MOST && (
               <a href={hrefOf("timeline", { project, tier: "session" })}>The timeline has them all</a>

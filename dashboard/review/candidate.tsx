@@ -17,8 +17,7 @@ export function Candidate(props: { candidate: Output<"review">["candidates"][num
     if (await change("accept", { id })) props.decided({ text: <a href={noteHref(id)}>Accepted as a working note.</a> });
   };
   const reject = async (): Promise<void> => {
-    const run = (await change("reject", { id }))?.run;
-    if (run) props.decided({ text: "Rejected for good.", undo: () => change("revert", { run }) });
+    if (await change("reject", { id })) props.decided({ text: "Rejected.", undo: () => change("unreject", { id }) });
   };
   return (
     <>

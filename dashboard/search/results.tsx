@@ -28,7 +28,9 @@ export function Results({ first, ...props }: Props & { first: Answer<Output<"sea
             {hits.length > 0 && (
               <>
                 <span>Best first</span>
-                <span title="How likely the first hit is to be relevant">{Math.round(100 * confidence)}% confident</span>
+                <span title="How likely the first hit is to be relevant">
+                  {Math.round(100 * confidence)}% confident
+                </span>
               </>
             )}
           </p>
@@ -59,7 +61,9 @@ function Hits(props: Props & { hits: Output<"search">["hits"]; page: number; abo
       {hasMore && !goesOn && <More />}
       {goesOn && (
         <Loaded answer={next}>
-          {(deeper) => <Hits {...props} hits={deeper.hits} page={page + 1} above={[...above, ...fresh.map(({ id }) => id)]} />}
+          {(deeper) => (
+            <Hits {...props} hits={deeper.hits} page={page + 1} above={[...above, ...fresh.map(({ id }) => id)]} />
+          )}
         </Loaded>
       )}
     </>

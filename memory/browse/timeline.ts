@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { shorten } from "../../notes/text.js";
-import { filterInput, limitInput, offsetInput, searchFilter, timeInput } from "../inputs.js";
+import { filterInput, limitInput, offsetInput, periodInput, searchFilter } from "../inputs.js";
 import { pageIn } from "../lookup.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
+import { replacementOf, replacementSchema } from "./replacement.js";
 import { textCharsInput } from "./shown.js";
 
 export const timeline = defineOperation({
   summary: "List memories in order of time, with their text. Pick this for what happened between two dates.",
   access: "read",
   input: z.object({
-    from: timeInput.optional().describe("A day or an instant, inclusive."),
-    to: timeInput.optional().describe("A day or an instant, inclusive."),
+    ...periodInput.shape,
     ...filterInput.shape,
     order: z.enum(["newest", "oldest"]).default("newest"),
     includeSuperseded: z.boolean().default(true),
@@ -20,12 +20,19 @@ export const timeline = defineOperation({
     textChars: textCharsInput,
   }),
   output: z.object({
-    memories: z.array(memorySchema),
+    memories: z.array(memorySchema.extend(replacementSchema.shape)),
     nextOffset: z.int().optional().describe("Absent on the last page."),
   }),
   async run(session, input) {
     const filter = { ...searchFilter(session, input), includeSuperseded: input.includeSuperseded && !input.asOf };
     const { memories, nextOffset } = await pageIn(session, filter, input);
-    return { memories: memories.map((one) => ({ ...one, text: shorten(one.text, input.textChars) })), nextOffset };
+    return {
+      memories: memories.map((one) => ({
+        ...one,
+        ...replacementOf(session, one.id),
+        text: shorten(one.text, input.textChars),
+      })),
+      nextOffset,
+    };
   },
 });

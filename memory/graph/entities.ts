@@ -2,6 +2,7 @@ import { z } from "zod";
 import { narrowed } from "../../access/caller.js";
 import { entitiesOf, type Graph } from "../../indexers/graph/graph.js";
 import { lookalikes } from "../../indexers/graph/lookalikes.js";
+import { labelOf, labelSchema } from "../browse/shown.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation } from "../operation.js";
 import { describeEntity, entityInput, entitySchema, graphFor, typeSchema } from "./described.js";
@@ -32,6 +33,19 @@ export const entities = defineOperation({
     const found = entitiesOf(graph, keys, limit, type);
     found.sort((a, b) => Number(b === exact) - Number(a === exact) || b.notes.length - a.notes.length);
     return { entities: found.map((entity) => describeEntity(graph, entity)) };
+  },
+});
+
+export const mentions = defineOperation({
+  summary: "List the notes that name an entity, newest first.",
+  access: "read",
+  input: z.object({ entity: entityInput, ...scopeInput.shape, limit: limitInput(50, 1000) }),
+  output: z.object({ notes: z.array(labelSchema), total: z.int() }),
+  run(session, input) {
+    const graph = graphFor(narrowed(session, input));
+    const rows = graph.entity(input.entity)?.notes ?? [];
+    const notes = rows.slice(0, input.limit).flatMap((row) => graph.metadata.byRow(row) ?? []);
+    return { notes: notes.map(labelOf), total: rows.length };
   },
 });
 

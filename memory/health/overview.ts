@@ -3,7 +3,8 @@ import { narrowed, visibleTo } from "../../access/caller.js";
 import { conditionOf, type Filter, FORGOTTEN } from "../../indexers/filter.js";
 import { rowsCreated, valuesAmong } from "../../indexers/metadata/queries.js";
 import { type Selection, select } from "../../indexers/metadata/selection.js";
-import { addDays, type Day, dayOf } from "../../notes/dates.js";
+import { addDays } from "../../notes/dates.js";
+import { calendarOf, isTimeZone } from "../../notes/time-zone.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 
@@ -19,12 +20,19 @@ export function selected({ indexes, caller }: Session, filter: Filter = {}): Sel
   return select(indexes.metadata, conditionOf(visibleTo(caller, filter)));
 }
 
-const startOf = (day: Day): string => new Date(`${day}T00:00`).toISOString();
+const MOST_TAGS = 500;
+
+const timeZoneInput = z.string().max(64).refine(isTimeZone, "give a time zone such as Europe/Lisbon");
 
 export const overview = defineOperation({
   summary: "Count the notes in each tier, and those created on each recent day.",
   access: "read",
-  input: z.object({ days: limitInput(30, 366), ...scopeInput.shape }),
+  input: z.object({
+    days: limitInput(30, 366),
+    timeZone: timeZoneInput.optional().describe("Where those days begin and end. Default: the service's own."),
+    withTags: z.boolean().optional(),
+    ...scopeInput.shape,
+  }),
   output: z.object({
     notes: z.int().describe("Neither superseded nor forgotten."),
     tiers: tiersSchema,
@@ -33,6 +41,7 @@ export const overview = defineOperation({
     activity: z.array(tiersSchema.extend({ day: z.string() })).describe("Oldest first, ending today."),
     collections: z.array(z.string()).describe("Those with a note in them."),
     projects: z.array(z.string()),
+    tags: z.array(z.string()).optional().describe(`With \`withTags\`: the ${MOST_TAGS} most used, by name.`),
     lastActivity: z.string().optional(),
   }),
   run(outer, input) {
@@ -45,6 +54,7 @@ export const overview = defineOperation({
       const [session, working, distilled] = [count(tiers.session), count(tiers.working), count(tiers.distilled)];
       return { session, working, distilled, other: count(all) - session - working - distilled };
     };
+    const { dayOf, startOf } = calendarOf(input.timeZone);
     const activity = Array.from({ length: input.days }, (_, place) => {
       const day = addDays(dayOf(new Date()), place + 1 - input.days);
       const rows = rowsCreated(metadata, startOf(day), startOf(addDays(day, 1)));
@@ -58,7 +68,16 @@ export const overview = defineOperation({
       activity,
       collections: valuesAmong(metadata, "collection", all),
       projects: valuesAmong(metadata, "project", all),
+      tags: input.withTags ? commonTags(session) : undefined,
       lastActivity: metadata.list(visibleTo(session.caller), { limit: 1 })[0]?.time,
     };
   },
 });
+
+function commonTags({ indexes, caller }: Session): string[] {
+  const mostUsedFirst = [...indexes.metadata.countBy("tag", visibleTo(caller))].sort(([, a], [, b]) => b - a);
+  return mostUsedFirst
+    .slice(0, MOST_TAGS)
+    .map(([tag]) => tag)
+    .sort();
+}

@@ -3,7 +3,9 @@ import { mayChange, narrowed } from "../../access/caller.js";
 import { resolvedLinks } from "../../indexers/metadata/queries.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Relation } from "../../indexers/metadata/references.js";
+import { replacementOf, replacementSchema } from "../browse/replacement.js";
 import { labelOf, labelSchema } from "../browse/shown.js";
+import { orphansOf } from "../forget.js";
 import { graphFor, typeSchema } from "../graph/described.js";
 import { addressInput, isVisible, memoryOf, memorySchema, noteAt } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
@@ -24,8 +26,8 @@ export const note = defineOperation({
     links: z.array(labelSchema.extend({ reference: z.string().describe("As the text has it.") })),
     backlinks: z.array(labelSchema),
     promotedTo: z.array(labelSchema),
-    successor: labelSchema.optional().describe("The note that supersedes it."),
-    outdatedBy: labelSchema.optional().describe("A newer note that gives another value."),
+    ...replacementSchema.shape,
+    forgottenWith: z.array(labelSchema).describe("The notes promoted from it alone, which forgetting it also forgets."),
     mutedLines: z.int().describe("How many of its lines were forgotten, and are blank in `text`."),
     entities: z.array(z.object({ name: z.string(), type: typeSchema })),
     problems: z.array(z.string()).describe("What could not be read of it."),
@@ -61,8 +63,8 @@ export const note = defineOperation({
       ),
       backlinks: referrers("links"),
       promotedTo: referrers("promoted_from"),
-      successor: labels([metadata.byRow(found.supersededBy ?? 0)])[0],
-      outdatedBy: labels([metadata.byKey(found.standing.outdatedBy ?? "")])[0],
+      ...replacementOf(session, found.key),
+      forgottenWith: labels(orphansOf(metadata, found.row, ({ key }) => key === found.key)),
       mutedLines: found.standing.muted.length,
       entities: [...entities].map(({ name, type }) => ({ name, type })),
       problems: found.problems,

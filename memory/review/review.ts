@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { mayChange, mayRead, narrowed, narrowedToWrite } from "../../access/caller.js";
+import { StillroomError } from "../../notes/errors.js";
 import { type Scope, scopeSchema } from "../../notes/scope.js";
 import { listConflicts } from "../../promoters/facts/conflicts.js";
 import type { Draft } from "../../promoters/promote/note.js";
@@ -7,6 +8,7 @@ import { acceptCandidate, listReview, rejectCandidate } from "../../promoters/pr
 import { keyInput, limitInput, offsetInput, scopeInput } from "../inputs.js";
 import { isVisible } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
+import { transactAs } from "../writing.js";
 import { settleConflict } from "./settle.js";
 
 const candidateSchema = z.object({
@@ -44,6 +46,8 @@ const conflictSchema = z.object({
   newer: sideSchema,
 });
 
+const decidable = { mayChange: z.boolean().describe("Whether this caller may decide it.") };
+
 const pageInput = z.object({ ...scopeInput.shape, limit: limitInput(50, 500), offset: offsetInput });
 const choiceInput = z.object({ id: keyInput, ...scopeInput.shape });
 
@@ -51,10 +55,14 @@ export const review = defineOperation({
   summary: "List what was nearly promoted, and what a model proposed, strongest first.",
   access: "read",
   input: pageInput,
-  output: z.object({ candidates: z.array(candidateSchema), total: z.int() }),
+  output: z.object({ candidates: z.array(candidateSchema.extend(decidable)), total: z.int() }),
   async run(outer, { limit, offset, ...scope }) {
     const drafts = await waiting(narrowed(outer, scope));
-    return { candidates: drafts.slice(offset, offset + limit).map(candidateOf), total: drafts.length };
+    const page = drafts.slice(offset, offset + limit).map(candidateOf);
+    return {
+      candidates: page.map((one) => ({ ...one, mayChange: mayChange(outer.caller, one.scope) })),
+      total: drafts.length,
+    };
   },
 });
 
@@ -72,7 +80,7 @@ export const accept = defineOperation({
 });
 
 export const reject = defineOperation({
-  summary: "Turn down a candidate from `review`. It is never offered again.",
+  summary: "Turn down a candidate from `review`. It is never offered again, unless you `unreject` it.",
   access: "write",
   input: choiceInput,
   output: candidateSchema,
@@ -83,14 +91,38 @@ export const reject = defineOperation({
   },
 });
 
+export const unreject = defineOperation({
+  summary: "Undo `reject`, so that the candidate waits in `review` again.",
+  access: "write",
+  input: choiceInput,
+  output: z.object({ id: z.string() }),
+  run(outer, input) {
+    const session = narrowedToWrite(outer, input);
+    const { caller, indexes } = session;
+    return transactAs(session, async (tx) => {
+      const [rejection] = indexes.metadata.events({ note: input.id, event: "reject", newestFirst: true, limit: 1 });
+      const { scope = {} } = rejection ?? {};
+      if (!rejection || !mayRead(caller, scope) || !mayChange(caller, scope)) {
+        throw new StillroomError("not_found", `No candidate ${input.id} was rejected.`, { field: "id" });
+      }
+      await tx.record([{ event: "undo", note: input.id, scope, undone: rejection.id, job: rejection.actor }]);
+      return { id: input.id };
+    });
+  },
+});
+
 export const conflicts = defineOperation({
   summary: "List pairs of working notes that disagree and that nobody has settled, newest first.",
   access: "read",
   input: pageInput,
-  output: z.object({ conflicts: z.array(conflictSchema), total: z.int() }),
+  output: z.object({ conflicts: z.array(conflictSchema.extend(decidable)), total: z.int() }),
   async run(outer, { limit, offset, ...scope }) {
     const open = await unsettled(narrowed(outer, scope));
-    return { conflicts: open.slice(offset, offset + limit), total: open.length };
+    const page = open.slice(offset, offset + limit);
+    return {
+      conflicts: page.map((one) => ({ ...one, mayChange: mayChange(outer.caller, one.scope) })),
+      total: open.length,
+    };
   },
 });
 

@@ -55,12 +55,15 @@ const VALID = {
 };
 
 /** What no token with a scope may do. */
-const OWNER_ONLY = ["status", "reload", "renameProject", "mergeProjects"];
+const OWNER_ONLY = ["status", "modelUse", "reload", "renameProject", "mergeProjects"];
 
 /** For an operation whose `id` is not a note's: makes a thing of the token's own, and returns the arguments for it. */
 const OWN_THINGS: Record<string, (own: any) => Promise<object>> = {
   accept: proposal,
   reject: proposal,
+  async unreject(own) {
+    return own.call("reject", await proposal(own)).then(({ id }: any) => ({ id }));
+  },
   sleepStatus: run,
   cancelSleep: run,
   async revert({ call, id }) {
