@@ -5,9 +5,7 @@ import { withIndexes } from "../../indexers/indexes.js";
 import { type Environment, resolvePaths } from "../../notes/paths.js";
 import { loadSettings, type Settings } from "../../notes/settings/load.js";
 import { writeDurably } from "../../notes/write.js";
-import { JOB_NAMES } from "../../schedules/jobs.js";
-import { runJobs } from "../../schedules/runner.js";
-import { sampleFiles } from "./sample.js";
+import { playStory } from "./play.js";
 
 export interface Demo {
   settings: Settings;
@@ -24,12 +22,7 @@ export async function prepareDemo(real: Environment): Promise<Demo> {
   const env = { ...Object.fromEntries(others), HOME: home, STILLROOM_MODELS: resolvePaths(real).models };
   await writeDurably(resolvePaths(env).config, JSON.stringify({ ports: loadSettings(real).ports }));
   const settings = loadSettings(env);
-  await withIndexes(settings, async (indexes) => {
-    for (const { now, files } of sampleFiles(settings.paths, new Date())) {
-      await Promise.all(Object.entries(files).map(([path, text]) => writeDurably(path, text)));
-      await runJobs(indexes, JOB_NAMES, { now });
-    }
-  });
+  await withIndexes(settings, (indexes) => playStory(indexes, new Date()));
   const command = `HOME=${home} ${process.execPath} ${process.argv[1]}`;
   return {
     settings,

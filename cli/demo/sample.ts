@@ -4,8 +4,21 @@ import { renderNote } from "../../notes/frontmatter-edit.js";
 import type { Paths } from "../../notes/paths.js";
 import { STAGES, type Turn } from "./story.js";
 
-/** The sample's files, in stages that each end with a run of the jobs at `now`. */
-export function sampleFiles(paths: Paths, today: Date): { now: Date; files: Record<string, string> }[] {
+export interface SampleSession {
+  id: string;
+  project: string;
+  turns: Turn[];
+}
+
+interface SampleStage {
+  now: Date;
+  /** Notes and transcripts, by path. */
+  files: Record<string, string>;
+  sessions: SampleSession[];
+}
+
+/** The sample, in stages that each end with a run of the jobs at `now`. */
+export function sampleStages(paths: Paths, today: Date): SampleStage[] {
   const ago = (days: number): Date => new Date(today.getTime() - days * DAY_MS);
   const createdOf = (name: string): string => dayOf(ago(STAGES.find(({ notes }) => name in notes)?.daysAgo ?? 0));
   return STAGES.map(({ daysAgo, notes, sessions }) => {
@@ -14,14 +27,12 @@ export function sampleFiles(paths: Paths, today: Date): { now: Date; files: Reco
       join(paths.notes, name),
       renderNote({ created: createdOf(name), ...fields }, body),
     ]);
-    const recorded = sessions.map(([project, turns], nth) => {
-      const session = `${daysAgo}d${nth}-sample`;
-      return [
-        join(paths.claude, "projects", project, `${session}.jsonl`),
-        transcriptOf(session, join(paths.home, "work", project), turns, now),
-      ];
-    });
-    return { now, files: Object.fromEntries([...written, ...recorded]) };
+    const named = sessions.map(([project, turns], nth) => ({ id: `${daysAgo}d${nth}-sample`, project, turns }));
+    const recorded = named.map(({ id, project, turns }) => [
+      join(paths.claude, "projects", project, `${id}.jsonl`),
+      transcriptOf(id, join(paths.home, "work", project), turns, now),
+    ]);
+    return { now, files: Object.fromEntries([...written, ...recorded]), sessions: named };
   });
 }
 

@@ -159,7 +159,7 @@ export const STAGES: Stage[] = [
       chat(
         "seed-shop",
         "Why did a Stripe webhook arrive twice?",
-        "Stripe retried after a timeout. No order was doubled.",
+        "Stripe sends a webhook again if the shop takes over 10 seconds to answer, and the receipt mail took longer. The handler now answers first, and looks up the event id before it makes an order.",
       ),
     ],
   },
@@ -179,7 +179,7 @@ export const STAGES: Stage[] = [
       chat(
         "home-lab",
         "Check that last night's backup restores.",
-        "It restored in 6 minutes, and every checksum matched.",
+        "I ran `sudo restic restore latest --target /tmp/check`. It took 6 minutes, and every checksum matched.",
       ),
     ],
   },
@@ -192,6 +192,7 @@ export const STAGES: Stage[] = [
         [
           ["user", "I prefer short commit messages with no emoji. Now add a low-stock badge to the product page."],
           ["run", "pnpm test checkout", "18 passed"],
+          ["run", "pnpm build", "Built 412 pages in 41s"],
           ["assistant", "The badge shows when fewer than 5 packets are left. Its German translation is still to do."],
         ],
       ],

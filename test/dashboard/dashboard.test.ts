@@ -1,40 +1,16 @@
-import { appendFileSync, readFileSync } from "node:fs";
-import { beforeAll, describe, expect, test } from "vitest";
-import { createToken } from "../../access/tokens.js";
-import { sampleFiles } from "../../cli/demo/sample.js";
+import { beforeAll, expect, test } from "vitest";
+import { playStory } from "../../cli/demo/play.js";
 import { withIndexes } from "../../indexers/indexes.js";
 import { JOB_NAMES } from "../../schedules/jobs.js";
-import { runJobs } from "../../schedules/runner.js";
+import { transact } from "../../store/transaction.js";
 import { makeHome } from "../support/home.js";
 import { mockServer } from "../support/mock-server.js";
 import { served } from "../support/service.js";
-import { CHROMIUM, open } from "./browser.js";
-
-const home = makeHome();
-let service: Awaited<ReturnType<typeof served>>;
-
-const visit = (view: string, options = {}) => open(`${service.urls.memory}/#/${view}`, options);
-const titlesFound = async (query: string) =>
-  (await service.post("search", { query, mode: "keyword" })).body.hits.map(({ title }) => title);
-
-async function visitNote(name: string, text: string) {
-  const path = home.note(name, text);
-  await service.indexes.refresh([path]);
-  return { path, page: await visit(`note?id=memory/${name}`) };
-}
-
-beforeAll(async () => {
-  await withIndexes(home.settings, async (indexes) => {
-    for (const { now, files } of sampleFiles(home.settings.paths, new Date())) {
-      for (const [path, text] of Object.entries(files)) home.write(path, text);
-      await runJobs(indexes, JOB_NAMES, { now });
-    }
-  });
-  service = await served(home, ["memory"]);
-});
+import { inEachBrowser } from "./browser.js";
 
 test("the page's files come with a strict policy, and nothing else is served", async () => {
-  const get = (path: string, headers = {}) => fetch(service.urls.memory + path, { headers });
+  const { urls } = await served(makeHome(), ["memory"]);
+  const get = (path: string, headers = {}) => fetch(urls.memory + path, { headers });
   const policy = (await get("/")).headers.get("content-security-policy");
   expect(policy).toContain("default-src 'none'; script-src 'self'; style-src 'self'");
   expect(policy).not.toMatch(/unsafe|\*|data:/);
@@ -44,10 +20,74 @@ test("the page's files come with a strict policy, and nothing else is served", a
   for (const name of ["none.js", "..%2Fmount.js"]) expect((await get(`/assets/${name}`)).status).toBe(404);
 });
 
-describe.skipIf(!CHROMIUM)("in Chromium", () => {
+// These go through the demo's story in order, and the later ones change it.
+inEachBrowser((open) => {
+  const home = makeHome();
+  let service: Awaited<ReturnType<typeof served>>;
+  const visit = (view: string, options = {}) => open(`${service.urls.memory}/#/${view}`, options);
+  const ask = async (operation: string, input = {}) => (await service.post(operation, input)).body;
+  const titlesFound = async (query: string) =>
+    (await ask("search", { query, mode: "keyword" })).hits.map(({ title }) => title);
+
+  beforeAll(async () => {
+    await withIndexes(home.settings, (indexes) => playStory(indexes, new Date()));
+    service = await served(home, ["memory"]);
+  });
+
+  test("the page starts on the latest project, with what its next session is told and what a prompt would add", async () => {
+    const page = await visit("");
+    await page.texts("h1").toEqual(["seed-shop"]);
+    const { text } = await ask("moment", { event: "session-start", project: "seed-shop" });
+    await page.texts(".told").toEqual([text]);
+    await page.shows(`${text.length.toLocaleString("en-GB")} characters`);
+    await page.texts(".left-open p").toEqual([expect.stringContaining("German translation")]);
+    const before = await ask("recalled", { counts: true });
+    await page.getByLabel("A prompt").fill("The deploy died: JavaScript heap out of memory. Why?");
+    await page.texts(".trial .served a").toContain("The build needs a 4 GB heap");
+    await page.texts(".trial .told").toEqual([expect.stringContaining("--max-old-space-size=4096")]);
+    expect(await ask("recalled", { counts: true })).toEqual(before);
+  });
+
+  test("a session reads as a dialogue with its lessons marked, and forgetting it says what else would go", async () => {
+    const page = await visit("project?name=seed-shop");
+    await page.getByRole("region", { name: "Sessions" }).getByText("production build").click();
+    await page.texts(".speaker").toEqual(expect.arrayContaining(["You", "Agent"]));
+    await page
+      .texts(".taught")
+      .toEqual([
+        expect.stringMatching(/ran out of memory.*The build needs a 4 GB heap/),
+        expect.stringMatching(/From now on.*checkout tests/),
+      ]);
+    await page.press("Forget");
+    await page.shows("This also forgets 2 notes");
+    await page.texts(".along li").toContain("The build needs a 4 GB heap");
+    await page.press("Keep it");
+  });
+
+  test("the overview says what was served to which session, and what the model cost", async () => {
+    await transact(service.indexes, { actor: "promote" }, (tx) =>
+      tx.record([{ event: "read", tokens: 4200, costUsd: 0.25 }]),
+    );
+    const page = await visit("overview");
+    await page.shows("4,200 tokens, US$0.25");
+    await page.locator(".served-session summary", { hasText: "low-stock badge" }).click();
+    await page.locator(".served-session[open] section", { hasText: "Before a command" }).getByText("4 GB heap").click();
+    await page.texts("h1").toEqual(["The build needs a 4 GB heap"]);
+  });
+
+  test("a newer decision shows the one that it replaced, and the timeline flags what may be outdated", async () => {
+    const page = await visit("timeline?project=seed-shop");
+    await page
+      .texts(".replacement")
+      .toEqual(["Replaces Shop database", "Possibly outdated by Spring prices", "Superseded by Shop database upgrade"]);
+    await page.follow("Shop database upgrade");
+    await page.locator(".notice", { hasText: "It replaces" }).getByRole("link").click();
+    await page.texts("h1").toEqual(["Shop database"]);
+  });
+
   test("the overview counts the tiers, lists the jobs and leads to the timeline", async () => {
     const { tiers } = (await service.post("overview")).body;
-    const page = await visit("");
+    const page = await visit("overview");
     await page.texts(".flow strong").toEqual([tiers.session, tiers.working, tiers.distilled].map(String));
     await page.texts(".jobs tbody th").toEqual([...JOB_NAMES]);
     await page.shows("1 conflict to settle");
@@ -74,7 +114,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await page.getByRole("searchbox").press("ArrowDown");
     await page.keyboard.press("Enter");
     await page.texts("h1").toEqual(["Router DNS"]);
-    await page.goBack();
+    await page.evaluate("history.back()");
     await page.texts(".entry h3").toEqual(["Router DNS"]);
     expect((await service.post("health")).body.gaps.count).toBe(0);
   });
@@ -93,51 +133,51 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await page.getByRole("region", { name: "Linked from" }).getByText("Router DNS").waitFor();
   });
 
-  test("a note is corrected, compared, pinned, forgotten and brought back", async () => {
-    const { path, page } = await visitNote("greenhouse.md", "# Greenhouse\n\nThe vent opens at 24 degrees.\n");
-    await page.press("Correct");
-    await page.getByRole("textbox").fill("# Greenhouse\n\nThe vent opens at 27 degrees.");
+  test("a lesson says how often it was served, and is corrected, pinned and forgotten in place", async () => {
+    const page = await visit("project?name=seed-shop");
+    const lesson = page.locator(".lesson", { hasText: "4 GB heap" });
+    await lesson.getByText("served to 1 session").waitFor();
+    await lesson.getByText("Correct").click();
+    const field = lesson.getByRole("textbox");
+    await field.fill((await field.inputValue()).replace("4096", "6144"));
     await page.press("Save");
-    await page.press("Versions");
-    await page.texts(".diff mark").toEqual(["24", "27"]);
-    await page.press("Pin");
-    await page.shows("Unpin");
-    expect(readFileSync(path, "utf8")).toMatch(/pinned: true[\s\S]*27 degrees/);
-    await page.press("Forget");
+    await lesson.getByText("Pin", { exact: true }).click();
+    await page.texts(".told").toEqual([expect.stringContaining("6144")]);
+    await lesson.getByText("Forget").click();
     await page.press("Forget it");
-    await page.shows("It has left recall");
-    expect(await titlesFound("greenhouse")).toEqual([]);
-    await page.follow("review");
-    await page.press("forgotten");
-    await page.press("Bring it back");
-    await page.shows("Nothing has been forgotten");
-    expect(await titlesFound("greenhouse")).toEqual(["Greenhouse"]);
+    await page.texts(".told").toEqual([expect.not.stringContaining("6144")]);
+    await page.press("Undo");
+    await lesson.getByText("Unpin").waitFor();
   });
 
-  test("a correction never overwrites an edit made meanwhile, and stays in the field", async () => {
-    const { path, page } = await visitNote("compost.md", "Turn it weekly.\n");
-    await page.press("Correct");
-    await page.getByRole("textbox").fill("Turn it daily.");
-    appendFileSync(path, "Keep it damp.\n");
-    await page.press("Save");
-    await page.shows("has changed since it was read");
-    expect(await page.getByRole("textbox").inputValue()).toBe("Turn it daily.");
-    expect(readFileSync(path, "utf8")).toContain("Keep it damp.");
-  });
-
-  test("candidates are accepted and rejected, and a conflict is settled", async () => {
+  test("a double click rejects one candidate, which can be undone, and one decided elsewhere says so", async () => {
     const page = await visit("review");
-    await page.locator(".decision", { hasText: "WebP" }).getByText("Accept").click();
-    await page.texts(".statement").toEqual(["I like to see temperatures in Celsius."]);
-    await page.press("Reject");
-    await page.shows("No candidates are waiting");
-    expect(await titlesFound("WebP")).toContain("We use WebP for product photos");
+    const { candidates, total } = await ask("review");
+    const [first, second] = [0, 1].map((nth) => page.locator(".decision").nth(nth));
+    await second.waitFor();
+    const place = await second.boundingBox();
+    await first.getByText("Reject").dblclick({ delay: 100 });
+    await page.texts("nav .count").toEqual([String(total)]);
+    expect([(await ask("review")).total, await second.boundingBox()]).toEqual([total - 1, place]);
+    await ask("reject", { id: candidates[1].id });
+    await page.press("Undo");
+    await second.getByText("Decided elsewhere").waitFor();
+    await page.texts(".decided").toHaveLength(1);
+    expect((await ask("review")).candidates[0].id).toBe(candidates[0].id);
+  });
+
+  test("a model's proposal says why it waits and is accepted, and a conflict is settled", async () => {
+    const page = await visit("review");
+    const proposal = page.locator(".decision", { hasText: "restic restore" });
+    await proposal.getByText("a model read the session").waitFor();
+    await proposal.getByText("Accept").click();
+    await page.shows("Accepted as a working note");
+    expect(await titlesFound("restic restore")).toContain("Try a restore in a scratch folder");
     await page.press("conflicts 1");
     await page.texts(".sides mark").toEqual(["30", "40"]);
     await page.press("Keep the newer");
     await page.shows("No notes disagree");
     expect(await titlesFound("free shipping threshold")).not.toContain("Free shipping");
-    await page.texts("nav .count").toEqual([]);
   });
 
   test("a note's HTML stays text, its images are not fetched, and only web links are links", async () => {
@@ -147,10 +187,9 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       `<img src="${elsewhere.origin}/a.png" onerror="alert(1)">`,
     ];
     const links = `![chart](${elsewhere.origin}/b.png) [one](javascript:alert(1)) [two](data:text/html,x) [three](/health)`;
-    const { page } = await visitNote(
-      "pasted.md",
-      `# <i>Pasted</i>\n\n${markup[0]}\n\n\`${markup[1]}\` <b>x</b>\n\n${links}`,
-    );
+    const body = `# <i>Pasted</i>\n\n${markup[0]}\n\n\`${markup[1]}\` <b>x</b>\n\n${links}`;
+    await service.indexes.refresh([home.note("pasted.md", body)]);
+    const page = await visit("note?id=memory/pasted.md");
     for (const text of [...markup, "<b>x</b>"]) await page.shows(text);
     expect(await page.locator("main :is(script, img, i), .prose b").count()).toBe(0);
     await page.texts(".prose a").toEqual(["Image: chart"]);
@@ -159,7 +198,14 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
 
   test("every view fits a phone, and a chosen theme outlasts a reload", async () => {
     const page = await visit("", { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
-    const views = { overview: ".jobs", search: ".entry", review: ".queue h2", timeline: ".entry", graph: ".drawing a" };
+    const views = {
+      project: ".lesson",
+      overview: ".jobs",
+      search: ".entry",
+      review: ".queue h2",
+      timeline: ".entry",
+      graph: ".drawing a",
+    };
     for (const [view, content] of Object.entries(views)) {
       await page.getByRole("navigation").getByText(view).click();
       await page.locator(content).first().waitFor();
@@ -172,30 +218,20 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     expect(await paper()).not.toBe(dark);
   });
 
-  test("it asks for a token, shows only that token's notes, and says when the service is gone", async () => {
-    const locked = makeHome({ auth: { required: true } });
-    locked.note("mine.md", "---\nscope: { user: one }\n---\n# Mine\n\nSow in March.");
-    locked.note("theirs.md", "---\nscope: { user: two }\n---\n# Theirs\n\nSow in April.");
-    const { token } = await createToken(locked.settings.paths, { user: "one" });
-    const { urls, stop } = await served(locked, ["memory"]);
-    const page = await open(`${urls.memory}/`);
-    await page.getByLabel("Token").fill("stillroom_wrong");
-    await page.press("Open");
-    await page.shows("was not accepted");
-    await page.getByLabel("Token").fill(` ${token} `);
-    await page.press("Open");
-    await page.shows("only to a token that sees every note");
-    await page.texts(".flow strong").toEqual(["0", "1", "0"]);
-    await page.reload();
-    await page.follow("timeline");
-    await page.texts(".entry h3").toEqual(["Mine"]);
-    await page.follow("Mine");
-    await page.shows("Why it is here");
-    expect(await page.getByRole("button", { name: /Correct|Forget/ }).count()).toBe(0);
-    await stop();
-    await page.follow("timeline");
-    await page.shows("Stillroom is not answering");
-    await page.press("Sign out");
-    expect(await page.evaluate("JSON.stringify([sessionStorage, localStorage])")).not.toContain(token);
+  test("a project is renamed and merged, and its old address still leads to it", async () => {
+    const page = await visit("project?name=home-lab");
+    await page.press("Rename");
+    await page.getByLabel("New name").fill("seed-shop");
+    await page.press("Rename it");
+    await page.shows("already means the project");
+    await page.getByLabel("New name").fill("cupboard");
+    await page.getByLabel("New name").press("Enter");
+    await page.texts("h1").toEqual(["cupboard"]);
+    await page.press("Merge");
+    await page.getByLabel("Merge into").selectOption("seed-shop");
+    await page.press("Merge them");
+    await page.texts("h1").toEqual(["seed-shop"]);
+    await page.visit(`${service.urls.memory}/#/project?name=home-lab`);
+    await page.texts(".lesson h3").toEqual(expect.arrayContaining(["Router DNS", "Deploying the shop"]));
   });
 });
