@@ -29,8 +29,9 @@ export const LESSONS: Scripted[] = [
     when: "An order or a receipt appears twice, or the webhook handler is being changed.",
     quote: "Stripe sends a webhook again if the shop takes over 10 seconds to answer",
   },
+  // Only the agent said this, so as a rule it waits in Review.
   {
-    kind: "howto",
+    kind: "rule",
     title: "Try a restore in a scratch folder",
     statement: "To check a backup, run `sudo restic restore latest --target /tmp/check`, and compare the checksums.",
     when: "Checking that a backup restores.",

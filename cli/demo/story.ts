@@ -190,10 +190,13 @@ export const STAGES: Stage[] = [
       [
         "seed-shop",
         [
-          ["user", "I prefer short commit messages with no emoji. Now add a low-stock badge to the product page."],
+          ["user", "Add a low-stock badge to the product page. I prefer short commit messages with no emoji."],
           ["run", "pnpm test checkout", "18 passed"],
           ["run", "pnpm build", "Built 412 pages in 41s"],
-          ["assistant", "The badge shows when fewer than 5 packets are left. Its German translation is still to do."],
+          [
+            "assistant",
+            "The badge shows when fewer than 5 packets are left. Shall I write its German translation too?",
+          ],
         ],
       ],
     ],

@@ -19,7 +19,10 @@ const QUIET = [
   "--disable-sync",
 ];
 
-/** The stock Firefox, over WebDriver BiDi. It looks up no name, and all but loopback goes to a proxy that leads nowhere. */
+/**
+ * The stock Firefox, over WebDriver BiDi. It looks up no name, and all but loopback goes to a proxy that leads nowhere.
+ * playwright-core is pinned for it: from 1.65 it sends `emulation.setMediaFeaturesOverride`, which ESR 153 refuses.
+ */
 async function launchFirefox(executablePath: string) {
   const port = Number(new URL((await mockServer((_, response) => response.destroy())).origin).port);
   const firefoxUserPrefs = {

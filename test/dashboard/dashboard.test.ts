@@ -76,7 +76,7 @@ inEachBrowser((open) => {
   });
 
   test("a newer decision shows the one that it replaced, and the timeline flags what may be outdated", async () => {
-    const page = await visit("timeline?project=seed-shop");
+    const page = await visit("timeline?project=seed-shop&tier=working");
     await page
       .texts(".replacement")
       .toEqual(["Replaces Shop database", "Possibly outdated by Spring prices", "Superseded by Shop database upgrade"]);
@@ -169,7 +169,7 @@ inEachBrowser((open) => {
   test("a model's proposal says why it waits and is accepted, and a conflict is settled", async () => {
     const page = await visit("review");
     const proposal = page.locator(".decision", { hasText: "restic restore" });
-    await proposal.getByText("a model read the session").waitFor();
+    await proposal.getByText("a rule that the person did not type").waitFor();
     await proposal.getByText("Accept").click();
     await page.shows("Accepted as a working note");
     expect(await titlesFound("restic restore")).toContain("Try a restore in a scratch folder");
