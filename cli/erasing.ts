@@ -61,7 +61,7 @@ function formatPurge({ erased, trimmed, versions, sources, left, done }: Purge):
   const lines = [
     ...erased.map((path) => `${done ? "erased" : "would erase"}: ${path}`),
     ...trimmed.map((path) => `${done ? "removed" : "would remove"} its lines from: ${path}`),
-    `${versions} versions in all.`,
+    `${versions} ${versions === 1 ? "version" : "versions"} in all.`,
     ...(done ? [] : sources).map((source) => `It came from ${source}, which stays.`),
     ...(left ? formatLeftovers(left) : []),
   ];
