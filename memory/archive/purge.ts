@@ -43,6 +43,14 @@ export interface Purge {
   done: boolean;
 }
 
+interface Erasing {
+  indexes: Indexes;
+  archive: Archive;
+  cause: Cause & { now: Date };
+}
+
+const MOST_ATTEMPTS = 3;
+
 /**
  * Erases a note and what was derived from it: from the tiers, `.expired/`, the archive, the spool and the indexes.
  * It cannot be undone, so without `confirmed` it only says what would go.
@@ -52,13 +60,11 @@ export async function purge(indexes: Indexes, request: PurgeRequest, cause: Caus
   await finishInterrupted(settings.paths);
   const { note, plan } = await withJobsHeld(indexes, async (archive) => {
     const note = await findNote(indexes, request);
-    const past = await readPast(archive);
-    const plan = await planFor(indexes, past, note, request.onlyEarlier);
-    if (request.confirmed) {
-      const dated = { now: new Date(), ...cause };
-      await erase(indexes, archive, past, plan, dated);
-      await finishPurges(indexes, archive, dated);
-    }
+    const { confirmed, onlyEarlier } = request;
+    if (!confirmed) return { note, plan: await planFor(indexes, await readPast(archive), note, onlyEarlier) };
+    const erasing = { indexes, archive, cause: { now: new Date(), ...cause } };
+    const plan = await planAndErase(erasing, note, onlyEarlier);
+    await finishPurges(erasing);
     return { note, plan };
   });
   const stays = new Set([...plan.trimmed.map((one) => one.note.path), request.onlyEarlier && note?.path]);
@@ -98,13 +104,24 @@ async function planFor(
   return planPurge(lineage, note, await withDeparted(indexes.settings, (index) => index.all()));
 }
 
-async function erase(
-  indexes: Indexes,
-  archive: Archive,
-  past: Past,
-  plan: PurgePlan,
-  cause: Cause & { now: Date },
-): Promise<void> {
+/** Writers do not wait for a purge, so it plans again when one of its files has changed. Returns the first plan. */
+async function planAndErase(erasing: Erasing, note: FileRecord | undefined, onlyEarlier = false): Promise<PurgePlan> {
+  const { indexes, archive } = erasing;
+  let first: PurgePlan | undefined;
+  for (let attempt = 1; ; attempt++) {
+    const past = await readPast(archive);
+    const present = note && indexes.metadata.byPath(note.path);
+    const plan = await planFor(indexes, past, present?.key === note?.key ? present : note, onlyEarlier);
+    first ??= plan;
+    const edited = await erase(erasing, past, plan);
+    if (!edited) return first;
+    if (attempt === MOST_ATTEMPTS)
+      throw new StillroomError("conflict", `${edited.path} was edited during the purge. Run it again.`);
+  }
+}
+
+/** Stops at a file that has changed since the plan, and returns the change that was not made to it. */
+async function erase({ indexes, archive, cause }: Erasing, past: Past, plan: PurgePlan): Promise<Change | undefined> {
   const { settings } = indexes;
   const all = [...unfinishedVersions(indexes, past), ...plan.versions];
   const versions = [...new Map(all.map((version) => [`${version.sha} ${version.file}`, version])).values()];
@@ -116,23 +133,26 @@ async function erase(
 
   await eraseFromArchive(archive, versions, cause.now);
   const changes = changesFor(indexes, past, plan, versions);
-  const [edited] = await transact(indexes, cause, (tx) => tx.tryWrite(changes));
+  const edited = await transact(indexes, cause, async (tx) => {
+    const [refused] = await tx.tryWrite(changes.slice(0, -1));
+    return refused ?? (await tx.tryWrite(changes.slice(-1)))[0];
+  });
+  if (edited) return edited;
   await eraseFromSpool(settings.paths, versions);
   await scrubDerived(indexes);
-  if (edited) throw new StillroomError("conflict", `${edited.path} was edited during the purge. Run it again.`);
+  return undefined;
 }
 
 /** One `purge-end` closes every purge before it, so the notes that those were cut short of removing go first. */
-async function finishPurges(indexes: Indexes, archive: Archive, cause: Cause & { now: Date }): Promise<void> {
+async function finishPurges(erasing: Erasing): Promise<void> {
+  const { indexes, cause } = erasing;
   for (const note of unfinishedNotes(indexes)) {
-    if (!indexes.metadata.byPath(note.path)) continue;
-    const past = await readPast(archive);
-    await erase(indexes, archive, past, await planFor(indexes, past, note), cause);
+    if (indexes.metadata.byPath(note.path)) await planAndErase(erasing, note);
   }
   await transact(indexes, cause, (tx) => tx.record([{ event: "purge-end" }]));
 }
 
-/** The named note goes last, so that after a crash it still leads to the rest. Links go while they still lead somewhere. */
+/** The named note goes last, so that after a crash or a conflict it still leads to the rest. Links go while they still lead somewhere. */
 function changesFor({ metadata }: Indexes, past: Past, plan: PurgePlan, versions: readonly Kept[]): Change[] {
   const reason = "purged";
   const expired = past.expired.filter((one) => versions.some(({ file, sha }) => file === one.file && sha === one.sha));

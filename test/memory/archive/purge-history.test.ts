@@ -1,6 +1,15 @@
-import { copyFileSync, linkSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import {
+  copyFileSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join, relative } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { OWNER } from "../../../access/caller.js";
 import { versionsOf } from "../../../archive/history.js";
@@ -106,6 +115,21 @@ test("a memory that was joined into another, which keeps its own words", async (
   await keep();
   await eraseWholly(id);
   expect(readFileSync(other.path, "utf8")).toMatch(/---\nThe workshop has two doors.\n$/);
+});
+
+test("a note that it was joined into, and that is edited during the purge", async () => {
+  const { ask, indexes, eraseWholly } = makeVault();
+  const { id } = await ask("remember", { text: SAID });
+  const { path } = await ask("remember", { text: `Two doors.\n\n${SAID}`, subject: "doors", supersedes: id });
+  const refresh = indexes.refresh.bind(indexes);
+  vi.spyOn(indexes, "refresh").mockImplementation((...given) => {
+    const hasBegun = indexes.metadata.events({ event: "purge-start" }).length > 0;
+    const text = readFileSync(path, "utf8");
+    if (hasBegun && text.includes("Two")) writeFileSync(path, text.replace("Two", "Three"));
+    return refresh(...given);
+  });
+  await eraseWholly(id);
+  expect(readFileSync(path, "utf8")).toMatch(/---\nThree doors.\n$/);
 });
 
 test("an older export does not bring it back, under any of its names or as a line to remember", async () => {
