@@ -1,6 +1,6 @@
 // Kills Stillroom in the middle of its work, again and again, and checks that nothing acknowledged was lost.
 // Usage: node dist/bench/soak.js [KILLS] [SEED]. Parts run with different seeds add up. It needs Linux and `cc`.
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadSettings } from "../notes/settings/load.js";
@@ -47,17 +47,13 @@ async function round(number: number, size: number): Promise<void> {
   if (found.length === 0) rmSync(env.HOME, { recursive: true });
 }
 
-/** Of this process and its children. */
-function cpuSeconds(): number {
-  const ticks = readFileSync("/proc/self/stat", "utf8").split(") ")[1]?.split(" ").slice(11, 15) ?? [];
-  return ticks.reduce((sum, one) => sum + Number(one), 0) / 100;
+for (let done = 0; done < kills; done += ROUND_KILLS) {
+  const size = Math.min(ROUND_KILLS, kills - done);
+  await round(done / ROUND_KILLS, size);
+  // After every round, so that a soak that is stopped has still said what it checked.
+  console.log(JSON.stringify({ kills: done + size, seed, faults: faults.length, killedIn, acknowledged }));
 }
-
-for (let done = 0; done < kills; done += ROUND_KILLS)
-  await round(done / ROUND_KILLS, Math.min(ROUND_KILLS, kills - done));
 for (const launcher of Object.values(launchers)) await launcher.stop();
-const cpuMsPerKill = Math.round((cpuSeconds() * 1000) / kills);
-console.log(JSON.stringify({ kills, seed, faults: faults.length, cpuMsPerKill, killedIn, acknowledged }));
 if (faults.length === 0) rmSync(folder, { recursive: true });
 else console.log(`The evidence is in ${folder}`);
 process.exitCode = faults.length > 0 ? 1 : 0;
