@@ -37,13 +37,16 @@ export async function checkFolders({ collections, paths, archive, env }: Setting
 }
 
 export async function checkArchive(settings: Settings): Promise<Finding[]> {
-  const [{ ARCHIVE_LOCK, withArchive }, { isLocked }] = await Promise.all([
+  const [{ ARCHIVE_LOCK, withArchive }, { lookAtArchive }, { isLocked }] = await Promise.all([
     import("../../archive/open.js"),
+    import("../../archive/health.js"),
     import("../../notes/lock.js"),
   ]);
   const { paths } = settings;
   if (isLocked(paths, ARCHIVE_LOCK))
     return [warning(`A job is using ${paths.archive}.`, "If that lasts, check its mount.")];
+  // The check of health names an archive that has gone, with the fix that suits its place.
+  if ((await lookAtArchive(settings, settings.archive.timeoutSeconds)).folder === "missing") return [];
   return withArchive(settings, { keep: false }, async ({ exists }) => [
     ok(exists ? `${paths.archive} answers.` : `The first archive job will start ${paths.archive}.`),
   ]);

@@ -67,11 +67,13 @@ export async function purge(indexes: Indexes, request: PurgeRequest, cause: Caus
     await finishPurges(erasing);
     return { note, plan };
   });
-  const stays = new Set([...plan.trimmed.map((one) => one.note.path), request.onlyEarlier && note?.path]);
-  const names = plan.versions.map(({ file }) => livePath(settings, unexpiredName(file)) ?? file);
+  // A note that only loses lines or versions is still there, and so is one that has taken over a former name.
+  const formerNames = plan.versions
+    .map(({ file }) => livePath(settings, unexpiredName(file)) ?? file)
+    .filter((path) => !indexes.metadata.byPath(path));
   const isSearched = request.confirmed && plan.texts.length > 0;
   return {
-    erased: [...new Set([...plan.erased.map(({ path }) => path), ...names])].filter((path) => !stays.has(path)),
+    erased: [...new Set([...plan.erased.map(({ path }) => path), ...formerNames])],
     trimmed: plan.trimmed.map((one) => one.note.path),
     versions: new Set(plan.versions.map(({ sha }) => sha)).size,
     sources: note?.promotedFrom ?? [],

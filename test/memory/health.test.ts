@@ -3,6 +3,7 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkHealth } from "../../cli/doctor/health.js";
+import { checkArchive } from "../../cli/doctor/mounts.js";
 import { findProblems } from "../../memory/health/problems.js";
 import { tryLock } from "../../notes/lock.js";
 import { saveProposal } from "../../promoters/promote/proposals.js";
@@ -30,6 +31,7 @@ test("an archive that is gone shows at once, in status, doctor and a new session
   expect(health[0].message).not.toContain("`");
   expect((await ask("resume")).warning).toContain(attention[0]);
   expect(await checkHealth(home.settings)).toMatchObject([{ status: "fault", message: health[0].message }]);
+  expect(await checkArchive(home.settings)).toEqual([]);
   renameSync(`${paths.archive}-away`, paths.archive);
   expect(await codes()).toEqual([]);
 });

@@ -64,7 +64,7 @@ test("a note with an id that was renamed and edited between two runs", async () 
 test.each([true, false])(
   "a note whose old name is another's now, which keeps its own history (archived: %s)",
   async (isArchived) => {
-    const { write, at, keep, eraseWholly, shasOf, notes } = makeVault();
+    const { write, at, keep, erase, eraseWholly, shasOf, notes } = makeVault();
     for (const text of [`Draft: ${SAID}`, SAID]) {
       write("old.md", text);
       await keep();
@@ -72,6 +72,7 @@ test.each([true, false])(
     renameSync(at("old.md"), at("new.md"));
     write("old.md", "Glazes.");
     if (isArchived) await keep();
+    expect((await erase("new.md", { confirmed: false })).erased).toEqual([at("new.md")]);
     await eraseWholly("new.md");
     expect([notes(), await shasOf("old.md")]).toEqual([{ "old.md": "Glazes." }, [sha256("Glazes.")]]);
   },
