@@ -39,8 +39,9 @@ export async function overtaking(
   const stated = plain(isPromoted(note) ? newText.replace(/^[#>].*/gm, "") : newText);
   const isGone = (words: string): boolean => !stated.includes(plain(words));
   const below = await echoesBelow(indexes, note, (line) => isGone(wordsOfLine(line, note)));
-  const isRestated = note.promotedFrom.length === 0 || !isGone(statementOf(bodyOf(await readText(note))));
-  const echoes = [...below, ...(isRestated ? [] : await citedLines(indexes, note))];
+  const statement = note.promotedFrom.length > 0 && statementOf(bodyOf(await readText(note)));
+  const above = statement && isGone(statement) ? await withRepeats(await citedLines(indexes, note), statement) : [];
+  const echoes = [...below, ...above];
   return echoes.flatMap(({ note: { key, scope }, lines }): Happening[] =>
     lines.length > 0 ? [{ event: "mute", note: key, scope, lines, because }] : [],
   );
@@ -77,10 +78,16 @@ export async function echoesAbove(indexes: Indexes, memory: NoteRecord): Promise
   if (statement.length >= STATEMENT.leastChars && statement.length <= STATEMENT.mostChars) {
     echoes.push(...(await sessionsSaying(indexes, memory, statement)));
   }
-  for (const echo of echoes) {
-    echo.lines = [...new Set([...echo.lines, ...linesRepeating(await readText(echo.note), echo.lines, statement)])];
+  return withRepeats(echoes, statement);
+}
+
+/** Adds each digest's other lines that say the same: its title, its hand-over, and what the agent said back. */
+async function withRepeats(echoes: readonly Echo[], statement: string): Promise<Echo[]> {
+  const whole: Echo[] = [];
+  for (const { note, lines } of echoes) {
+    whole.push({ note, lines: [...new Set([...lines, ...linesRepeating(await readText(note), lines, statement)])] });
   }
-  return echoes;
+  return whole;
 }
 
 /** An agent that is told to remember something does so itself, and the same words end up in its session's digest. */
