@@ -32,6 +32,10 @@ function formatStatus({
   const byTier = Object.entries(tiers).map(([tier, count]) => `${count} ${tier}`);
   const about: Record<string, string> = { metadata: watching ? "watching" : "no service is watching", semantic: model };
   const table = (rows: string[][]): string => columns(rows).replace(/^.*/, (head) => colour.bold(head));
+  // Each line of `attention` names its first file.
+  const unnamed = problems
+    .map(({ path, message }) => `${path}: ${message}`)
+    .filter((problem) => !attention.some((line) => line.includes(problem)));
   const blocks = [
     `${notes} notes${byTier.length > 0 ? `: ${byTier.join(", ")}` : ""}`,
     table([
@@ -51,7 +55,7 @@ function formatStatus({
     reading && formatReading(reading),
     review && formatReview(review),
     attention.map((line) => colour.yellow(`! ${printable(line)}`)).join("\n"),
-    problems.map(({ path, message }) => printable(`${path}: ${message}`)).join("\n"),
+    printable(unnamed.join("\n")),
     suggestion,
   ];
   return blocks.filter(Boolean).join("\n\n");

@@ -31,7 +31,6 @@ const VERB = new RegExp(
 );
 const JOINING_VERB = new RegExp(`^(?:is|are|equals?|\\w+ be|:|=|${CHANGES})$`);
 export const CHANGE = new RegExp(`\\b(?:${CHANGES}|now|these days|as of|no longer|any ?more)\\b`, "i");
-export const CHANGE_VERB = new RegExp(`\\b(?:${CHANGES})\\b`, "i");
 /** What holds on one occasion, or beside something else, replaces nothing. */
 export const PASSING_OR_ADDED =
   /\b(?:today|tonight|yesterday|tomorrow|(?:this|last|next) (?:time|morning|week|month)|also|too|as well|another|sometimes)\b/i;
