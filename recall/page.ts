@@ -3,7 +3,7 @@ import { passageOf, sourcesOf } from "./candidate.js";
 import { newerVersions } from "./newer.js";
 import { isSaidIn } from "./once.js";
 import { bestOfEachNote, type Ranked, type Ranking } from "./rank.js";
-import { keywordWeight } from "./snippet.js";
+import { keywordWeight, SNIPPET_CHARS, snippetOf } from "./snippet.js";
 
 /** A lasting note this near the best hit is shown even where digests would fill the page. */
 const NEAR_ENOUGH = 0.4;
@@ -23,22 +23,28 @@ export function pageOf(metadata: MetadataIndex, ranking: Ranking, limit: number)
   return [...page.filter((hit) => !displaced.includes(hit)), ...lasting];
 }
 
-/** A distilled page's line and the notes that it was made from are one fact. Whichever ranks first stands for it. */
+/**
+ * A distilled page's line and the notes that it was made from are one fact. Whichever ranks first stands for it, but a
+ * page only by the lines that its hit will show, and only for a note that holds no more of the query than its line.
+ */
 function withoutRepeats(metadata: MetadataIndex, { passages, keywords }: Ranking): Ranked[] {
   const shown = new Set<number>();
+  const weightOnPage = new Map<number, number>();
   return bestOfEachNote(passages).filter((hit) => {
     const { note } = hit.candidate;
-    if (shown.has(note.row)) return false;
-    const lines = note.tier === "distilled" ? passageOf(hit).text.split("\n") : [];
-    const facts = lines.map((line) => ({
-      sources: sourcesOf(metadata, note, line),
-      weight: keywordWeight(line, keywords),
-    }));
-    const sourced = facts.filter(({ sources }) => sources.length > 0);
-    const best = Math.max(...sourced.map(({ weight }) => weight));
-    if (sourced.some(({ weight, sources }) => weight === best && sources.some(({ row }) => shown.has(row))))
-      return false;
-    for (const { row } of [note, ...sourced.flatMap(({ sources }) => sources)]) shown.add(row);
+    const onPage = weightOnPage.get(note.row);
+    if (onPage !== undefined && onPage >= keywordWeight(passageOf(hit).text, keywords)) return false;
+    const lines = note.tier === "distilled" ? snippetOf(passageOf(hit), keywords, SNIPPET_CHARS).text.split("\n") : [];
+    const facts = lines.flatMap((line) =>
+      sourcesOf(metadata, note, line).map(({ row }) => ({ row, weight: keywordWeight(line, keywords) })),
+    );
+    const best = Math.max(...facts.map(({ weight }) => weight));
+    if (facts.some(({ row, weight }) => weight === best && shown.has(row))) return false;
+    shown.add(note.row);
+    for (const { row, weight } of facts) {
+      shown.add(row);
+      weightOnPage.set(row, Math.max(weight, weightOnPage.get(row) ?? 0));
+    }
     return true;
   });
 }

@@ -8,7 +8,7 @@ import { RELEVANCE_THRESHOLD } from "./confidence.js";
 import { LaterWords, laterWordSchema } from "./later-words.js";
 import { pageOf } from "./page.js";
 import { type Ranked, type Ranking, type RankOptions, rank, SIGNAL_NAMES } from "./rank.js";
-import { snippetOf } from "./snippet.js";
+import { SNIPPET_CHARS, snippetOf } from "./snippet.js";
 
 export const hitSchema = z.object({
   id: z.string().describe("The note's identity: its `id`, else `collection/path`."),
@@ -50,7 +50,6 @@ export interface SearchOptions extends RankOptions {
 }
 
 export const NOTHING_RELEVANT = "Nothing relevant was found.";
-const SNIPPET_CHARS = 500;
 
 /** The best notes for a query, one hit for each. */
 export async function search(indexes: Indexes, query: string, options: SearchOptions = {}): Promise<SearchResult> {

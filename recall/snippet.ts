@@ -10,6 +10,9 @@ export interface Excerpt {
   text: string;
 }
 
+/** How much of its passage a hit shows. */
+export const SNIPPET_CHARS = 500;
+
 /** How much of the query some text holds, with rare words counting for more. */
 export function keywordWeight(text: string, keywords: readonly Keyword[]): number {
   const { words, extras } = termsOf(text);

@@ -92,6 +92,29 @@ test("a distilled page and its source are one hit", async () => {
   expect(await found(indexes, "proxy port")).toHaveLength(1);
 });
 
+test("a distilled page hides no source whose line it does not show, or that says more of the query", async () => {
+  const others = Array.from(
+    { length: 8 },
+    (_, nth) => `- Shelf ${nth} in the store room holds the spare cables and fans.`,
+  );
+  const lines = [
+    "- The proxy port is 8080. [2026-01-01](../listener.md)",
+    "- The proxy runs as a service. [2026-01-01](../service.md)",
+    ...others,
+    "- The proxy is restarted on Sundays. [2026-01-01](../restart.md)",
+  ];
+  const { indexes } = await indexed({
+    "listener.md": "The proxy port is 8080.",
+    "service.md": "The proxy runs as a service. Its unit file also opens the firewall for that port.",
+    "restart.md": "The proxy is restarted on Sundays.",
+    "distilled/page.md": dated("2026-02-01", `# Proxy port\n\n${lines.join("\n")}`, "promoted_from: [memory/listener.md]"),
+  });
+  const [first, ...rest] = (await search(indexes, "proxy port", { mode: "keyword" })).hits;
+  expect(first.title).toBe("Proxy port");
+  expect(first.text).not.toContain("Sundays");
+  expect(rest.map(({ title }) => title)).toEqual(["service", "restart"]);
+});
+
 test("a possibly outdated note is marked, and follows the newer one however well it matches", async () => {
   const { indexes } = await indexed({
     "old.md": "The proxy port is 8080.",
