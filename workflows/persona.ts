@@ -86,7 +86,9 @@ function byRule(said: string, known: readonly Memory[]): NewFact[] {
     const personal = clausesOf(sentence)
       .filter(({ text, isQuestion }) => !isQuestion && PERSONAL.test(text) && !OF_THE_TALK.test(text))
       .map(({ text }) => asSentence(text));
-    return [...readSpeech(sentence).map(({ statement }) => statement), ...personal];
+    const placeOf = (text: string): number => sentence.toLowerCase().indexOf(text.slice(0, -1).toLowerCase());
+    const both = [...readSpeech(sentence).map(({ statement }) => statement), ...personal];
+    return both.sort((a, b) => placeOf(a) - placeOf(b));
   });
   const firm = [...new Set(statements)].filter((text) => doubtsOf(text).length === 0);
   return firm.map((text) => ({
