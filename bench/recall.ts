@@ -3,6 +3,7 @@
 import { parseArgs } from "node:util";
 import Sqlite from "better-sqlite3";
 import { type Indexes, withIndexes } from "../indexers/indexes.js";
+import { appendJournal } from "../notes/journal.js";
 import { readNote } from "../notes/note.js";
 import { loadSettings } from "../notes/settings/load.js";
 import { STOP_WORDS } from "../notes/stop-words.js";
@@ -11,7 +12,7 @@ import { context } from "../recall/context.js";
 import { bestOfEachNote, byScore, type Ranking, rank, SIGNAL_NAMES, scoreOf } from "../recall/rank.js";
 import { search } from "../recall/search.js";
 import { auroc, evidenceIn, mean, ndcg, recallAt, table } from "./support/figures.js";
-import { benchHome, collectionsOf, type Question, readQuestions } from "./support/set.js";
+import { benchHome, collectionsOf, type Question, readFeedback, readQuestions } from "./support/set.js";
 
 interface Answer {
   question: Question;
@@ -56,13 +57,14 @@ async function answerAll(indexes: Indexes, questions: Question[]): Promise<Map<s
   for (const question of questions) {
     const { collection, question: text, evidence } = question;
     const filter = { collections: [collection] };
+    const now = question.asked ? new Date(`${question.asked}T12:00`) : new Date();
     const baseline = baselines.get(collection) ?? (await plainBm25(indexes, collection));
     baselines.set(collection, baseline);
     keep("plain BM25", { question, files: baseline(text) });
     for (const mode of ["keyword", "semantic", "hybrid"] as const) {
-      const { hits, confidence } = await search(indexes, text, { filter, mode });
+      const { hits, confidence } = await search(indexes, text, { filter, mode, now });
       const packed =
-        evidence.length > 0 ? await context(indexes, text, { filter, mode, maxChars: CONTEXT_CHARS }) : undefined;
+        evidence.length > 0 ? await context(indexes, text, { filter, mode, now, maxChars: CONTEXT_CHARS }) : undefined;
       keep(mode, {
         question,
         files: hits.map(({ file }) => file),
@@ -70,8 +72,11 @@ async function answerAll(indexes: Indexes, questions: Question[]): Promise<Map<s
         evidence: packed && evidenceIn(packed.text, evidence),
       });
     }
-    const ranking = await rank(indexes, text, { filter, rerank: false });
-    for (const signal of SIGNAL_NAMES) keep(`hybrid, less ${signal}`, { question, files: without(signal, ranking) });
+    for (const mode of ["keyword", "hybrid"] as const) {
+      const ranking = await rank(indexes, text, { filter, mode, now, rerank: false });
+      for (const signal of ["nothing", ...SIGNAL_NAMES])
+        keep(`${mode}, less ${signal}`, { question, files: without(signal, ranking) });
+    }
   }
   return answers;
 }
@@ -107,6 +112,9 @@ if (!set) throw new Error("usage: node dist/bench/recall.js SET [--keep FOLDER] 
 const env = benchHome({ collections: collectionsOf(set), ...JSON.parse(values.config ?? "{}") }, values.keep);
 await withIndexes(loadSettings(env), async (indexes) => {
   await indexes.refresh();
+  const ratings = readFeedback(set).map((rating) => ({ event: "feedback" as const, actor: "owner", ...rating }));
+  await appendJournal(indexes.settings.paths, ratings);
+  await indexes.refresh([]);
   await indexes.semantic.catchUp();
   await (await indexes.cluster())?.catchUp();
   const questions = readQuestions(set).filter((_, nth) => nth % Number(values.every ?? 1) === 0);

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
+import { readJsonLines } from "../../notes/json.js";
 import { type Environment, resolvePaths } from "../../notes/paths.js";
 
 const questionSchema = z.object({
@@ -10,7 +11,11 @@ const questionSchema = z.object({
   /** As `collection/path`. Empty when no note answers it. */
   relevant: z.array(z.string()),
   evidence: z.array(z.string()).default([]),
+  /** The day from which "last Tuesday" and a note's age are counted. Default: today. */
+  asked: z.iso.date().optional(),
 });
+
+const feedbackSchema = z.object({ note: z.string(), value: z.enum(["up", "down"]) });
 
 export type Question = z.output<typeof questionSchema>;
 
@@ -18,6 +23,11 @@ export type Question = z.output<typeof questionSchema>;
 export function readQuestions(set: string): Question[] {
   const lines = readFileSync(join(set, "questions.jsonl"), "utf8").split("\n");
   return lines.filter((line) => line.trim()).map((line) => questionSchema.parse(JSON.parse(line)));
+}
+
+/** A set's `feedback.jsonl`, if it has one, says which notes were found helpful or misleading. */
+export function readFeedback(set: string): z.output<typeof feedbackSchema>[] {
+  return readJsonLines(join(set, "feedback.jsonl")).map((line) => feedbackSchema.parse(line));
 }
 
 export function collectionsOf(set: string): Record<string, { path: string }> {
