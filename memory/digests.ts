@@ -26,29 +26,32 @@ const projectKey = z.string().regex(/^[0-9a-f]{16}$/);
 const path = z.string().max(4096);
 
 const digestSchema = z.object({
-  title: z.string().max(1024),
-  source: identifier,
-  sessionId: identifier,
-  project: projectName.optional(),
-  projectKey: projectKey.optional(),
-  branch: z.string().max(1024).optional(),
-  cwd: path.optional(),
-  folder: path.optional(),
-  unattended: z.boolean().optional(),
-  created: instant,
-  ended: instant,
-  expires: z.union([z.iso.date(), z.literal("never")]),
-  transcript: path,
+  title: z.string().max(1024).describe("What the session was about."),
+  source: identifier.describe("The agent that wrote the transcript, such as `claude-code`."),
+  sessionId: identifier.describe("That agent's id for the session."),
+  project: projectName.optional().describe("That machine's name for the project."),
+  projectKey: projectKey.optional().describe("A hash of the origin remote, which is the same in every clone."),
+  branch: z.string().max(1024).optional().describe("The git branch that it worked on."),
+  cwd: path.optional().describe("Where the agent was started."),
+  folder: path.optional().describe("That folder within its repository, unless it is the top."),
+  unattended: z.boolean().optional().describe("A script, a timer or another agent wrote the prompts."),
+  created: instant.describe("The time of the first turn."),
+  ended: instant.describe("The time of the last turn."),
+  expires: z.union([z.iso.date(), z.literal("never")]).describe("The day that the digest expires, or `never`."),
+  transcript: path.describe("The transcript's path on that machine."),
   statements: z.array(
     z.object({
-      section: z.enum(SECTIONS),
-      speaker: z.enum(SPEAKERS),
-      text: z.string(),
-      mark: z.enum(MARKS).optional(),
-      about: z.string().optional(),
-      turn: z.int().min(0),
-      subagent: path.optional(),
-      day: z.iso.date(),
+      section: z.enum(SECTIONS).describe("The part of the digest that the line is in."),
+      speaker: z.enum(SPEAKERS).describe("Only `user` is the person's own word."),
+      text: z.string().describe("One paragraph of a turn."),
+      mark: z
+        .enum(MARKS)
+        .optional()
+        .describe("It followed an interruption, answered a question, or passes on a command that was never run."),
+      about: z.string().optional().describe("What was interrupted, the question, or that command."),
+      turn: z.int().min(0).describe("Its line in the transcript."),
+      subagent: path.optional().describe("The subagent's transcript, if the turn is in one."),
+      day: z.iso.date().describe("The local day of the turn."),
     }),
   ),
 });

@@ -11,7 +11,7 @@ import type { Session } from "./operation.js";
 import { openScreen } from "./screen.js";
 
 export const rememberInput = z.object({
-  text: textInput,
+  text: textInput.describe("What to remember, worded to make sense on its own. Secrets in it are masked."),
   externalId: keyInput.optional().describe("Your own key. A repeat in the same scope updates the memory in place."),
   subject: keyInput.optional().describe("What it is about, such as `home-city`. A new value supersedes the old."),
   supersedes: z

@@ -11,7 +11,9 @@ import { recordAs } from "./writing.js";
 export const feedback = defineOperation({
   summary: "Say whether a memory helped. That moves its rank within bounds; `up` and `used` also renew it.",
   access: "write",
-  input: addressInput.extend({ value: z.enum(["up", "down", "used"]) }),
+  input: addressInput.extend({
+    value: z.enum(["up", "down", "used"]).describe("`up`: it helped. `down`: it misled. `used`: it was acted on."),
+  }),
   output: memorySchema,
   async run(outer, { value, ...address }) {
     const session = narrowedToWrite(outer, address);

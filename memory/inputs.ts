@@ -33,10 +33,24 @@ export const timeInput = z.string().transform((text, context) => {
 
 /** A count that is refused when it is out of range. */
 export function limitInput(fallback: number, most: number): z.ZodDefault<z.ZodInt> {
-  return z.int().min(1).max(most).default(fallback);
+  return z.int().min(1).max(most).default(fallback).describe("The most to return.");
 }
 
-export const offsetInput = z.int().min(0).max(1_000_000).default(0);
+export const orderInput = z.enum(["newest", "oldest"]).default("newest").describe("Which come first.");
+
+export const maxTokensInput = z
+  .int()
+  .min(1)
+  .max(50_000)
+  .optional()
+  .describe("The budget in tokens. With `maxChars` too, both hold.");
+
+export const offsetInput = z
+  .int()
+  .min(0)
+  .max(1_000_000)
+  .default(0)
+  .describe("How many to pass over, for a later page.");
 
 /** A count that is brought into range, not refused. */
 export function clamped(fallback: number, most: number): z.ZodType<number, number | undefined> {
@@ -67,9 +81,9 @@ export const filterInput = z.object({
   collections: namesInput.optional().describe("Default: all, less those that settings leave out."),
   ...scopeInput.shape,
   onlyProject: z.boolean().optional().describe("With `project`: leave out the notes that have none."),
-  tiers: namesInput.optional(),
-  categories: namesInput.optional(),
-  kinds: namesInput.optional(),
+  tiers: namesInput.optional().describe("Any of these tiers, such as `session`, `working` or `distilled`."),
+  categories: namesInput.optional().describe("Any of these values of a note's `category`."),
+  kinds: namesInput.optional().describe("Any of these kinds, such as `fact`, `preference` or `decision`."),
   tags: namesInput.optional().describe("A note must have all of them."),
   metadata: z
     .record(nameInput, z.union([nameInput, z.number(), z.boolean()]))

@@ -33,8 +33,8 @@ export const listNotes = defineOperation({
   input: z.object({
     category: categoryInput,
     tier: tierInput,
-    tag: nameInput.nullish(),
-    owner_agent: nameInput.nullish(),
+    tag: nameInput.nullish().describe("Only notes with this tag."),
+    owner_agent: nameInput.nullish().describe("Only notes with this `owner_agent`."),
     created_after: dayInput.nullish().describe("YYYY-MM-DD, inclusive."),
     expires_before: dayInput.nullish().describe("YYYY-MM-DD, inclusive. Leaves out notes that never expire."),
     limit: clamped(50, 500),

@@ -3,7 +3,7 @@ import { narrowed } from "../access/caller.js";
 import { type Condition, type Filter, facet, scopePart } from "../indexers/filter.js";
 import { STATUSES, withStatus } from "../indexers/liveness.js";
 import { SCOPE_KEYS } from "../notes/scope.js";
-import { filterInput, keyInput, limitInput, periodInput, searchFilter } from "./inputs.js";
+import { orderInput, filterInput, keyInput, limitInput, periodInput, searchFilter } from "./inputs.js";
 import { pageIn } from "./lookup.js";
 import { addressInput, MAX_BATCH, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation } from "./operation.js";
@@ -25,16 +25,16 @@ export const listMemories = defineOperation({
   access: "read",
   input: filterInput.omit({ asOf: true }).extend({
     exactScope: z.boolean().optional().describe("Only memories whose scope is just the one given: no more, no less."),
-    externalId: keyInput.optional(),
-    subject: keyInput.optional(),
+    externalId: keyInput.optional().describe("Only those remembered under this key."),
+    subject: keyInput.optional().describe("Only those with this `subject`."),
     status: z
       .enum([...STATUSES, "any"])
       .default("active")
       .describe("`any` is all but the forgotten."),
     ...periodInput.shape,
-    order: z.enum(["newest", "oldest"]).default("newest"),
+    order: orderInput,
     limit: limitInput(50, MAX_BATCH),
-    offset: z.int().min(0).default(0),
+    offset: z.int().min(0).default(0).describe("How many to pass over, for a later page."),
   }),
   output: z.object({
     memories: z.array(memorySchema),

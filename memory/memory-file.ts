@@ -24,12 +24,17 @@ export const memoryTierInput = z.enum(["session", "working"]);
 
 /** What a caller may say about a memory, when making it or later. */
 export const detailsInput = z.object({
-  title: z.string().max(200).optional(),
+  title: z.string().max(200).optional().describe("A short name, which search counts more than the text."),
   kind: keyInput.optional().describe("fact (the default), preference, instruction, decision, episode, or any word."),
-  tags: z.array(z.string().max(128)).max(64).optional(),
+  tags: z.array(z.string().max(128)).max(64).optional().describe("Labels to filter by. Search reads them too."),
   entities: z.array(z.string().max(128)).max(64).optional().describe("Names of what it is about, for the graph."),
   importance: z.number().min(0).max(1).optional().describe("Moves its rank a little. 0.5 is neutral."),
-  confidence: z.number().min(0).max(1).optional(),
+  confidence: z
+    .number()
+    .min(0)
+    .max(1)
+    .optional()
+    .describe("How sure you are, from 0 to 1. It is stored, and has no part in ranking."),
   pinned: z.boolean().optional().describe("A pinned memory leads every context of its project."),
   metadata: z
     .record(z.string(), z.unknown())
@@ -40,7 +45,10 @@ export const detailsInput = z.object({
     .refine((value) => JSON.stringify(value).length <= METADATA.chars, `keep it within ${METADATA.chars} characters`)
     .optional()
     .describe("Any JSON. Top-level strings, numbers and booleans can be filtered on."),
-  source: keyInput.refine((name) => !/^\s*stillroom-(?:promote|distil)/.test(name), "that is a job's name").optional(),
+  source: keyInput
+    .refine((name) => !/^\s*stillroom-(?:promote|distil)/.test(name), "that is a job's name")
+    .optional()
+    .describe("Where it came from, in your own word."),
   expires: z
     .union([z.literal("never"), timeInput])
     .optional()

@@ -24,7 +24,7 @@ export const textSchema = z.object({
 });
 
 export const lineFields = {
-  maxLines: z.int().min(1).optional(),
+  maxLines: z.int().min(1).optional().describe("The most lines to give. Default: to the end."),
   lineNumbers: z.boolean().default(true).describe("Put its number before each line."),
 };
 
@@ -45,7 +45,7 @@ export const getNote = defineOperation({
       .min(1)
       .max(4096)
       .describe("A path, collection/path or #docid, with :from or :from:count if you like."),
-    fromLine: z.int().min(1).optional(),
+    fromLine: z.int().min(1).optional().describe("The first line to give, counted from 1."),
     ...lineFields,
   }),
   output: textSchema,

@@ -9,13 +9,13 @@ import { contextResultSchema, context as packContext } from "../recall/context.j
 import { search as findHits, hitSchema, type SearchResult, searchResultSchema } from "../recall/search.js";
 import { recordUse } from "./feedback.js";
 import { recordGap } from "./health/gaps.js";
-import { filterInput, limitInput, nameInput, periodInput, queryInput, searchFilter, withinPeriod } from "./inputs.js";
+import { maxTokensInput, filterInput, limitInput, nameInput, periodInput, queryInput, searchFilter, withinPeriod } from "./inputs.js";
 import { isVisible, memoriesOf, memorySchema } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { projectNotices } from "./projects/find.js";
 
 const recallFields = {
-  mode: z.enum(["keyword", "semantic", "hybrid"]).default("hybrid"),
+  mode: z.enum(["keyword", "semantic", "hybrid"]).default("hybrid").describe("Match by words, by meaning, or by both."),
   ...filterInput.shape,
   plain: z.boolean().optional().describe("Read quotes and `-word` as ordinary text, as in a prompt."),
 };
@@ -81,7 +81,7 @@ export const context = defineOperation({
     query: z.string().max(LIMITS.queryChars).optional().describe("With none, the context holds the rules alone."),
     ...recallFields,
     maxChars: z.int().min(1).max(200_000).optional().describe("Default: 4,000, unless `maxTokens` is given."),
-    maxTokens: z.int().min(1).max(50_000).optional(),
+    maxTokens: maxTokensInput,
     rules: z.boolean().default(true).describe("Lead with core context, instructions and preferences."),
     minConfidence: z.number().min(0).max(1).optional().describe("Below this confidence, recall nothing."),
     minShare: z.number().min(0).max(1).optional().describe("Leave out passages under this share of the best score."),

@@ -17,8 +17,8 @@ export const update = defineOperation({
   summary: "Correct a memory's text, pin it, or change its tier or details. What is not given stays as it is.",
   access: "write",
   input: addressInput.extend({
-    text: textInput.optional(),
-    tier: memoryTierInput.optional(),
+    text: textInput.optional().describe("Its whole new text."),
+    tier: memoryTierInput.optional().describe("The tier to move it to."),
     ...detailsInput.shape,
     ifSha: z.string().max(64).optional().describe("Refuse with `conflict` unless the file still has this SHA-256."),
   }),

@@ -11,10 +11,10 @@ export const keyInput = z
 
 /** The scope, as every operation takes it: flat, and each part optional. */
 export const scopeInput = z.object({
-  tenant: keyInput.optional(),
-  app: keyInput.optional(),
-  user: keyInput.optional(),
-  agent: keyInput.optional(),
+  tenant: keyInput.optional().describe("The organisation whose memory it is."),
+  app: keyInput.optional().describe("The application whose memory it is."),
+  user: keyInput.optional().describe("The person whose memory it is."),
+  agent: keyInput.optional().describe("The agent whose memory it is."),
   project: keyInput
     .refine((name) => textOf(name) !== undefined, "that name would be read as no project")
     .optional()

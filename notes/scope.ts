@@ -3,7 +3,14 @@ import { z } from "zod";
 const part = z.string().min(1).max(256).optional();
 
 /** Whose a note is. A note with no part set is the owner's. */
-export const scopeSchema = z.object({ tenant: part, app: part, user: part, agent: part, project: part, session: part });
+export const scopeSchema = z.object({
+  tenant: part.describe("An organisation."),
+  app: part.describe("An application."),
+  user: part.describe("A person."),
+  agent: part.describe("An agent."),
+  project: part.describe("A project."),
+  session: part.describe("One conversation."),
+});
 
 export type Scope = z.output<typeof scopeSchema>;
 

@@ -44,7 +44,7 @@ const runValues = {
 };
 const stepInput = z.object({
   declaration,
-  step: keyInput,
+  step: keyInput.describe("The step's name, as the declaration has it."),
   run: keyInput.optional().describe("Your own id for this pass through the workflow. A retry stores nothing twice."),
   ...runValues,
   useModel: z.boolean().default(true).describe("False applies the rules alone, even where a writer is configured."),

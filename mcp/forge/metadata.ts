@@ -25,7 +25,7 @@ export const countBy = defineOperation({
   summary: "Count notes by one field. Pick this for an overview of what the memory holds.",
   access: "read",
   input: z.object({
-    field: z.enum(["category", "tier", "source", "owner_agent"]),
+    field: z.enum(["category", "tier", "source", "owner_agent"]).describe("The frontmatter key whose values to count."),
     category: categoryInput,
     tier: tierInput,
   }),

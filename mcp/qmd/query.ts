@@ -15,7 +15,7 @@ import { hitOf, rounded, searchResultSchema, verdictOf } from "../../recall/sear
 
 const searchSchema = z.object({
   type: z.enum(["lex", "vec", "hyde"]).describe("lex: keywords. vec: a question. hyde: a passage like the answer."),
-  query: queryInput,
+  query: queryInput.describe("The keywords, question or passage."),
 });
 
 const resultSchema = z.object({
@@ -36,10 +36,10 @@ export const query = defineOperation({
   access: "read",
   input: z.object({
     searches: z.array(searchSchema).min(1).max(10).describe("The first counts double."),
-    collections: namesInput.optional(),
+    collections: namesInput.optional().describe("Default: all, less those that settings leave out."),
     intent: z.string().max(2000).optional().describe("What you are after. It reorders results, and finds none itself."),
     limit: limitInput(10, 200),
-    minScore: z.number().min(0).max(1).default(0),
+    minScore: z.number().min(0).max(1).default(0).describe("Leave out results that score less."),
     candidateLimit: limitInput(40, 1000).describe("How many notes of each search are merged."),
     rerank: z.boolean().optional().describe("False skips the reranker, if one is configured."),
   }),

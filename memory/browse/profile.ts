@@ -19,7 +19,7 @@ export const profile = defineOperation({
   access: "read",
   input: z.object({
     ...scopeInput.shape,
-    kinds: namesInput.optional(),
+    kinds: namesInput.optional().describe("Only these kinds."),
     limit: limitInput(20, 200).describe("For each kind."),
     textChars: textCharsInput,
   }),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { shorten } from "../../notes/text.js";
-import { filterInput, limitInput, offsetInput, periodInput, searchFilter } from "../inputs.js";
+import { orderInput, filterInput, limitInput, offsetInput, periodInput, searchFilter } from "../inputs.js";
 import { pageIn } from "../lookup.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
@@ -13,8 +13,8 @@ export const timeline = defineOperation({
   input: z.object({
     ...periodInput.shape,
     ...filterInput.shape,
-    order: z.enum(["newest", "oldest"]).default("newest"),
-    includeSuperseded: z.boolean().default(true),
+    order: orderInput,
+    includeSuperseded: z.boolean().default(true).describe("Also list memories that a newer one replaced."),
     limit: limitInput(50, 500),
     offset: offsetInput,
     textChars: textCharsInput,

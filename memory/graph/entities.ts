@@ -20,7 +20,7 @@ export const entities = defineOperation({
   access: "read",
   input: z.object({
     query: entityInput.optional().describe(`Part of a name. With none, those in the ${RECENT_NOTES} newest notes.`),
-    type: typeSchema.optional(),
+    type: typeSchema.optional().describe("Only entities of this type."),
     ...scopeInput.shape,
     limit: limitInput(20, 200),
   }),
@@ -39,7 +39,7 @@ export const entities = defineOperation({
 export const mentions = defineOperation({
   summary: "List the notes that name an entity, newest first.",
   access: "read",
-  input: z.object({ entity: entityInput, ...scopeInput.shape, limit: limitInput(50, 1000) }),
+  input: z.object({ entity: entityInput.describe("Its name, or an alias."), ...scopeInput.shape, limit: limitInput(50, 1000) }),
   output: z.object({ notes: z.array(labelSchema), total: z.int() }),
   run(session, input) {
     const graph = graphFor(narrowed(session, input));

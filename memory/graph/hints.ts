@@ -15,9 +15,9 @@ export const hints = defineOperation({
     "Turn what you know of a topic into a better search: the entities it names, their aliases and neighbours, and its period.",
   access: "read",
   input: z.object({
-    query: queryInput.optional(),
-    keywords: namesInput.default([]),
-    entities: z.array(entityInput).max(20).default([]),
+    query: queryInput.optional().describe("What you would search for."),
+    keywords: namesInput.default([]).describe("More words on the topic."),
+    entities: z.array(entityInput).max(20).default([]).describe("Names that you know it to involve."),
     around: dayInput.optional().describe("Prefer notes from near this day. Default: a date in the query, else now."),
     ...scopeInput.shape,
     limit: limitInput(10, 100),

@@ -17,10 +17,10 @@ import { transactAs } from "../writing.js";
 import { describeEntity, entityInput, entitySchema, graphFor } from "./described.js";
 
 export const edgeInput = z.object({
-  from: entityInput,
-  to: entityInput,
+  from: entityInput.describe("The entity that the edge starts at."),
+  to: entityInput.describe("The entity that it leads to."),
   relation: entityInput.default(DEFAULT_RELATION).describe("Such as `depends_on`."),
-  weight: z.number().min(0).max(10).default(DEFAULT_WEIGHT),
+  weight: z.number().min(0).max(10).default(DEFAULT_WEIGHT).describe("How strong the tie is, from 0 to 10."),
   evidence: keyInput.optional().describe("The id of a memory that bears it out."),
   ...scopeInput.shape,
 });
@@ -46,7 +46,11 @@ export const relate = defineOperation({
 export const mergeEntities = defineOperation({
   summary: "Make names aliases of one entity. Each merge is a note: `forget` it to part them again.",
   access: "write",
-  input: z.object({ aliases: z.array(entityInput).min(1).max(50), into: entityInput, ...scopeInput.shape }),
+  input: z.object({
+    aliases: z.array(entityInput).min(1).max(50).describe("The entity's other names."),
+    into: entityInput.describe("The name that stands for them all."),
+    ...scopeInput.shape,
+  }),
   output: z.object({ entity: entitySchema.optional(), merges: z.array(statedSchema) }),
   async run(outer, input) {
     const session = narrowedToWrite(outer, input);

@@ -24,8 +24,8 @@ export const health = defineOperation({
   summary: "What could be better: stale, disliked and outdated notes, and questions that found nothing.",
   access: "read",
   input: z.object({
-    staleDays: z.int().min(0).max(36_500).default(90),
-    gapDays: limitInput(7, 365),
+    staleDays: z.int().min(0).max(36_500).default(90).describe("A note that was not used for this long is stale."),
+    gapDays: limitInput(7, 365).describe("How far back to look for questions that found nothing."),
     ...scopeInput.shape,
     limit: limitInput(20, 1000).describe("For each list."),
   }),

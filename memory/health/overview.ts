@@ -28,9 +28,9 @@ export const overview = defineOperation({
   summary: "Count the notes in each tier, and those created on each recent day.",
   access: "read",
   input: z.object({
-    days: limitInput(30, 366),
+    days: limitInput(30, 366).describe("How many recent days to count."),
     timeZone: timeZoneInput.optional().describe("Where those days begin and end. Default: the service's own."),
-    withTags: z.boolean().optional(),
+    withTags: z.boolean().optional().describe("Also count the notes with each tag."),
     ...scopeInput.shape,
   }),
   output: z.object({

@@ -30,7 +30,11 @@ const hitSchema = z.object({
 export const searchArchived = defineOperation({
   summary: "Find, by keyword, notes that expired or were deleted, best first.",
   access: "read",
-  input: z.object({ query: queryInput, ...scopeInput.shape, limit: limitInput(10, 500) }),
+  input: z.object({
+    query: queryInput.describe("The words to look for."),
+    ...scopeInput.shape,
+    limit: limitInput(10, 500),
+  }),
   output: z.object({ hits: z.array(hitSchema), degraded: z.array(z.string()) }),
   async run(outer, input) {
     const { indexes, caller } = narrowed(outer, input);
@@ -61,7 +65,11 @@ export const searchArchived = defineOperation({
 export const bringBack = defineOperation({
   summary: "Put an expired, deleted or forgotten note back into recall, or take a note back to an earlier version.",
   access: "write",
-  input: z.object({ id: idInput, version: shaInput.optional(), ...scopeInput.shape }),
+  input: z.object({
+    id: idInput.describe("Its id, path or `collection/path`."),
+    version: shaInput.optional().describe("A `sha` from `versions`, or its first six digits or more."),
+    ...scopeInput.shape,
+  }),
   output: z.object({
     id: z.string(),
     path: z.string(),

@@ -25,7 +25,7 @@ export const versions = defineOperation({
   summary: `List a note's versions, also if it expired or was deleted, oldest first. A scoped token gets the newest ${MAX_VERSIONS}.`,
   access: "read",
   input: z.object({
-    id: idInput,
+    id: idInput.describe("Its id, path or `collection/path`."),
     diffs: z.boolean().optional().describe("Also give each version's difference from the one before."),
     ...scopeInput.shape,
   }),
@@ -57,7 +57,7 @@ export const difference = defineOperation({
   summary: "The difference between two versions of a note, and the text of the later.",
   access: "read",
   input: z.object({
-    id: idInput,
+    id: idInput.describe("Its id, path or `collection/path`."),
     from: shaInput.optional().describe("Default: the version before `to`."),
     to: shaInput.optional().describe("Default: the latest."),
     ...scopeInput.shape,

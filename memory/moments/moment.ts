@@ -15,7 +15,7 @@ import { shownIn } from "./shown.js";
 import { adviceOnToolUse } from "./tool-use.js";
 
 const momentInput = z.object({
-  event: z.enum(EVENTS),
+  event: z.enum(EVENTS).describe("What is happening in the session."),
   sessionId: keyInput
     .optional()
     .describe("The agent's id for the session. Nothing is given to a session twice. With none, nothing is recorded."),

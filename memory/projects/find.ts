@@ -10,7 +10,7 @@ import { defineOperation, type Session } from "../operation.js";
 export const findProject = defineOperation({
   summary: "The project that a person means by a name: one spelt in another letter case, or one that it had before.",
   access: "read",
-  input: z.object({ name: nameInput.optional() }),
+  input: z.object({ name: nameInput.optional().describe("The name as it was typed.") }),
   output: z.object({
     project: z
       .string()

@@ -41,8 +41,10 @@ export const renameProject = defineOperation({
   summary: "Give a project another name. No note is rewritten, and the old name goes on meaning the project.",
   access: "write",
   input: z.object({
-    from: keyInput,
-    to: projectName.refine((name) => textOf(name) !== undefined, "that name would be read as no project"),
+    from: keyInput.describe("Its present name."),
+    to: projectName
+      .refine((name) => textOf(name) !== undefined, "that name would be read as no project")
+      .describe("Its new name."),
   }),
   output: projectSchema,
   run: (session, { from, to }) =>
@@ -63,7 +65,10 @@ export const renameProject = defineOperation({
 export const mergeProjects = defineOperation({
   summary: "Make one project part of another. No note is rewritten, and a token for either then sees both.",
   access: "write",
-  input: z.object({ from: keyInput, into: keyInput }),
+  input: z.object({
+    from: keyInput.describe("The project that becomes part of the other."),
+    into: keyInput.describe("The project whose name stays."),
+  }),
   output: projectSchema,
   run: (session, { from, into }) =>
     change(session, async () => {

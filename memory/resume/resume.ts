@@ -8,7 +8,7 @@ import { standingRules } from "../../recall/rules.js";
 import { hitSchema } from "../../recall/search.js";
 import { shown } from "../browse/shown.js";
 import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
-import { keyInput, limitInput, scopeInput, searchFilter } from "../inputs.js";
+import { keyInput, limitInput, maxTokensInput, scopeInput, searchFilter } from "../inputs.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
 import { ownRules } from "../search.js";
@@ -31,7 +31,7 @@ export const resume = defineOperation({
       .max(200_000)
       .optional()
       .describe("For `text`. Default: 4,000, unless `maxTokens` is given."),
-    maxTokens: z.int().min(1).max(50_000).optional(),
+    maxTokens: maxTokensInput,
   }),
   output: z.object({
     text: z

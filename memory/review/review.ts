@@ -49,7 +49,7 @@ const conflictSchema = z.object({
 const decidable = { mayChange: z.boolean().describe("Whether this caller may decide it.") };
 
 const pageInput = z.object({ ...scopeInput.shape, limit: limitInput(50, 500), offset: offsetInput });
-const choiceInput = z.object({ id: keyInput, ...scopeInput.shape });
+const choiceInput = z.object({ id: keyInput.describe("As `review` or `conflicts` lists it."), ...scopeInput.shape });
 
 export const review = defineOperation({
   summary: "List what was nearly promoted, and what a model proposed, strongest first.",
@@ -129,7 +129,7 @@ export const conflicts = defineOperation({
 export const settle = defineOperation({
   summary: "Settle a conflict. The other note's disputed sentence leaves recall; with `both`, neither does.",
   access: "write",
-  input: choiceInput.extend({ keep: z.enum(["newer", "older", "both"]) }),
+  input: choiceInput.extend({ keep: z.enum(["newer", "older", "both"]).describe("Which note is right.") }),
   output: conflictSchema.extend({ run: z.string().describe("What `revert` takes to undo it.") }),
   async run(outer, input) {
     const session = narrowedToWrite(outer, input);

@@ -27,11 +27,11 @@ const MAX_WAITING = 10;
 const POLL_MS = 50;
 
 const waitInput = z.number().min(0).max(50).default(0).describe("Wait up to this long for the run to end.");
-const runInput = z.object({ id: keyInput, ...scopeInput.shape });
+const runInput = z.object({ id: keyInput.describe("The run's id, from `sleep` or `sleeps`."), ...scopeInput.shape });
 
 const sleepInput = z.object({
   ...scopeInput.shape,
-  jobs: z.array(z.enum(JOB_NAMES)).min(1).max(JOB_NAMES.length).default(JOB_NAMES),
+  jobs: z.array(z.enum(JOB_NAMES)).min(1).max(JOB_NAMES.length).default(JOB_NAMES).describe("Which jobs to run."),
   dryRun: z.boolean().default(false).describe("Say what would be done, and change nothing."),
   maxTokens: z.int().min(0).optional().describe("Lowers what a language model may spend on the run."),
   reflect: z.boolean().optional().describe("False: no model looks for insights and procedures."),
@@ -100,7 +100,7 @@ export const sleeps = defineOperation({
   summary: "List the runs that `sleep` started, newest first.",
   access: "read",
   input: z.object({
-    status: z.enum(RUN_STATUSES).optional(),
+    status: z.enum(RUN_STATUSES).optional().describe("Only runs in this state."),
     ...scopeInput.shape,
     limit: limitInput(50, 500),
     offset: offsetInput,

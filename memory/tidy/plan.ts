@@ -9,8 +9,8 @@ const bound = (fallback: number): z.ZodDefault<z.ZodNumber> => z.number().min(0)
 
 export const criteriaInput = z.object({
   staleDays: bound(90).describe("Stale: older than this, and under both `minWorth` and `minImportance`."),
-  minWorth: bound(0.2),
-  minImportance: bound(0.3),
+  minWorth: bound(0.2).describe("Worth runs from 0 to 1, and weighs importance, age, use and feedback."),
+  minImportance: bound(0.3).describe("A memory that states no importance has 0.5."),
   lowValue: bound(0.3).describe("Of low value: never used, and its worth plus half its importance is under this."),
   similarity: z.number().positive().default(0.92).describe("Duplicates: this share of their words is in both."),
   duplicates: z

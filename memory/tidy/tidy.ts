@@ -26,7 +26,7 @@ export const tidy = defineOperation({
   summary: "Find remembered memories that are stale, of low value or duplicates. With `apply`, retire them.",
   access: "write",
   input: z.object({
-    apply: z.boolean().default(false),
+    apply: z.boolean().default(false).describe("Retire what is found. `untidy` brings one back."),
     ...criteriaInput.shape,
     audit: z.boolean().default(true).describe("Journal suggestions too. What is applied always is."),
     limit: limitInput(1000, 5000).describe("It looks at this many of the newest."),

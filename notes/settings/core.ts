@@ -34,7 +34,12 @@ export const coreSettings = {
     })
     .prefault({}),
   ports: z
-    .strictObject({ metadata: port(8490), fulltext: port(8491), semantic: port(8181), memory: port(8492) })
+    .strictObject({
+      metadata: port(8490).describe("The metadata index's MCP server."),
+      fulltext: port(8491).describe("The full-text index's MCP server."),
+      semantic: port(8181).describe("The semantic index's MCP server."),
+      memory: port(8492).describe("The HTTP API, the memory's MCP server and the dashboard."),
+    })
     .prefault({}),
   scan: z
     .strictObject({
@@ -62,24 +67,27 @@ export const coreSettings = {
         .positive()
         .default(3)
         .describe("How long a search waits for a node before FTS5 answers."),
-      shards: z.int().min(1).default(1),
+      shards: z.int().min(1).default(1).describe("Primary shards of a new index."),
       replicas: z.int().min(0).optional().describe("Default: one where the cluster has a second node."),
       username: z.string().optional().describe("For basic authentication."),
       password: z.string().optional().describe("Default: the variable STILLROOM_OPENSEARCH_PASSWORD."),
       caFile: z.string().optional().describe("A PEM file of certificates to trust."),
       aws: z
-        .strictObject({ region: z.string(), service: z.enum(["es", "aoss"]).default("es") })
+        .strictObject({
+          region: z.string().describe("Such as `eu-west-1`."),
+          service: z.enum(["es", "aoss"]).default("es").describe("`aoss` for OpenSearch Serverless."),
+        })
         .optional()
         .describe("Sign requests with SigV4, using the AWS_* variables."),
     })
     .prefault({}),
   schedule: z
     .strictObject({
-      digest: cron("*/15 * * * *"),
-      promote: cron("*/5 * * * *"),
-      distil: cron("0 7 * * 1"),
-      expire: cron("0 3 * * *"),
-      archive: cron("30 2 * * *"),
+      digest: cron("*/15 * * * *").describe("Turns transcripts into digests."),
+      promote: cron("*/5 * * * *").describe("Turns what will still matter into working notes."),
+      distil: cron("0 7 * * 1").describe("Gathers working notes into distilled pages."),
+      expire: cron("0 3 * * *").describe("Moves expired notes out of recall."),
+      archive: cron("30 2 * * *").describe("Copies every new version to the archive."),
     })
     .prefault({})
     .describe("A cron expression in local time for each job, or `false` for never."),

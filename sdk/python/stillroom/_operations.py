@@ -57,6 +57,13 @@ class Operations(Base[R, T]):
         """What an agent should be told unasked at one moment of its session. Hooks call this."""
         return self._call("moment", locals())
 
+    def recalled(
+        self, *, session_id: str | None = None, limit: int | None = None, counts: bool | None = None,
+        **scope: Unpack[Scope],
+    ) -> R:
+        """Show what hooks gave the latest sessions, or one of them, and why."""
+        return self._call("recalled", locals())
+
     def feedback(
         self, value: Literal["up", "down", "used"], *, id: str | None = None, external_id: str | None = None,
         **scope: Unpack[Scope],

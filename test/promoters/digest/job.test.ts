@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync,
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test, vi } from "vitest";
-import { withoutLines } from "../../../indexers/metadata/record.js";
+import { withoutMuted } from "../../../notes/muting.js";
 import { appendJournal } from "../../../notes/journal.js";
 import { LIMITS } from "../../../notes/limits.js";
 import { fingerprint } from "../../../notes/text.js";
@@ -105,14 +105,14 @@ test("what was forgotten in a digest stays so when the digest is written again",
   await run(home);
   const rule = "- User: Always fire the kiln on Tuesdays.";
   const lines = [fingerprint(rule), ...linesRepeating(readDigests(home)[0].text, [fingerprint(rule)], "")];
-  expect(withoutLines(readDigests(home)[0].text, lines)).not.toContain("Tuesdays");
+  expect(withoutMuted(readDigests(home)[0].text, lines)).not.toContain("Tuesdays");
   await appendJournal(home.settings.paths, [{ event: "mute", actor: "owner", note: "claude-code-one", lines }]);
 
   session.user("Now order more clay, please.").save(home);
   await run(home);
   const [{ text, title }] = readDigests(home);
   expect([title, text.includes(rule)]).toEqual(["Now order more clay, please", true]);
-  expect(withoutLines(text, lines)).not.toContain("Tuesdays");
+  expect(withoutMuted(text, lines)).not.toContain("Tuesdays");
 });
 
 test("a purged digest does not come back when the ledger is lost", async () => {

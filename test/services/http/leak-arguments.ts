@@ -70,6 +70,7 @@ export function moreRequests(stranger: { project: string; digestKey: string }): 
     findProject: [{ name: project.toUpperCase() }],
     nameProject: [{ name: "mine", key: digestKey }],
     receiveDigest: [{ digest: { ...DIGEST, sessionId: "theirs" }, machine: "mine" }],
+    dialogue: [{ id: "codex-theirs" }],
     procedures: [{}],
     insights: [{}],
     entities: [{}],

@@ -99,7 +99,8 @@ async function plantStranger({ as, call, home, indexes }: Memory, ceiling: Scope
   await archive(home.settings, makeRun());
   rmSync(deleted.path);
   await archive(home.settings, makeRun());
-  const digest = { ...DIGEST, title: project, sessionId: "theirs", project, projectKey: digestKey };
+  const statements = [{ ...DIGEST.statements[0], text: `What is left to do in ${project}?` }];
+  const digest = { ...DIGEST, statements, title: project, sessionId: "theirs", project, projectKey: digestKey };
   const { id } = await call("receiveDigest", { digest, machine: "theirs" });
   await indexes.refresh();
   return { things, digestId: id, marks: [project, run, deleted.id, ...Object.values(things)] };
