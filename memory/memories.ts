@@ -3,7 +3,7 @@ import { narrowed } from "../access/caller.js";
 import { type Condition, type Filter, facet, scopePart } from "../indexers/filter.js";
 import { STATUSES, withStatus } from "../indexers/liveness.js";
 import { SCOPE_KEYS } from "../notes/scope.js";
-import { orderInput, filterInput, keyInput, limitInput, periodInput, searchFilter } from "./inputs.js";
+import { filterInput, keyInput, limitInput, orderInput, periodInput, searchFilter } from "./inputs.js";
 import { pageIn } from "./lookup.js";
 import { addressInput, MAX_BATCH, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { defineOperation } from "./operation.js";

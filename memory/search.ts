@@ -9,7 +9,16 @@ import { contextResultSchema, context as packContext } from "../recall/context.j
 import { search as findHits, hitSchema, type SearchResult, searchResultSchema } from "../recall/search.js";
 import { recordUse } from "./feedback.js";
 import { recordGap } from "./health/gaps.js";
-import { maxTokensInput, filterInput, limitInput, nameInput, periodInput, queryInput, searchFilter, withinPeriod } from "./inputs.js";
+import {
+  filterInput,
+  limitInput,
+  maxTokensInput,
+  nameInput,
+  periodInput,
+  queryInput,
+  searchFilter,
+  withinPeriod,
+} from "./inputs.js";
 import { isVisible, memoriesOf, memorySchema } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { projectNotices } from "./projects/find.js";

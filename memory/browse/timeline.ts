@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { shorten } from "../../notes/text.js";
-import { orderInput, filterInput, limitInput, offsetInput, periodInput, searchFilter } from "../inputs.js";
+import { filterInput, limitInput, offsetInput, orderInput, periodInput, searchFilter } from "../inputs.js";
 import { pageIn } from "../lookup.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";

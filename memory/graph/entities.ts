@@ -39,7 +39,11 @@ export const entities = defineOperation({
 export const mentions = defineOperation({
   summary: "List the notes that name an entity, newest first.",
   access: "read",
-  input: z.object({ entity: entityInput.describe("Its name, or an alias."), ...scopeInput.shape, limit: limitInput(50, 1000) }),
+  input: z.object({
+    entity: entityInput.describe("Its name, or an alias."),
+    ...scopeInput.shape,
+    limit: limitInput(50, 1000),
+  }),
   output: z.object({ notes: z.array(labelSchema), total: z.int() }),
   run(session, input) {
     const graph = graphFor(narrowed(session, input));

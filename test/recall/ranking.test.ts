@@ -107,7 +107,11 @@ test("a distilled page hides no source whose line it does not show, or that says
     "listener.md": "The proxy port is 8080.",
     "service.md": "The proxy runs as a service. Its unit file also opens the firewall for that port.",
     "restart.md": "The proxy is restarted on Sundays.",
-    "distilled/page.md": dated("2026-02-01", `# Proxy port\n\n${lines.join("\n")}`, "promoted_from: [memory/listener.md]"),
+    "distilled/page.md": dated(
+      "2026-02-01",
+      `# Proxy port\n\n${lines.join("\n")}`,
+      "promoted_from: [memory/listener.md]",
+    ),
   });
   const [first, ...rest] = (await search(indexes, "proxy port", { mode: "keyword" })).hits;
   expect(first.title).toBe("Proxy port");

@@ -2,9 +2,9 @@ import { appendFileSync, existsSync, readFileSync, rmSync, statSync, utimesSync,
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test, vi } from "vitest";
-import { withoutMuted } from "../../../notes/muting.js";
 import { appendJournal } from "../../../notes/journal.js";
 import { LIMITS } from "../../../notes/limits.js";
+import { withoutMuted } from "../../../notes/muting.js";
 import { fingerprint } from "../../../notes/text.js";
 import { digest, digestFile } from "../../../promoters/digest/job.js";
 import { linesRepeating } from "../../../promoters/digest/repeats.js";
