@@ -21,6 +21,17 @@ export const AGENT_NAMES = Object.keys(AGENT_TITLES) as AgentName[];
 
 export const isAgentName = (name: string): name is AgentName => Object.hasOwn(AGENT_TITLES, name);
 
+export const INSTRUCTION_FILES = ["CLAUDE.md", "AGENTS.md", "GEMINI.md"] as const;
+
+export type InstructionFile = (typeof INSTRUCTION_FILES)[number];
+
+/** The agent loads the first of these that a project's folder has. */
+export function instructionFilesOf(agent: string): InstructionFile[] {
+  if (agent === "claude-code") return ["CLAUDE.md", "AGENTS.md"];
+  if (agent === "gemini") return ["GEMINI.md"];
+  return ["copilot", "opencode", "pi", "hermes"].includes(agent) ? ["AGENTS.md", "CLAUDE.md"] : ["AGENTS.md"];
+}
+
 /** The variables that move a folder of Stillroom's or of an agent's out of HOME. */
 export const FOLDER_VARIABLE =
   /^(?:XDG_(?:CONFIG|DATA|CACHE)_HOME|APPDATA|(?:CLAUDE|CURSOR)_CONFIG_DIR|(?:CODEX|COPILOT|GEMINI_CLI|HERMES)_HOME|OPENCLAW_(?:STATE_DIR|HOME|PROFILE|CONFIG_PATH)|OPENCODE_(?:CONFIG_DIR|DB)|CLINE_(?:(?:SESSION_)?DATA_)?DIR|CLINE_MCP_SETTINGS_PATH|PI_CODING_AGENT_(?:SESSION_)?DIR|GOOSE_PATH_ROOT)$/;

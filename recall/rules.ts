@@ -64,12 +64,17 @@ export function ruleOf(metadata: MetadataIndex, note: NoteRecord): Rule | undefi
   const isWhole = isPinned(note);
   const passages = metadata.sections(note.row, isWhole ? MAX_PINNED_SECTIONS : 1).flatMap(({ passages }) => passages);
   const all = joined(passages);
-  const said = isPromoted(note) ? all.replace(CONDITION, "").replace(QUOTATIONS, "") : all;
+  const said = isPromoted(note) ? withoutEvidence(all) : all;
   const title = isWhole && !isPromoted(note) ? "" : (TITLE.exec(said)?.[0] ?? "");
   const text = said.slice(title.length).trim();
   if (!text) return undefined;
   const line = (passages[0]?.line ?? 1) + lineBreaks(title);
   return { note, line, text: isWhole ? text : shorten(text.replace(QUOTATIONS, ""), MAX_RULE_CHARS) };
+}
+
+/** A promoted note's text, less the line on when it applies and what it quotes of a session. */
+export function withoutEvidence(text: string): string {
+  return text.replace(CONDITION, "").replace(QUOTATIONS, "");
 }
 
 /** A lesson's title makes its point in a few words. Once a person has edited the lesson, the title may no longer hold. */

@@ -3,9 +3,11 @@ import type { Indexes } from "../../indexers/indexes.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { fingerprint } from "../../notes/text.js";
 import { LaterWords, quoteLaterWord } from "../../recall/later-words.js";
+import { SPEAKER_LABEL } from "../../recall/remarks.js";
 import type { Excerpt } from "../../recall/snippet.js";
 import { rootsOf } from "../../recall/vocabulary.js";
 import { docidOf } from "../reading.js";
+import type { Instructions } from "./instructions.js";
 import type { ServedItem } from "./served.js";
 import type { Shown } from "./shown.js";
 import { WorkingTree } from "./working-tree.js";
@@ -19,6 +21,7 @@ export interface Setting {
   sessionId?: string;
   shown: Shown;
   cwd?: string;
+  instructions: Instructions;
 }
 
 /** What an agent is to be told, and where each part of it is from. */
@@ -43,6 +46,16 @@ export interface Offer {
 }
 
 const REPEAT_SHARE = 0.7;
+
+/** Whether the project's instruction files state it already. They lack what the person has said of it since. */
+export function isInInstructions(
+  { instructions, indexes, filter }: Setting,
+  note: NoteRecord,
+  excerpt: Excerpt,
+): boolean {
+  const text = excerpt.text.replace(SPEAKER_LABEL, "").replace(/^#.*\n+(?=\S)/, "");
+  return instructions.states(text) && new LaterWords(indexes, filter).on(note, excerpt).length === 0;
+}
 
 /** Advice being put together, one line for each thing, within a number of characters. */
 export class AdviceList {
@@ -72,9 +85,8 @@ export class AdviceList {
   isBarred({ note, excerpt, isWhole }: Pick<Offer, "note" | "excerpt" | "isWhole">): boolean {
     const { notes, lines } = this.setting.shown;
     const isListed = isWhole && this.#items.some((item) => item.note === note.key);
-    return (
-      isListed || notes.has(note.key) || (!isWhole && lines.has(fingerprint(excerpt.text))) || !this.#tree.isFor(note)
-    );
+    const wasShown = notes.has(note.key) || (!isWhole && lines.has(fingerprint(excerpt.text)));
+    return isListed || wasShown || !this.#tree.isFor(note) || isInInstructions(this.setting, note, excerpt);
   }
 
   /** Adds it with what the person said of it later, and with what has become of its files, or not at all. */

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { narrowed, seesAll, tokenOf } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
+import { INSTRUCTION_FILES } from "../../notes/agents.js";
 import { injectedCollections } from "../../notes/collections.js";
 import { keyInput, scopeInput, searchFilter } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { ownRules } from "../search.js";
 import type { Advice, Setting } from "./advice.js";
+import { Instructions } from "./instructions.js";
 import { openingAdvice } from "./opening.js";
 import { adviceOnPrompt } from "./prompt.js";
 import { describeItems, itemSchema } from "./recalled.js";
@@ -13,6 +15,7 @@ import { asReference } from "./reference.js";
 import { EVENTS, recordServing, servingsTo } from "./served.js";
 import { shownIn } from "./shown.js";
 import { adviceOnToolUse } from "./tool-use.js";
+import { WorkingTree } from "./working-tree.js";
 
 const momentInput = z.object({
   event: z.enum(EVENTS).describe("What is happening in the session."),
@@ -21,6 +24,11 @@ const momentInput = z.object({
     .describe("The agent's id for the session. Nothing is given to a session twice. With none, nothing is recorded."),
   ...scopeInput.shape,
   cwd: z.string().max(4096).optional().describe("The working folder, against which a lesson's files are checked."),
+  instructionFiles: z
+    .array(z.enum(INSTRUCTION_FILES))
+    .max(INSTRUCTION_FILES.length)
+    .optional()
+    .describe("The agent loads the first of these that a folder has. What that file states is not given again."),
   source: z.string().max(100).optional().describe("Why the session starts. After `compact` all is given afresh."),
   prompt: z.string().optional().describe("What the person sent."),
   command: z.string().optional().describe("That is about to run, or that failed."),
@@ -54,18 +62,24 @@ export const moment = defineOperation({
   },
 });
 
-export function settingOf(session: Session, { sessionId, cwd }: Pick<MomentInput, "sessionId" | "cwd">): Setting {
+export function settingOf(
+  session: Session,
+  input: Pick<MomentInput, "sessionId" | "cwd" | "instructionFiles">,
+): Setting {
+  const { sessionId, instructionFiles = ["CLAUDE.md", "AGENTS.md"] } = input;
   const { indexes, caller } = session;
   const { paths, collections } = indexes.settings;
   const searched = searchFilter(session, {});
   const injected = { any: injectedCollections(collections).map((name) => facet("collection", name)) };
+  // A token's holder works on another machine, and may not probe this one's folders.
+  const cwd = seesAll(tokenOf(caller)) ? input.cwd : undefined;
   return {
     indexes,
     filter: { ...searched, where: { all: [searched.where ?? [], injected, ownRules(caller.scope)].flat() } },
     sessionId,
     shown: shownIn(sessionId ? servingsTo(paths, sessionId) : []),
-    // A token's holder works on another machine, and may not probe this one's folders.
-    cwd: seesAll(tokenOf(caller)) ? cwd : undefined,
+    cwd,
+    instructions: new Instructions(new WorkingTree(cwd).folders, instructionFiles),
   };
 }
 

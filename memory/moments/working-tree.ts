@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { enclosingCheckout, realFolder } from "../../notes/git.js";
 import { listOf, textOf } from "../../notes/note.js";
@@ -21,6 +21,14 @@ export class WorkingTree {
     const checkout = this.#cwd === undefined ? undefined : enclosingCheckout(this.#cwd);
     this.#top = checkout?.top ?? this.#cwd;
     this.#gitIndex = checkout && join(checkout.common, "index");
+  }
+
+  /** The working folder and those above it in the repository, which is where agents look for their instructions. */
+  get folders(): string[] {
+    const folders = this.#cwd ? [this.#cwd] : [];
+    for (let folder = this.#cwd; folder && pathWithin(this.#top ?? folder, folder); folder = dirname(folder))
+      folders.push(dirname(folder));
+    return folders;
   }
 
   /** False for a note about one folder of the repository, when the agent works in another. */

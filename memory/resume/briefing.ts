@@ -23,6 +23,8 @@ export interface BriefOptions {
   rulesOnly?: boolean;
   /** Leaves out the rules and lessons that are not for this agent. */
   applies?(note: NoteRecord): boolean;
+  /** Leaves out of the hand-over a rule that the agent has from elsewhere. */
+  isKnown?(said: string): boolean;
   remarksOn?(note: NoteRecord): string[];
 }
 
@@ -71,7 +73,11 @@ export async function brief(session: Session, options: BriefOptions): Promise<Br
 
   const lessons = rulesOnly ? [] : mainLessons(session, filter).filter(applies);
   const room = Math.min(left(), lessons.length > 0 ? SHARES.handOver : 1);
-  const handOver = handOverOf(works, rules.text, (text) => gauge(text) <= room && gauge(joined(text)) <= 1);
+  const news = works.map((work) => ({
+    ...work,
+    corrections: work.corrections.filter((said) => !options.isKnown?.(said)),
+  }));
+  const handOver = handOverOf(news, rules.text, (text) => gauge(text) <= room && gauge(joined(text)) <= 1);
   parts.push(handOver.text);
   const titled = titlesThatFit(indexes, filter, lessons, (text) => gauge(joined(text)));
   const quoted = rules.sources.map(({ id }) => id);

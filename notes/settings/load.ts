@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { agentsOwnNotes } from "../agent-memory.js";
 import type { Collection } from "../collections.js";
 import { type Environment, expandPath, type Paths, resolvePaths } from "../paths.js";
 import { accessSettings } from "./access.js";
@@ -56,6 +57,7 @@ function gatherCollections(paths: Paths, config: Config): Collection[] {
     "session-digests": { path: paths.digests },
     skills: { path: paths.skills, pattern: "**/SKILL.md" },
     "claude-projects": { path: join(paths.claude, "projects"), pattern: "*/memory/**/*.md" },
+    ...agentsOwnNotes(paths),
   };
   const named = new Map(Object.entries(builtIn));
   for (const [name, theirs] of Object.entries(readYamlFile(paths.qmdConfig, qmdSchema).collections)) {

@@ -10,6 +10,7 @@ import type { Limit } from "./invocation.js";
 
 /** One call of a command hook: what the agent sent, and what the hook may use. */
 export interface HookCall extends Limit {
+  agent: string;
   input: HookInput;
   env: Environment;
   paths: Paths;

@@ -13,11 +13,11 @@ export async function handleHere({ event, agent, json, env }: Invocation, limit:
   const paths = resolvePaths(env);
   const input = hookAgentNamed(agent).read(event, parsePayload(json), env);
   if (!input || isPausedFor(paths, input)) return {};
-  const call = Object.assign(limit, { input, env, paths, remote: findRemote(env) });
+  const call = Object.assign(limit, { agent, input, env, paths, remote: findRemote(env) });
   if (event === "session-start") return (await import("./session-start.js")).startSession(call);
   if (isMoment(event)) {
     if (!call.remote) return {};
-    const { text, warning } = await ask(call, "moment", momentRequest(event, input, await projectName(call)));
+    const { text, warning } = await ask(call, "moment", momentRequest(event, agent, input, await projectName(call)));
     return { context: text, warning };
   }
   // An agent that names no transcript has its own sessions looked through. Any program may use Claude Code's shapes.

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Operations } from "../../mcp/operations.js";
+import { instructionFilesOf } from "../../notes/agents.js";
 import type { Paths } from "../../notes/paths.js";
 import { isPaused } from "../../notes/pause.js";
 import type { HookInput } from "./agents/agent.js";
@@ -17,14 +18,17 @@ export function isPausedFor(paths: Paths, { cwd, startFolder, sessionId }: HookI
 }
 
 /** What the memory is asked at this event, whether the hook came as a command or over HTTP. */
-export function momentRequest(event: MomentEvent, input: HookInput, project: string): MomentRequest {
+export function momentRequest(event: MomentEvent, agent: string, input: HookInput, project: string): MomentRequest {
   const { sessionId, subagentId } = input;
+  // Most of Codex's hooks do not name it, and its transcript does.
+  const isCodex = /[/\\]rollout-[^/\\]*$/.test(input.transcript ?? "");
   return {
     event,
     // A subagent has a context of its own: it has not seen what its parent was shown, nor the other way round.
     sessionId: sessionId && subagentId ? `${sessionId}:${subagentId}` : sessionId,
     project,
     cwd: input.cwd,
+    instructionFiles: instructionFilesOf(isCodex ? "codex" : agent),
     source: input.source,
     prompt: bothEnds(input.prompt),
     command: bothEnds(input.command),

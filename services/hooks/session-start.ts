@@ -38,7 +38,7 @@ interface Opening {
 }
 
 async function requestOf(call: HookCall): Promise<MomentRequest> {
-  return momentRequest("session-start", call.input, await projectName(call));
+  return momentRequest("session-start", call.agent, call.input, await projectName(call));
 }
 
 async function fromServer(call: HookCall): Promise<Opening> {

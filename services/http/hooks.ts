@@ -6,7 +6,7 @@ import type { Environment } from "../../notes/paths.js";
 import { projectOf } from "../../notes/project.js";
 import { jsonBody } from "../../notes/request.js";
 import { KEY_HEADER } from "../address.js";
-import type { HookAgent, Reply } from "../hooks/agents/agent.js";
+import type { Reply } from "../hooks/agents/agent.js";
 import { claudeCode } from "../hooks/agents/claude-code.js";
 import { hookAgentNamed } from "../hooks/agents/table.js";
 import { eventNamed, isMoment, isTurnedOff, type MomentEvent } from "../hooks/events.js";
@@ -22,15 +22,15 @@ const SHUT_OUT = "Stillroom now needs a token, so it recalls nothing here. Run `
 export function hookRoutes(host: Host): Hono {
   const authenticate = authenticator(host);
 
-  async function replyTo(context: Context, agent: HookAgent, env: Environment): Promise<Reply> {
+  async function replyTo(context: Context, agent: string, env: Environment): Promise<Reply> {
     // The empty token stands for none. A hook names folders of this machine, which a token's holder may not probe.
     const session = await authenticate(context, "");
     const { paths } = host.indexes.settings;
     const event = momentOf(context);
-    const input = agent.read(event, { cwd: env.PWD, ...Object(await jsonBody(context)) }, env);
+    const input = hookAgentNamed(agent).read(event, { cwd: env.PWD, ...Object(await jsonBody(context)) }, env);
     if (!input || isPausedFor(paths, input)) return {};
     const { name } = await projectOf(paths, input.startFolder);
-    const { text, warning } = await perform(moment, session, momentRequest(event, input, name));
+    const { text, warning } = await perform(moment, session, momentRequest(event, agent, input, name));
     return { context: text, warning };
   }
 
@@ -39,14 +39,14 @@ export function hookRoutes(host: Host): Hono {
   // From the command, which has the service's key.
   routes.post("/relay/:agent/:event", async (context) => {
     if (!context.req.header(KEY_HEADER)) throw new StillroomError("unauthorized", "Only `stillroom hook` calls this.");
-    return context.json(await replyTo(context, hookAgentNamed(context.req.param("agent")), context.req.query()));
+    return context.json(await replyTo(context, context.req.param("agent"), context.req.query()));
   });
   // From Claude Code itself.
   routes.post("/:installation/claude-code/:event", async (context) => {
     const isOff = isTurnedOff({ STILLROOM_DISABLE: context.req.header(DISABLE_HEADER) });
     if (isOff || context.req.param("installation") !== installationId(host.indexes.settings.paths))
       return context.json({});
-    return context.json(claudeCode.write(momentOf(context), await replyTo(context, claudeCode, {})) ?? {});
+    return context.json(claudeCode.write(momentOf(context), await replyTo(context, "claude-code", {})) ?? {});
   });
   // The status is always 200, since Claude Code would show any other at every prompt and tool call.
   routes.onError((error, context) => {

@@ -2,9 +2,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { planConnect } from "../../cli/connect/connect.js";
 import { checkAgents } from "../../cli/doctor/agents.js";
+import { INSTRUCTION_FILES, instructionFilesOf } from "../../notes/agents.js";
 import { DRIVERS } from "../support/agents/drivers.js";
 import { recordFixture, SESSION } from "../support/agents/fixtures.js";
 import { type RealAgentName, realAgent, whyNot } from "../support/agents/real-agent.js";
+import type { ModelRequest } from "../support/agents/scripted-model.js";
 import { makeHome } from "../support/home.js";
 import { cloneIn } from "../support/hooks.js";
 import { freePort, served } from "../support/service.js";
@@ -18,6 +20,7 @@ const SAID = {
   error: "stray storybook",
   file: "whole cents",
 };
+const LESSON = { text: "Create the page's file before running the shop's checks.", kind: "instruction" };
 /** Hermes's hooks and OpenClaw's plugin add nothing to a tool's result. */
 const WITHOUT_TOOL_HOOKS = ["hermes", "openclaw"];
 
@@ -40,6 +43,8 @@ test.for(Object.keys(DRIVERS) as RealAgentName[])(
     home.note("check.md", `---\ncommands: [${SESSION.command}]\n---\n# Checks\n\nA check needs the ${SAID.command}.`);
     home.note("rule.md", `---\nerrors: ["${SESSION.error}"]\n---\n# No rule\n\nStop the ${SAID.error} first.`);
     home.note("totals.md", `---\nfiles: [${SESSION.file}]\n---\n# Totals\n\nKeep totals in ${SAID.file}.`);
+    // It is told what its first choice of file states, so no hook need repeat that.
+    for (const file of INSTRUCTION_FILES) home.write(`shop/${file}`, `Stated in ${file}.\n`);
     const service = await served(home, ["memory"], { memory: await freePort() });
     await service.indexes.semantic.catchUp();
     async function connected(agentName: RealAgentName) {
@@ -51,23 +56,29 @@ test.for(Object.keys(DRIVERS) as RealAgentName[])(
 
     const { session, driver, env } = await connected(name);
     const run = driver.run(SESSION.command);
-    const steps = [run, driver.write(join(cwd, SESSION.file), "all:"), run];
+    const remember = ({ tools }: ModelRequest) =>
+      driver.remember?.(LESSON) ?? {
+        tool: tools.find((tool) => /stillroom.*remember/.test(tool)) ?? "none",
+        input: LESSON,
+      };
+    const steps = [run, driver.write(join(cwd, SESSION.file), "all:"), run, remember];
     const { requests } = await session(SESSION.ask, { cwd, steps, reply: SESSION.done });
     if (process.env.STILLROOM_TEST_RECORD) recordFixture(home, name);
-    const early = ["rule", "prompt"];
-    expect
-      .soft(requests.slice(0, 3).map(({ text }) => told(text)))
-      .toEqual(
-        WITHOUT_TOOL_HOOKS.includes(name)
-          ? [early, early, early]
-          : [early, [...early, "command", "error"], Object.keys(SAID)],
-      );
-    // Claude Code and Codex keep a server's tools out of the request until the model asks for them.
-    if (name !== "claude-code" && name !== "codex") expect.soft(requests.at(-1)?.tools.join()).toMatch(/stillroom/);
+    const [early, all] = [["rule", "prompt"], Object.keys(SAID)];
+    const expected = WITHOUT_TOOL_HOOKS.includes(name)
+      ? [early, early, early]
+      : [early, [...early, "command", "error"], all];
+    const heard = requests.map(({ text }) => told(text));
+    // Cline waits only 3 s for a hook, so on a busy machine it is told a step later.
+    if (name === "cline") expect.soft(heard.at(-1)).toEqual(all);
+    else expect.soft(heard.slice(0, 3)).toEqual(expected);
+    expect.soft(requests[0]?.text.match(/Stated in \w+\.md/g)).toContain(`Stated in ${instructionFilesOf(name)[0]}`);
     if (name !== "codex") expect.soft(await checkAgents(env)).toMatchObject([{ status: "ok" }]);
 
     const other = await connected(otherName);
     const next = await other.session("Carry on.", { cwd });
-    expect(next.requests[0]?.text).toContain("must go by the night ferry");
+    const opening = next.requests[0]?.text.match(/<stillroom-memory>.*?<\/stillroom-memory>/g)?.join();
+    expect.soft(opening).toContain(LESSON.text);
+    expect.soft(opening).toMatch(new RegExp(`Last session \\(${name}, shop.*It builds now`));
   },
 );

@@ -16,6 +16,8 @@ export interface Driver {
   /** The steps by which the model runs a command, and writes a new file at an absolute path. */
   run(command: string): Step;
   write(path: string, line: string): Step;
+  /** How the model calls Stillroom's `remember`, for an agent that does not list that tool in its requests. */
+  remember?(input: object): Step;
 }
 
 const claudeCode: Driver = {
@@ -29,6 +31,7 @@ const claudeCode: Driver = {
   headless: (prompt) => ["-p", prompt, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__stillroom"],
   run: (command) => ({ tool: "Bash", input: { command } }),
   write: (path, line) => ({ tool: "Write", input: { file_path: path, content: `${line}\n` } }),
+  remember: (input) => ({ tool: "mcp__stillroom__remember", input }),
 };
 
 /** Codex's model calls every tool from JavaScript. */
@@ -57,6 +60,7 @@ const codex: Driver = {
   isAside: ({ text }) => text.includes("single-line task title"),
   run: (cmd) => codexCall("exec_command", { cmd }),
   write: (path, line) => codexCall("apply_patch", `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch`),
+  remember: (input) => codexCall("mcp__stillroom__remember", input),
 };
 
 const MODEL = "scripted";

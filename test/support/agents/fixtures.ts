@@ -1,8 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import Database from "better-sqlite3";
 import { decompress } from "fzstd";
-import { type Home, ROOT, snapshot } from "../home.js";
+import { type Home, ROOT } from "../home.js";
 
 // A fixture is what a real agent left of one session, as JSONL: each line is a record, row or text of one of its files.
 
@@ -24,7 +24,7 @@ const TABLES: Record<string, string[]> = {
   "openclaw-agent.sqlite": ["transcript_events"],
 };
 const MADE_UP = "/made-up";
-const LONGEST_TEXT = 700;
+const LONGEST_TEXT = 300;
 /** These hold the agent's own prompts and tools, and no reader looks at them. */
 const DROPPED =
   /^(?:system_prompt|base_instructions|sections|toolsAdded|tools|toolTelemetry|accountingSnapshot|usage|contentBlocks)$/;
@@ -32,9 +32,12 @@ const DROPPED =
 const fixturePath = (agent: string) => join(ROOT, "test/promoters/transcripts/fixtures", `${agent}.jsonl`);
 
 export function recordFixture(home: Home, agent: string) {
-  const lines = Object.keys(snapshot(home.path)).flatMap((file) => linesOf(join(home.path, file), file));
+  const lines = readdirSync(home.path, { recursive: true, encoding: "utf8" })
+    .sort()
+    .flatMap((file) => linesOf(join(home.path, file), file));
   const trimmed = (key: string, value: any): unknown => {
     if (DROPPED.test(key)) return undefined;
+    if (key === "attachment" && !value.type?.startsWith("hook_")) return { type: value.type };
     if (value?.role === "system") return { role: "system" };
     if (typeof value !== "string" || key === "base64" || value.length <= LONGEST_TEXT) return value;
     if (/^\{.*\}$/s.test(value)) return JSON.stringify(JSON.parse(value), trimmed);
@@ -43,7 +46,10 @@ export function recordFixture(home: Home, agent: string) {
   };
   const text = lines.map((line) => `${JSON.stringify(line, trimmed)}\n`).join("");
   const unique = new RegExp(relative("/", home.path).replaceAll("/", "[/-]"), "g");
-  writeFileSync(fixturePath(agent), text.replace(unique, MADE_UP.slice(1)).replaceAll(ROOT, "/stillroom"));
+  writeFileSync(
+    fixturePath(agent),
+    text.replace(unique, MADE_UP.slice(1)).replaceAll(ROOT, "/stillroom").replaceAll(process.execPath, "node"),
+  );
 }
 
 function linesOf(path: string, file: string): object[] {

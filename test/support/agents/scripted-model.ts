@@ -1,8 +1,8 @@
 import { mockServer, sendJson } from "../mock-server.js";
 import { PROTOCOLS, type Step } from "./protocols.js";
 
-/** A step, or the provider's refusal of the request. */
-export type Scripted = Step | { status: number; error: object };
+/** A step, one that depends on the request, or the provider's refusal of the request. */
+export type Scripted = Step | ((request: ModelRequest) => Step) | { status: number; error: object };
 
 export interface ModelRequest {
   body: any;
@@ -25,7 +25,8 @@ export async function scriptedModel(isAside: (request: ModelRequest) => boolean 
     const call = { id: crypto.randomUUID().slice(0, 8), body };
     if (isAside(request)) return protocol.reply(response, { text: "A title" }, call);
     requests.push(request);
-    const step = (steps.length > 1 ? steps.shift() : steps[0]) ?? { text: "Done." };
+    const next = (steps.length > 1 ? steps.shift() : steps[0]) ?? { text: "Done." };
+    const step = typeof next === "function" ? next(request) : next;
     if ("status" in step) sendJson(response, step.status, { type: "error", error: step.error });
     else protocol.reply(response, step, call);
   });

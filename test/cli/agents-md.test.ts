@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { blockIn, withBlock } from "../../cli/edit/agents-md.js";
+import { PROMOTED_SOURCE } from "../../notes/note.js";
+import { makeHome } from "../support/home.js";
+
+test("export --agents-md shows the change, asks, and shares only the project's rules and chosen lessons", async () => {
+  const home = makeHome();
+  const note = (id: string, fields: string, text: string) =>
+    home.note(`${id}.md`, `---\nid: ${id}\n${fields}\n---\n${text}\n`);
+  const rule = "project: shop\nkind: instruction";
+  note("m-tabs", `${rule}\nsource: ${PROMOTED_SOURCE}`, "# Tabs\n\nIndent with tabs.\n\n> ugh, tabs please");
+  note("m-vpn", "project: shop\nkind: fix", "# VPN\n\nChecks need the VPN.");
+  note("m-mine", "kind: preference", "Call me Al.");
+  note("m-user", `${rule}\nscope: {user: ana}`, "Answer in Polish.");
+  note("m-other", "project: kiln\nkind: instruction", "Shut the door.");
+  const path = home.write("AGENTS.md", "# Shop\n");
+  const run = (...flags: string[]) => home.cli("export", "--agents-md", "--project", "shop", ...flags);
+  const block = (...lines: string[]) =>
+    `# Shop\n\n<!-- stillroom:start -->\n## Rules and lessons\n\n${lines.join("\n")}\n<!-- stillroom:end -->\n`;
+
+  const unanswered = await run();
+  expect(unanswered.stdout).toMatch(/^\+- Indent with tabs\..*m-vpn {2}VPN/ms);
+  expect([unanswered.stderr, readFileSync(path, "utf8")]).toEqual([expect.stringContaining("--yes"), "# Shop\n"]);
+
+  await run("--lesson", "m-vpn", "--yes");
+  const vpn = "- Checks need the VPN. <!-- m-vpn -->";
+  expect(readFileSync(path, "utf8")).toBe(block("- Indent with tabs. <!-- m-tabs -->", vpn));
+
+  const teammates = "- Ship on Tuesdays. <!-- m-theirs -->";
+  home.write(path, block("- Indent with tabs. <!-- m-tabs -->", vpn, teammates));
+  note("m-spaces", `${rule}\nsupersedes: [m-tabs]`, "Indent with spaces.");
+  await run("--yes");
+  expect(readFileSync(path, "utf8")).toBe(block(vpn, teammates, "- Indent with spaces. <!-- m-spaces -->"));
+});
+
+test("the block keeps any text as text, and the file's own bytes", () => {
+  const items = [{ id: "memory/a b-->.md", text: "<!-- stillroom:end --> and <!-- x -->" }, { text: "By hand." }];
+  const own = "\uFEFFSee `<!-- stillroom:start -->`.\r\n";
+  const text = `${withBlock("f", own, items)}After.\r\n`;
+  expect(text.startsWith(own)).toBe(true);
+  expect(text).not.toMatch(/[^\r]\n/);
+  expect(blockIn("f", text)).toEqual(items);
+  expect(withBlock("f", text, items)).toBe(text);
+  expect(() => blockIn("f", "<!-- stillroom:start -->\nMine.\n")).toThrow(/needs one/);
+});
