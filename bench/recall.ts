@@ -116,7 +116,7 @@ await withIndexes(loadSettings(env), async (indexes) => {
   await appendJournal(indexes.settings.paths, ratings);
   await indexes.refresh([]);
   await indexes.semantic.catchUp();
-  await (await indexes.cluster())?.catchUp();
+  for (const cluster of await indexes.clusterIndexes()) await cluster.catchUp();
   const questions = readQuestions(set).filter((_, nth) => nth % Number(values.every ?? 1) === 0);
   const answers = await answerAll(indexes, questions);
   console.log(table([...answers].map(([method, some]) => figuresOf(method, some))));

@@ -125,6 +125,7 @@ async function catchUpFollowers(
   };
   await (await indexes.cluster())?.catchUp().catch(tolerate);
   const embedded = embed ? await indexes.semantic.catchUp({ onProgress: meter.show }).catch(tolerate) : 0;
+  await (await indexes.semantic.cluster())?.catchUp().catch(tolerate);
   meter.clear();
   for (const line of degraded) terminal.say(line);
   return { embedded, degraded };

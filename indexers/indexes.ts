@@ -2,6 +2,7 @@ import { checkStateFormat } from "../archive/format.js";
 import { cameOfFullDisk, namingFullDisk } from "../notes/disk.js";
 import { isLocked } from "../notes/lock.js";
 import type { Settings } from "../notes/settings/load.js";
+import type { ClusterIndex } from "./cluster/cluster-index.js";
 import { type Database, isCorruption } from "./database.js";
 import { type Follower, followOnThread } from "./fulltext/follower.js";
 import { Fts5Index } from "./fulltext/fts5.js";
@@ -65,6 +66,12 @@ export class Indexes {
       ({ OpenSearchIndex }) => new OpenSearchIndex(parts.settings, parts.fulltext),
     );
     return parts.cluster;
+  }
+
+  /** Every index that is kept in OpenSearch: none, full text, or that and the vectors. */
+  async clusterIndexes(): Promise<ClusterIndex[]> {
+    const indexes = await Promise.all([this.cluster(), this.semantic.cluster()]);
+    return indexes.filter((index) => index !== undefined);
   }
 
   /**

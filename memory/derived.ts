@@ -55,13 +55,15 @@ const STORES: Record<string, DerivedStore> = {
   // Last, since it may be out of reach.
   opensearch: {
     async scrub(indexes) {
-      const cluster = await indexes.cluster();
-      cluster?.startOver();
-      await cluster?.catchUp();
+      const clusters = await indexes.clusterIndexes();
+      for (const cluster of clusters) cluster.startOver();
+      for (const cluster of clusters) await cluster.catchUp();
     },
     async lag(indexes) {
-      const cluster = await indexes.cluster();
-      return cluster && { name: "opensearch", lag: cluster.lag(), problem: cluster.problem };
+      const clusters = await indexes.clusterIndexes();
+      if (clusters.length === 0) return undefined;
+      const lag = Math.max(...clusters.map((cluster) => cluster.lag()));
+      return { name: "opensearch", lag, problem: clusters.find(({ problem }) => problem)?.problem };
     },
   },
 };

@@ -45,7 +45,7 @@ export async function gather(
   const search = async (among: Selection, limit: number): Promise<void> => {
     if (keywords) add(await byKeyword(indexes, keywords, among, limit, degraded));
     const meant = await meaning;
-    if (meant) add(meant.matrix.nearest(meant.vector, among, limit));
+    if (meant) add(await meant.engine.nearest(meant.vector, among, limit, degraded));
   };
   const narrowed = (condition: Condition): Selection => {
     const part = select(indexes.metadata, { all: [selection.condition, condition] });

@@ -61,7 +61,7 @@ const FAIR_COVERAGE = 0.7;
 export function measure(candidates: readonly Candidate[], { matches, meaning, period, now }: Measures): Evidence[] {
   const counts = candidates.map(({ terms }) => terms.body.split("\n").length);
   const found = candidates.map(({ note, position }, nth) =>
-    meaning?.matrix.cosines(meaning.vector, note, position, counts[nth] ?? 0),
+    meaning?.engine.cosines(meaning.vector, note, position, counts[nth] ?? 0),
   );
   const cosines = candidates.map(({ altered }, nth) =>
     Array.from({ length: counts[nth] ?? 0 }, (_, place) =>

@@ -15,9 +15,7 @@ const SCHEMA = String.raw`
   CREATE VIRTUAL TABLE sections USING fts5(name, about, body, tokenize = "ascii tokenchars '!#$%&*+-./:<=>?@\^|~'");
   INSERT INTO sections (sections, rank) VALUES ('automerge', 8);
   -- Every word ever indexed, for correcting spelling.
-  CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
-  -- The notes that OpenSearch may hold more than one section of.
-  CREATE TABLE cluster_sections (note INTEGER PRIMARY KEY, count INTEGER NOT NULL)`;
+  CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID`;
 
 const BATCH_NOTES = 500;
 const RANK = `bm25(sections, ${NAME_WEIGHT}, 1, 1)`;

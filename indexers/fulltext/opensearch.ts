@@ -1,223 +1,53 @@
-import type { API, Client } from "@opensearch-project/opensearch";
-import { StillroomError } from "../../notes/errors.js";
-import { installationId } from "../../notes/installation.js";
-import { withLock } from "../../notes/lock.js";
+import type { API } from "@opensearch-project/opensearch";
 import type { Settings } from "../../notes/settings/load.js";
-import type { Cursor, FeedItem } from "../metadata/metadata-index.js";
-import { PASSAGES_PER_SECTION, sectionId } from "../metadata/sections.js";
+import { type Changes, ClusterIndex, type Place } from "../cluster/cluster-index.js";
+import { indexDefinition } from "../cluster/filters.js";
+import type { NoteRecord } from "../metadata/record.js";
 import type { Selection } from "../metadata/selection.js";
 import { documentOf } from "./document.js";
 import type { FulltextEngine, TermQuery } from "./engine.js";
 import type { Fts5Index } from "./fts5.js";
-import { connectToCluster, reasonOf } from "./opensearch-client.js";
-import { filterFields, indexDefinition, searchQuery } from "./opensearch-dsl.js";
+import { searchQuery } from "./opensearch-dsl.js";
 
-/** One filling of the cluster. It takes over the alias once it has caught up, and the one before is then deleted. */
-interface Generation extends Cursor {
-  index: string;
-  isLive: boolean;
-  /** Its shard and replica counts, so that changing them starts another. */
-  shape: string;
-  /** When notes were last sent to it, in milliseconds. */
-  sentAt?: number;
-}
-
-const BATCH_NOTES = 300;
-/** After a failure, searches go straight to FTS5 for this long, so that a hung cluster slows only one of them. */
-const PAUSE_MS = 3000;
-/** Serverless cannot be told to refresh. It shows a write after some ten seconds, or a minute in a vector collection. */
-const SERVERLESS_DELAY_MS = 90_000;
-
-/** Full text on a cluster. Its cursor is kept in the FTS5 file, so that any process can tell how far behind it is. */
-export class OpenSearchIndex implements FulltextEngine {
-  #connection: Client | undefined;
-  #failure: { error: StillroomError; at: number } | undefined;
-
+/** Full text on a cluster. */
+export class OpenSearchIndex extends ClusterIndex implements FulltextEngine {
   constructor(
-    readonly settings: Settings,
+    settings: Settings,
     readonly local: Fts5Index,
-  ) {}
-
-  /** Made at first use, so that a fault in its settings is met as any other outage is. */
-  get #client(): Client {
-    this.#connection ??= connectToCluster(this.settings);
-    return this.#connection;
-  }
-
-  /** Amazon's serverless kind takes few of the API's calls. It is used without refreshes and without aliases. */
-  get #isServerless(): boolean {
-    return this.settings.opensearch.aws?.service === "aoss";
-  }
-
-  /** The installation's id keeps apart those that share a cluster. */
-  async alias(): Promise<string> {
-    return `${this.settings.opensearch.index}-${await installationId(this.settings.paths)}`;
-  }
-
-  /** Why the last sync failed, in whichever process ran it. */
-  get problem(): string | undefined {
-    return this.local.db.state("opensearch problem");
-  }
-
-  /** False until it has been filled in this epoch. */
-  get isLive(): boolean {
-    return this.#generation()?.isLive === true;
-  }
-
-  lag(): number {
-    return this.local.metadata.lag(this.#generation());
+  ) {
+    super(settings, local.metadata, local.db, { suffix: "", meanwhile: "FTS5 answers" });
   }
 
   async find(query: TermQuery, selection: Selection, limit: number): Promise<number[]> {
-    if (this.#failure && Date.now() - this.#failure.at < PAUSE_MS) throw this.#failure.error;
     if (query.any.length === 0) return [];
-    try {
-      const body = {
-        query: searchQuery(query, selection.condition),
-        size: limit,
-        _source: false,
-        track_total_hits: false,
-      };
-      const generation = this.#generation();
-      const index = this.#isServerless && generation ? generation.index : await this.alias();
-      const request = { index, body, allow_partial_search_results: false };
-      const reply = await this.#client.search(request, {
-        requestTimeout: this.settings.opensearch.timeoutSeconds * 1000,
-      });
-      const found = reply.body.hits.hits.map((hit) => Number(hit._id));
-      return this.#showsAll(generation) ? found : [...found, ...(await this.local.find(query, selection, limit))];
-    } catch (cause) {
-      this.#failure = { error: this.#unavailable(cause), at: Date.now() };
-      throw this.#failure.error;
-    }
+    const found = await this.search(searchQuery(query, selection.condition), limit);
+    return this.showsAll(this.generation()) ? found : [...found, ...(await this.local.find(query, selection, limit))];
   }
 
-  /** Also compares the cluster with the notes, and fills a new generation if it has lost or kept any that it should not. */
-  catchUp(): Promise<void> {
-    return withLock(this.settings.paths, "opensearch", async () => {
-      try {
-        if (!(await this.#follow(this.#generation() ?? (await this.#create()))))
-          await this.#follow(await this.#create());
-        this.local.db.setState("opensearch problem", undefined);
-        this.#failure = undefined;
-      } catch (cause) {
-        const error = this.#unavailable(cause);
-        this.local.db.setState("opensearch problem", error.message);
-        throw error;
-      }
-    });
+  lag(): number {
+    return this.metadata.lag(this.generation());
   }
 
-  /** Makes the next sync fill a new generation, and so delete every segment of this one. */
-  startOver(): void {
-    this.local.db.setState("opensearch", undefined);
+  protected changesSince({ seq }: Place, limit: number): Changes {
+    const changes = this.metadata.changesSince(seq, limit);
+    return {
+      rows: changes.map(({ note }) => note),
+      place: { seq: changes.at(-1)?.seq ?? seq },
+      hasMore: changes.length === limit,
+    };
   }
 
-  async close(): Promise<void> {
-    await this.#connection?.close();
+  /** Documents arrive as terms, so the cluster only splits on spaces. */
+  protected definition(): API.Indices_Create_RequestBody {
+    const terms = { type: "text", analyzer: "whitespace" } as const;
+    return indexDefinition(this.settings.opensearch, { name: terms, about: terms, body: terms });
   }
 
-  #shape(): string {
-    return JSON.stringify([this.settings.opensearch.index, indexDefinition(this.settings.opensearch)]);
+  protected documentsOf(note: NoteRecord): object[] {
+    return this.metadata.sections(note.row).map(({ passages }) => documentOf(note, passages));
   }
 
-  #generation(): Generation | undefined {
-    const generation = this.local.db.state<Generation>("opensearch");
-    return generation?.epoch === this.local.metadata.head().epoch && generation.shape === this.#shape()
-      ? generation
-      : undefined;
-  }
-
-  /** Whether its searches and counts take in all that it was sent. */
-  #showsAll(generation: Generation | undefined): boolean {
-    return !this.#isServerless || Date.now() - (generation?.sentAt ?? 0) > SERVERLESS_DELAY_MS;
-  }
-
-  async #create(): Promise<Generation> {
-    const index = `${await this.alias()}.${Date.now()}`;
-    // Writes go through an alias, which the cluster never creates by itself as it would a missing index.
-    const aliases = this.#isServerless ? undefined : { [`${index}.write`]: {} };
-    await this.#client.indices.create({ index, body: { ...indexDefinition(this.settings.opensearch), aliases } });
-    const generation = { index, epoch: this.local.metadata.head().epoch, seq: 0, isLive: false, shape: this.#shape() };
-    this.local.db.write(() => {
-      this.local.db.run("DELETE FROM cluster_sections");
-      this.local.db.setState("opensearch", generation);
-    });
-    return generation;
-  }
-
-  /** False if the generation turns out to be gone or wrong. */
-  async #follow(generation: Generation): Promise<boolean> {
-    const { metadata, db } = this.local;
-    const { index } = generation;
-    if (!(await this.#client.indices.exists({ index })).body) return false;
-    const wasIdle = metadata.lag(generation) === 0;
-    for (let isFull = true; isFull; ) {
-      const changes = metadata.changesSince(generation.seq, BATCH_NOTES);
-      isFull = changes.length === BATCH_NOTES;
-      await this.#send(index, changes, generation.isLive || !isFull);
-      generation.seq = changes.at(-1)?.seq ?? generation.seq;
-      if (changes.length > 0) generation.sentAt = Date.now();
-      db.setState("opensearch", generation);
-    }
-    if (!generation.isLive) await this.#goLive(generation);
-    if (!wasIdle || !this.#showsAll(generation)) return true;
-    const { count, _shards } = (await this.#client.count({ index })).body;
-    const isComparable = _shards?.successful === _shards?.total && metadata.lag(generation) === 0;
-    return !isComparable || count === metadata.db.value("SELECT count(*) FROM sections");
-  }
-
-  async #send(index: string, changes: readonly FeedItem[], refresh: boolean): Promise<void> {
-    const body = this.local.db.write(() => changes.flatMap(({ note }) => this.#actionsFor(note)));
-    if (body.length === 0) return;
-    // `client.bulk` would send PUT, and Serverless lists only POST.
-    const request = this.#isServerless
-      ? { path: `/${index}/_bulk` }
-      : { path: `/${index}.write/_bulk`, querystring: { require_alias: true, refresh } };
-    const reply = await this.#client.transport.request({ method: "POST", ...request, bulkBody: body });
-    const { items } = reply.body as API.Bulk_ResponseBody;
-    const failed = items.flatMap(Object.values).find((item) => item.error);
-    if (failed) throw new Error(`it refused a note (${failed.error.type})`);
-  }
-
-  /** Writes a note's sections, and deletes any further ones that it has ever had. Deleting an absent one is no error. */
-  #actionsFor(row: number): Record<string, unknown>[] {
-    const { metadata, db } = this.local;
-    const note = metadata.byRow(row);
-    const sections = note ? metadata.sections(row) : [];
-    const most = db.value<number>("SELECT count FROM cluster_sections WHERE note = ?", row) ?? 1;
-    if (sections.length > most) db.run("REPLACE INTO cluster_sections VALUES (?, ?)", row, sections.length);
-    const surplus = Array.from({ length: most - sections.length }, (_, nth) => ({
-      delete: { _id: String(sectionId(row, (sections.length + nth) * PASSAGES_PER_SECTION)) },
-    }));
-    if (!note) return surplus;
-    const fields = { ...filterFields(note), facets: metadata.facetsOf(row) };
-    const writes = sections.flatMap(({ id, passages }) => [
-      { index: { _id: String(id) } },
-      { ...fields, ...documentOf(note, passages) },
-    ]);
-    return [...surplus, ...writes];
-  }
-
-  async #goLive(generation: Generation): Promise<void> {
-    const { index } = generation;
-    const { indices } = this.#client;
-    const alias = await this.alias();
-    const ours = { index: `${alias}.*` };
-    const listed = await (this.#isServerless ? indices.get(ours) : indices.getAlias(ours));
-    const older = Object.keys(listed.body).filter((name) => name !== index);
-    if (this.#isServerless) for (const name of older) await indices.delete({ index: name });
-    else {
-      await indices.refresh({ index });
-      const removals = older.map((name) => ({ remove_index: { index: name } }));
-      await indices.updateAliases({ body: { actions: [{ add: { index, alias } }, ...removals] } });
-    }
-    this.local.db.setState("opensearch", { ...generation, isLive: true });
-  }
-
-  #unavailable(cause: unknown): StillroomError {
-    const hosts = this.settings.opensearch.url?.map((url) => new URL(url).host).join(", ");
-    const message = `OpenSearch at ${hosts} failed: ${reasonOf(cause)}. FTS5 answers until it is back, and it then catches up.`;
-    return new StillroomError("unavailable", message, { cause });
+  protected countDocuments(): number | undefined {
+    return this.metadata.db.value("SELECT count(*) FROM sections");
   }
 }

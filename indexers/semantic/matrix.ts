@@ -4,6 +4,8 @@ import { exactSearch, MetricKind } from "usearch";
 import type { NoteRecord } from "../metadata/record.js";
 import { sectionId } from "../metadata/sections.js";
 import type { Selection } from "../metadata/selection.js";
+import { cosinesOf, lengthOfSum } from "./cosines.js";
+import type { Cosines, VectorEngine } from "./engine.js";
 import type { NoteVectors, VectorStore } from "./vector-store.js";
 
 interface Placement {
@@ -12,17 +14,12 @@ interface Placement {
   edition: string;
 }
 
-export interface Cosines {
-  passages: number[];
-  whole: number;
-}
-
 const LOAD_BATCH = 2000;
 /** Below this share of the notes, copying the selected vectors out beats searching all and discarding most. */
 const NARROW_SHARE = 0.15;
 
 /** Every vector in one block of memory, searched exactly with SIMD. It follows the store, and loads only what is new. */
-export class Matrix {
+export class Matrix implements VectorEngine {
   #dimensions = 0;
   #cells = new Int8Array(0);
   /** The note of each vector. 0 marks one that was replaced. */
@@ -49,7 +46,6 @@ export class Matrix {
     }
   }
 
-  /** The ids of the selected sections that have a passage nearest the query, nearest first. */
   nearest(query: Int8Array, selection: Selection, limit: number): number[] {
     if (query.length !== this.#dimensions) return [];
     const isNarrow = selection.size < this.#placements.size * NARROW_SHARE;
@@ -70,10 +66,6 @@ export class Matrix {
     return [...sections];
   }
 
-  /**
-   * The cosines of a query with some of a note's passages, and with their mean direction.
-   * Undefined if those passages have no current vectors.
-   */
   cosines(query: Int8Array, note: NoteRecord, position: number, count: number): Cosines | undefined {
     const placement = this.#placements.get(note.row);
     if (placement?.edition !== note.edition || position + count > placement.count) return undefined;
@@ -82,11 +74,10 @@ export class Matrix {
       (placement.start + position) * width,
       (placement.start + position + count) * width,
     );
-    const passages = Array.from({ length: count }, (_, nth) => cosine(query, cells, nth * width));
     const key = `${note.edition} ${position}`;
     const length = this.#lengths.get(key) ?? lengthOfSum(cells, width);
     this.#lengths.set(key, length);
-    return { passages, whole: passages.reduce((sum, one) => sum + one, 0) / length };
+    return cosinesOf(query, cells, length);
   }
 
   #gather(selection: Selection): { cells: Int8Array; vectors: number[] } {
@@ -138,31 +129,4 @@ export class Matrix {
     }
     [this.#cells, this.#owners, this.#length] = [cells, owners, length];
   }
-}
-
-/** The length of the sum of some vectors, each taken at length 1. */
-function lengthOfSum(cells: Int8Array, width: number): number {
-  const sum = new Float32Array(width);
-  for (let offset = 0; offset < cells.length; offset += width) {
-    let square = 0;
-    for (let at = offset; at < offset + width; at++) square += (cells[at] as number) * (cells[at] as number);
-    const scale = 1 / Math.sqrt(square || 1);
-    for (let at = 0; at < width; at++) sum[at] = (sum[at] as number) + (cells[offset + at] as number) * scale;
-  }
-  return Math.sqrt(sum.reduce((square, cell) => square + cell * cell, 0)) || 1;
-}
-
-/** For a handful of vectors, a plain loop costs less than a call into the native module. */
-function cosine(query: Int8Array, cells: Int8Array, offset: number): number {
-  let product = 0;
-  let ownSquare = 0;
-  let querySquare = 0;
-  for (let at = 0; at < query.length; at++) {
-    const own = cells[offset + at] as number;
-    const asked = query[at] as number;
-    product += own * asked;
-    ownSquare += own * own;
-    querySquare += asked * asked;
-  }
-  return product / Math.sqrt(ownSquare * querySquare || 1);
 }

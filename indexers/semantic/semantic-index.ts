@@ -7,13 +7,15 @@ import { withLock } from "../../notes/lock.js";
 import type { Settings } from "../../notes/settings/load.js";
 import type { MetadataIndex } from "../metadata/metadata-index.js";
 import { type BacklogOptions, embedBacklog } from "./backlog.js";
+import type { VectorEngine } from "./engine.js";
 import type { Matrix } from "./matrix.js";
+import type { OpenSearchVectors } from "./opensearch.js";
 import { quantise, VectorStore } from "./vector-store.js";
 
-/** A query's vector, and the matrix to compare it with. */
+/** A query's vector, and where to compare it. */
 export interface Meaning {
   vector: Int8Array;
-  matrix: Matrix;
+  engine: VectorEngine;
 }
 
 /** After the model fails to load, queries go without it for this long before one tries again. */
@@ -23,6 +25,8 @@ const RETRY_MS = 10_000;
 export class SemanticIndex {
   readonly store: VectorStore;
   #matrix: Promise<Matrix> | undefined;
+  #cluster: Promise<OpenSearchVectors> | undefined;
+  #wasAsked = false;
   #loading: Promise<void> | undefined;
   #embedder: Promise<Embedder> | undefined;
   /** A search is often followed by a context, or by the same search with another filter. */
@@ -52,15 +56,25 @@ export class SemanticIndex {
       const isLate = await Promise.race([this.#loading, sleep(waitMs, true)]);
       if (isLate) throw new StillroomError("unavailable", "The model and its vectors are still being loaded.");
     }
-    const isFirst = !this.#matrix;
-    const both = Promise.all([this.#vectorOf(query), this.#currentMatrix()]);
-    if (isFirst) {
+    const both = Promise.all([this.#vectorOf(query), this.cluster() ?? this.#currentMatrix()]);
+    if (!this.#wasAsked) {
+      this.#wasAsked = true;
       this.#loading = Promise.allSettled([both]).then(() => {
         this.#loading = undefined;
       });
     }
-    const [vector, matrix] = await both;
-    return { vector, matrix };
+    const [vector, engine] = await both;
+    return { vector, engine };
+  }
+
+  /** The vectors' copy in OpenSearch, if settings ask for one. */
+  cluster(): Promise<OpenSearchVectors> | undefined {
+    const { url, vectors } = this.settings.opensearch;
+    if (!url?.length || !vectors) return undefined;
+    this.#cluster ??= import("./opensearch.js").then(
+      ({ OpenSearchVectors }) => new OpenSearchVectors(this.settings, this.store),
+    );
+    return this.#cluster;
   }
 
   /** Embeds every waiting note, fetching the model if need be. One process does so at a time; `waitMs` is for its turn. */
@@ -83,6 +97,7 @@ export class SemanticIndex {
 
   async close(): Promise<void> {
     this.store.db.sqlite.close();
+    await (await this.#cluster)?.close();
     await (await this.#embedder?.catch(() => undefined))?.close();
   }
 

@@ -2,6 +2,7 @@ import { sha256 } from "../../notes/text.js";
 import { Database } from "../database.js";
 import type { Cursor, MetadataIndex } from "../metadata/metadata-index.js";
 import type { NoteRecord } from "../metadata/record.js";
+import { PASSAGES_PER_SECTION } from "../metadata/sections.js";
 
 /** Raise this with any change to the tables, to quantising, or to the text that is embedded. */
 const SEMANTIC_VERSION = "1";
@@ -66,6 +67,11 @@ export class VectorStore {
 
   get isEmpty(): boolean {
     return this.db.value("SELECT 1 FROM vectors LIMIT 1") === undefined;
+  }
+
+  /** The length of a vector, or 1 while there is none. */
+  get dimensions(): number {
+    return this.db.value<number>("SELECT length(vector) FROM vectors LIMIT 1") ?? 1;
   }
 
   get isBehind(): boolean {
@@ -141,6 +147,23 @@ export class VectorStore {
       seq,
       limit,
     );
+  }
+
+  /** How many notes were placed past `seq`. */
+  lagBehind(seq: number): number {
+    return this.db.value<number>("SELECT count(*) FROM notes WHERE seq > ?", seq) ?? 0;
+  }
+
+  /** The note's vectors, end to end. Undefined unless they are of its present text. */
+  vectorsOf({ row, edition }: NoteRecord): Int8Array | undefined {
+    const bytes = this.db.value<Buffer>("SELECT vectors FROM notes WHERE note = ? AND edition = ?", row, edition);
+    return bytes && new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** How many sections have vectors. */
+  countSections(): number {
+    const sql = `SELECT total((count + ${PASSAGES_PER_SECTION - 1}) / ${PASSAGES_PER_SECTION}) FROM notes`;
+    return this.db.value<number>(sql) ?? 0;
   }
 
   /** Drops vectors that no note uses. */

@@ -3,7 +3,7 @@ import type { Check, HealthProblem } from "./problem.js";
 
 export const checkIndexes: Check = async ({ indexes, isHurried }) => {
   // The cluster's client is slow to load, and an index that is behind is no fault.
-  const cluster = isHurried ? undefined : await indexes.cluster();
+  const cluster = isHurried ? undefined : (await indexes.clusterIndexes()).find(({ problem }) => problem);
   const failures = { cluster_unavailable: cluster?.problem, model_unavailable: indexes.semantic.problem };
   return Object.entries(failures).flatMap(([code, message]): HealthProblem[] =>
     message ? [{ code, severity: "warning", message, command: "stillroom index" }] : [],

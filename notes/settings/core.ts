@@ -67,6 +67,10 @@ export const coreSettings = {
         .positive()
         .default(3)
         .describe("How long a search waits for a node before FTS5 answers."),
+      vectors: z
+        .boolean()
+        .default(false)
+        .describe("Search the vectors there too, and hold none in memory. The cluster needs the k-NN plugin."),
       shards: z.int().min(1).default(1).describe("Primary shards of a new index."),
       replicas: z.int().min(0).optional().describe("Default: one where the cluster has a second node."),
       username: z.string().optional().describe("For basic authentication."),

@@ -11,10 +11,11 @@ export function keepFulltext(indexes: Indexes, task: TaskContext): Promise<void>
   let syncedAt = 0;
   const step = async (): Promise<void> => {
     await indexes.fulltext.catchUp();
-    const cluster = await indexes.cluster();
-    if (!cluster || (cluster.lag() === 0 && !cluster.problem && Date.now() - syncedAt < RECONCILE_MS)) return;
-    await cluster.catchUp();
-    syncedAt = Date.now();
+    const isDue = Date.now() - syncedAt >= RECONCILE_MS;
+    for (const cluster of await indexes.clusterIndexes()) {
+      if (isDue || cluster.lag() > 0 || cluster.problem) await cluster.catchUp();
+    }
+    if (isDue) syncedAt = Date.now();
   };
   return repeat(
     task,

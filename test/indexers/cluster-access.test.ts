@@ -5,7 +5,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { createServer, type Server } from "node:https";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { connectToCluster } from "../../indexers/fulltext/opensearch-client.js";
+import { connectToCluster } from "../../indexers/cluster/client.js";
 import { loadSettings } from "../../notes/settings/load.js";
 import { search } from "../../recall/search.js";
 import { makeHome } from "../support/home.js";
