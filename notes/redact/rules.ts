@@ -24,12 +24,16 @@ interface Rule {
   pattern: RegExp;
   accepts?(value: string, match: RegExpMatchArray): boolean;
   isGuess?: boolean;
+  /** Few texts have a word for a password. The others are spared these rules, which are slow. */
+  startsWithPassword: boolean;
 }
 
 // Every pattern begins with a literal or at the start of a word, and whatever may fail after a repetition has that
 // repetition bounded. So a scan takes time in proportion to the text.
 
-const SECRET_NAME = `(?:${PASSWORD}|${SHORT_PASSWORD}|secret|${KEY}|(?<=[A-Z]_)(?<!project_)key|(?<![a-z])pin)`;
+const PASSWORD_LABEL = new RegExp(PASSWORD, "iu");
+/** Each look-behind follows its word, which halves the time of a scan. */
+const SECRET_NAME = `(?:${PASSWORD}|${SHORT_PASSWORD}|secret|${KEY}|key(?<=[A-Z]_key)(?<!project_key)|pin(?<![a-z]pin))`;
 /** A quoted value, whose quotes may be escaped, or a bare one. */
 const VALUE = String.raw`(?:\\?"([^"\n]{1,2000}?)\\?"|'([^'\n]{1,2000})'|\x60([^\x60\s]{1,2000})\x60|["']?((?:(?!\\[nrt"])[^\s"'\x60])+))`;
 
@@ -40,6 +44,7 @@ const rule = (kind: string, source: string, accepts?: Rule["accepts"], flags = "
   kind,
   pattern: new RegExp(source, `dg${flags}`),
   accepts,
+  startsWithPassword: source.startsWith(`(?:${PASSWORD})`),
 });
 
 const RULES: readonly Rule[] = [
@@ -170,7 +175,9 @@ const RULES: readonly Rule[] = [
 /** What secretlint misses: secrets known by their surroundings, and keys that were cut short. */
 export function scanByRules(text: string): Secret[] {
   const found: Secret[] = [];
-  for (const { kind, pattern, accepts, isGuess } of RULES) {
+  const hasPassword = PASSWORD_LABEL.test(text);
+  for (const { kind, pattern, accepts, isGuess, startsWithPassword } of RULES) {
+    if (startsWithPassword && !hasPassword) continue;
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const [start = 0, end = 0] = match.indices?.findLast((range) => range !== undefined) ?? [];

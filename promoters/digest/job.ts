@@ -14,6 +14,7 @@ import { deliver, storeInOutbox } from "./deliver.js";
 import type { Digest } from "./format.js";
 import { type Ledger, openLedger } from "./ledger.js";
 import { type Made, makeDigest } from "./make.js";
+import { type ReadAhead, readAhead } from "./read-ahead.js";
 import type { Condensed } from "./session.js";
 import { type Store, type Stored, storeInFolder } from "./store.js";
 
@@ -65,15 +66,18 @@ async function digestAll(
     problem: (path, error) => fail(tally, path, error),
     remember: (path, workOut) => remember(ledger, path, workOut),
   };
+  const stampOf = ({ path, stamp }: Transcript): string => sha256(`${recipe} ${path} ${stamp}`).slice(0, 20);
   try {
+    const agents = agentsToRead(settings, ledger.get("agents", "known"));
+    const found = await find(search, agents);
+    const changed = found.filter((transcript) => ledger.get("stamp", keyOf(transcript)) !== stampOf(transcript));
+    count(tally, "unchanged", found.length - changed.length);
     let batch: Read[] = [];
-    const transcripts = await find(search, agentsToRead(settings, ledger.get("agents", "known")));
-    for (const [done, transcript] of transcripts.entries()) {
-      run.progress?.(done, transcripts.length);
+    let done = found.length - changed.length;
+    for await (const next of readAhead({ settings, agents }, changed, run.signal)) {
+      run.progress?.(done++, found.length);
       run.signal?.throwIfAborted();
-      const stamp = sha256(`${recipe} ${transcript.path} ${transcript.stamp}`).slice(0, 20);
-      if (ledger.get("stamp", keyOf(transcript)) === stamp) count(tally, "unchanged");
-      else batch.push(...(await read(job, transcript, stamp, batch)));
+      batch.push(...(await read(job, next, stampOf(next.transcript), batch)));
       if (isFull(batch)) {
         await finish(job, batch);
         batch = [];
@@ -103,13 +107,18 @@ interface Read extends Made {
   promptIds: Set<string>;
 }
 
-async function read(job: Job, transcript: Transcript, stamp: string, waiting: readonly Read[]): Promise<Read[]> {
+async function read(
+  job: Job,
+  { transcript, sessions }: ReadAhead,
+  stamp: string,
+  waiting: readonly Read[],
+): Promise<Read[]> {
   const { settings, run, ledger, tally } = job;
   const key = keyOf(transcript);
   const isCopy = (id: string): boolean =>
     (ledger.get("prompt", id) ?? key) !== key || waiting.some(({ promptIds }) => promptIds.has(id));
   try {
-    const made = await makeDigest(settings, transcript, run, isCopy);
+    const made = await makeDigest(settings, transcript, run, isCopy, sessions);
     const promptIds = new Set(typeof made.result === "string" ? [] : made.sessions[0].promptIds);
     return made.result === "out of scope" ? [] : [{ ...made, transcript, stamp, promptIds }];
   } catch (error) {

@@ -13,13 +13,12 @@ import type { Transcript } from "../transcripts/events.js";
 import { isEmpty, statementsOf } from "./dialogue.js";
 import type { Digest } from "./format.js";
 import { withoutPauses } from "./paused.js";
-import { type Condensed, readSession } from "./session.js";
+import { readSession, type Sessions } from "./session.js";
 
 export interface Made {
   /** The redacted digest, still without its hand-over, or why there is none. */
   result: Digest | "nothing to digest" | "unreadable" | "excluded" | "paused" | "out of scope";
-  /** The session as it was read, and then its subagents. */
-  sessions: [Condensed, ...Condensed[]];
+  sessions: Sessions;
 }
 
 /** Reads one session and makes its digest. Stores no digest, and nothing in it depends on when it is made. */
@@ -28,11 +27,13 @@ export async function makeDigest(
   whole: Transcript,
   run: Run,
   isCopy: (promptId: string) => boolean,
+  readAhead?: Sessions,
 ): Promise<Made> {
+  const read = readAhead?.some(({ promptIds }) => promptIds.some(isCopy)) ? undefined : readAhead;
   const transcript = withoutPauses(settings.paths, whole);
   const redactor = await loadRedactor(settings.redact);
   const reading = { redactor, isCopy, signal: run.signal };
-  const session = await readSession(transcript, reading);
+  const session = read?.[0] ?? (await readSession(transcript, reading));
   const { cwd, branch, title, unattended, delegated } = session.facts;
   const none = (result: Made["result"]): Made => ({ result, sessions: [session] });
   if (isPaused(settings.paths, { cwd, sessionId: transcript.sessionId })) return none("paused");
@@ -46,8 +47,8 @@ export async function makeDigest(
   if (run.scope?.project && currentName(settings.paths, run.scope.project) !== project?.name)
     return none("out of scope");
 
-  const subagents: Condensed[] = [];
-  for (const subagent of transcript.subagents) subagents.push(await readSession(subagent, reading));
+  const subagents = read?.slice(1) ?? [];
+  if (!read) for (const subagent of transcript.subagents) subagents.push(await readSession(subagent, reading));
   const times = session.steps.flatMap(({ time }) => time ?? []);
   const created = times[0] ?? new Date(transcript.modifiedMs);
   const ended = times.at(-1) ?? created;

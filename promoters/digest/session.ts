@@ -19,6 +19,9 @@ export interface Condensed {
   leftOut: number;
 }
 
+/** A session as it was read, and then its subagents. */
+export type Sessions = [Condensed, ...Condensed[]];
+
 export interface Reading {
   redactor: Redactor;
   /** Whether another session's digest has this prompt already. */

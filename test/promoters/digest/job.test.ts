@@ -215,3 +215,26 @@ test("no planted secret is in any file that is written, and ordinary identifiers
   expect(Object.entries(SECRETS).filter(([, { value }]) => everything.includes(value.slice(0, 10)))).toEqual([]);
   expect(everything).toContain(ordinary);
 });
+
+test("a backlog that is read on other threads gives the digests of one that is read in turn", async () => {
+  const sessions = Array.from({ length: 70 }, (_, nth) => chat().user(`Shelf ${nth} is oak.`).fail("make", "No rule"));
+  const password = "Zq7vXk2mWp9rT";
+  sessions.push(claudeSession({ cwd: `/made-up/${password}/shop` }).user(`DB_PASSWORD=${password}`));
+  const resumed = claudeSession();
+  resumed.records.push(...sessions[0].records);
+  sessions.push(resumed.user("Ship on Fridays."));
+  const [together, inTurn] = [makeHome(), makeHome()];
+  for (const [nth, session] of sessions.entries()) {
+    for (const home of [together, inTurn]) utimesSync(session.save(home), 1000 + nth, 1000 + nth);
+    if (nth % 30 === 0) await run(inTurn);
+  }
+  await run(inTurn);
+  expect(await run(together)).toMatchObject({ counts: { written: 72 }, problems: [] });
+  const told = (home: Home) => readDigests(home).map(({ file, cwd, statements }) => ({ file, cwd, statements }));
+  expect(told(together)).toEqual(told(inTurn));
+  expect(
+    readDigests(together)
+      .find(({ file }) => file.includes(resumed.id))
+      ?.of("user"),
+  ).toEqual(["Ship on Fridays."]);
+});
