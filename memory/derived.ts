@@ -3,9 +3,8 @@
 import type { Indexes } from "../indexers/indexes.js";
 import { scanState } from "../indexers/metadata/queries.js";
 import type { ScanOptions, ScanTally } from "../indexers/metadata/scan.js";
-import { scrubCatalog } from "../promoters/catalog/follow.js";
 import { pruneRuns } from "../schedules/queue.js";
-import { type Mended, mendJournal } from "../store/mend-journal.js";
+import type { Mended } from "../store/mend-journal.js";
 import { emptyDeparted, withDeparted } from "./archive/departed.js";
 import { eraseQuotingState } from "./dialect-state.js";
 import { eraseGaps } from "./health/gaps.js";
@@ -37,7 +36,8 @@ const STORES: Record<string, DerivedStore> = {
     scrub: ({ fulltext }) => fulltext.catchUp().then(() => fulltext.scrub()),
     lag: ({ fulltext }) => ({ name: "fts5", lag: fulltext.lag() }),
   },
-  catalog: { scrub: scrubCatalog },
+  // Its code is loaded here, so that an index run with nothing to do does not pay for it.
+  catalog: { scrub: async (indexes) => (await import("../promoters/catalog/follow.js")).scrubCatalog(indexes) },
   departed: {
     scrub: ({ settings }) => withDeparted(settings, (index) => index.scrub()),
     empty: ({ settings }) => emptyDeparted(settings),
@@ -89,7 +89,7 @@ export async function reindex(
   const setAside = options.rebuild ? indexes.setAsideCorrupt() : [];
   const { metadata } = indexes;
   const isDue = options.rebuild || !scanState(metadata).hasFinishedOnce || metadata.hasProblem("damaged");
-  const mended = isDue ? await mendJournal(indexes) : [];
+  const mended = isDue ? await (await import("../store/mend-journal.js")).mendJournal(indexes) : [];
   if (options.rebuild) for (const store of Object.values(STORES)) await store.empty?.(indexes);
   const tally = await indexes.refresh(undefined, { ...options, rebuild: options.rebuild || mended.length > 0 });
   return { tally, setAside, mended };

@@ -56,6 +56,8 @@ async function runJob(indexes: Indexes, job: JobName, isFirst: boolean, options:
   async function work(): Promise<Pick<RunReport, "counts" | "problems">> {
     if (isFirst && !dryRun) await finishInterrupted(paths);
     if (isFirst && changesNotes) await indexes.refresh();
+    const { seq } = indexes.metadata.head();
+    let wasIdle = false;
     try {
       const { counts, problems } = await JOBS[job](indexes, {
         id: start.id,
@@ -66,9 +68,11 @@ async function runJob(indexes: Indexes, job: JobName, isFirst: boolean, options:
         signal,
         progress,
       });
+      wasIdle = problems.length === 0 && indexes.metadata.head().seq === seq;
       return { counts, problems };
     } finally {
-      if (changesNotes && !dryRun) await indexes.refresh([paths.digests, paths.notes]);
+      // Looking at every note again is most of what a job with nothing to do would cost.
+      if (changesNotes && !dryRun) await indexes.refresh(wasIdle ? [] : [paths.digests, paths.notes]);
     }
   }
 

@@ -63,6 +63,7 @@ if (!existsSync(manifest.bin.stillroom) || !existsSync(STAMP) || readFileSync(ST
   rmSync(STAMP, { force: true });
   run(process.execPath, ["node_modules/typescript/bin/tsc"]);
   run(process.execPath, ["scripts/build-dashboard.js"]);
+  run(process.execPath, ["scripts/build-commands.js"]);
   await (await import("#dist/services/stdio-answers.js")).recordAnswers();
   chmodSync(manifest.bin.stillroom, 0o755);
   writeFileSync(STAMP, sources);

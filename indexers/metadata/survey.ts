@@ -35,11 +35,9 @@ export function survey(
   into: Survey,
 ): void {
   const [within, ...bounds] = atOrBelow(start);
-  const rows = index.db.all<{ path: string; stamp: string }>(
-    `SELECT path, stamp FROM notes WHERE ${within}`,
-    ...bounds,
-  );
-  const unseen = new Map(rows.map(({ path, stamp }) => [path, stamp]));
+  // One value crosses from SQLite far more cheaply than a row for each note.
+  const sql = `SELECT json_group_array(json_array(path, stamp)) FROM notes WHERE ${within}`;
+  const unseen = new Map<string, string>(JSON.parse(index.db.value<string>(sql, ...bounds) ?? "[]"));
   const unreadable: string[] = [];
   let notesSeen = 0;
   for (const found of walk(collection, collections, start)) {

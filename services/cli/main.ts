@@ -12,8 +12,13 @@ if (command === "mcp" && process.argv.length <= 4 && /^[a-z]*$/.test(process.arg
   await (await import("../stdio-front.js")).answerOpening(process.argv[3] ?? "memory");
 }
 
+// Loading some 250 modules one by one would take longer than most commands do, so they run from a bundle of the same
+// code. The servers do not: they share zod with the MCP library, and `mcp` shares its input with the module above.
+const program = command === "mcp" || command === "serve" ? "../../cli/program.js" : "../../bundle/program.js";
+
 try {
-  await (await import("../../cli/program.js")).runProgram(process.argv, process.env);
+  const { runProgram }: typeof import("../../cli/program.js") = await import(program);
+  await runProgram(process.argv, process.env);
 } catch (error) {
   const fault = (await import("../../cli/doctor/native.js")).nativeFault(error);
   if (!fault) throw error;
