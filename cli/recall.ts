@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { resolvePaths } from "../notes/paths.js";
 import { isPaused, sessionIdIn } from "../notes/pause.js";
 import { RELEVANCE_THRESHOLD } from "../recall/confidence.js";
-import { quoteLaterWord } from "../recall/later-words.js";
+import { quoteLaterWord } from "../recall/quote-later-word.js";
 import type { Mode } from "../recall/rank.js";
 import type { Hit } from "../recall/search.js";
 import { call } from "./call.js";

@@ -8,6 +8,11 @@ const PAUSE_PER_WORK = 2;
 const LONGEST_PAUSE_MS = 500;
 /** A step cannot be interrupted, so for this long after a query or a write a core is kept free for the next. */
 const WARY_MS = 2000;
+/**
+ * With this many queries in line, no quiet is coming, and a step spends most of its time waiting for its own turns on
+ * the thread. Pausing as well would starve it, so it just takes those turns.
+ */
+const CROWD = 3;
 
 /** Lets background work stand aside while queries are arriving. */
 export class RightOfWay {
@@ -33,9 +38,10 @@ export class RightOfWay {
     this.waryUntil = performance.now() + WARY_MS;
   }
 
-  /** Runs a step of background work: at once if no caller came lately, else one step at a time, between queries. */
+  /** Runs a step of background work: between queries and one at a time, unless none came lately or there is a crowd. */
   giveWay<T>(step: () => Promise<T>): Promise<T> {
-    if (this.running === 0 && performance.now() > this.waryUntil) return step();
+    const isAlone = this.running === 0 && performance.now() > this.waryUntil;
+    if (isAlone || this.running >= CROWD) return step();
     return this.queued(async () => {
       await this.pause();
       const startedAt = performance.now();

@@ -44,10 +44,7 @@ const MAX_TERMS = 24;
 const MAX_HOLDERS = 2000;
 const MAX_NOTES = 100;
 
-/** How later words stand beside what they bear on: dated, and with no verdict. */
-export function quoteLaterWord({ date, from, text }: LaterWord): string {
-  return `Later, on ${date}, ${from === "user" ? "the user said" : "a note says"}: "${text}"`;
-}
+export { quoteLaterWord } from "./quote-later-word.js";
 
 /** Finds what was said later on the subject of a rule or fact. Make one for each request, with the caller's filter. */
 export class LaterWords {

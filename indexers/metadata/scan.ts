@@ -55,7 +55,7 @@ export async function scan(index: MetadataIndex, settings: Settings, options: Sc
   const around = (start: string): Collection[] =>
     collections.filter(({ path }) => (isWhole ? path === start : pathWithin(path, start) !== undefined));
   for (const start of starts)
-    for (const collection of around(start)) survey(index, collections, collection, start, found);
+    for (const collection of around(start)) await survey(index, collections, collection, start, found);
 
   const tally: ScanTally = { added: 0, changed: 0, removed: 0 };
   const renames = renameWatcher(index, found.gone);

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
 import { dirname, sep } from "node:path";
+import { setImmediate as yieldThread } from "node:timers/promises";
 import { type Collection, holds } from "../../notes/collections.js";
 import { pathWithin } from "../../notes/paths.js";
 import { walk } from "../../notes/walk.js";
@@ -15,6 +16,8 @@ export interface Survey {
 
 /** A file saved twice within one tick of its clock has one stamp, so a very fresh file gets none and is read again. */
 const SETTLED_MS = 1000;
+/** A note that is saved during a long walk is indexed between two of its stretches. */
+const NOTES_PER_STRETCH = 2000;
 
 export function stampOf(stats: Stats): string {
   return Math.abs(Date.now() - stats.ctimeMs) < SETTLED_MS ? "" : `${stats.size} ${stats.ctimeMs} ${stats.ino}`;
@@ -27,13 +30,13 @@ export function atOrBelow(path: string): [string, string, string, string] {
 }
 
 /** Compares one collection, or a part of it, with the index. It opens no note. */
-export function survey(
+export async function survey(
   index: MetadataIndex,
   collections: readonly Collection[],
   collection: Collection,
   start: string,
   into: Survey,
-): void {
+): Promise<void> {
   const [within, ...bounds] = atOrBelow(start);
   // One value crosses from SQLite far more cheaply than a row for each note.
   const sql = `SELECT json_group_array(json_array(path, stamp)) FROM notes WHERE ${within}`;
@@ -46,6 +49,7 @@ export function survey(
       const stamp = unseen.get(found.path);
       if (!stamp || stamp !== stampOf(found.stats)) into.stale.set(found.path, found.stats);
       unseen.delete(found.path);
+      if (notesSeen % NOTES_PER_STRETCH === 0) await yieldThread();
     } else {
       into.problems.push({ path: found.path, kind: found.kind, message: found.reason });
       if (found.kind === "unreadable") unreadable.push(found.path);
