@@ -21,7 +21,7 @@ const port = await freePort();
 const url = [0, 1, 2].map((nth) => `http://127.0.0.1:${Number(first) + nth}`);
 const env = benchHome({
   collections: collectionsOf(set),
-  opensearch: { url, shards: 3, replicas: 1 },
+  opensearch: { url, shards: 3, replicas: 1, vectors: true },
   ...quietService(port),
 });
 const { paths, collections } = loadSettings(env);
@@ -32,7 +32,7 @@ await fetch(`${url[0]}/_cluster/health?wait_for_status=green`);
 const server = start(stillroom(env), "serve");
 const isCaughtUp = async (): Promise<boolean> => {
   const { indexes } = await post<Status>(port, "/api/v1/status", {});
-  return indexes.some(({ name, lag, problem }) => name === "opensearch" && lag === 0 && !problem);
+  return indexes.every(({ lag, problem }) => lag === 0 && !problem);
 };
 await until(isCaughtUp);
 const killing = sleep((LOAD.seconds * 1000) / 3).then(() =>
@@ -44,15 +44,16 @@ await until(isCaughtUp);
 await server.stop();
 
 type Found = { hits: { hits: { _source: { path: string } }[] } };
-const found = await post<Found>(Number(first) + 1, `/stillroom-${await installationId(paths)}/_search`, {
-  size: 10_000,
-  _source: ["path"],
-});
-const inCluster = new Set(found.hits.hits.map((hit) => hit._source.path));
 const onDisk = new Set(collections.flatMap((collection) => [...walk(collection, collections)].map(({ path }) => path)));
-const [missing, surplus] = [
-  [...onDisk].filter((path) => !inCluster.has(path)),
-  [...inCluster].filter((path) => !onDisk.has(path)),
-];
-console.log({ searches: searchMs.length, fallbacks, writes, errors, notes: onDisk.size, missing, surplus });
-process.exitCode = errors.length + missing.length + surplus.length > 0 ? 1 : 0;
+console.log({ searches: searchMs.length, fallbacks, writes, errors, notes: onDisk.size });
+let faults = errors.length;
+for (const suffix of ["", "-vectors"]) {
+  const alias = `stillroom-${await installationId(paths)}${suffix}`;
+  const found = await post<Found>(Number(first) + 1, `/${alias}/_search`, { size: 10_000, _source: ["path"] });
+  const inCluster = new Set(found.hits.hits.map((hit) => hit._source.path));
+  const missing = [...onDisk].filter((path) => !inCluster.has(path));
+  const surplus = [...inCluster].filter((path) => !onDisk.has(path));
+  console.log({ alias, missing, surplus });
+  faults += missing.length + surplus.length;
+}
+process.exitCode = faults > 0 ? 1 : 0;

@@ -2,7 +2,7 @@
 // Usage: node dist/bench/hooks.js SET [OTHER_MAIN_JS]
 // SET holds home/ (a HOME with transcripts), and lessons.jsonl and quiet.jsonl, whose lines have `project` and `prompt`.
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,6 +11,7 @@ import { writeDurably } from "../notes/write.js";
 import { installationId } from "../services/hooks/post.js";
 import { BIN } from "../services/install.js";
 import { percentile, table } from "./support/figures.js";
+import { promptsOf } from "./support/histories.js";
 import {
   freePort,
   milliseconds,
@@ -64,16 +65,6 @@ function overHttp({ program, port }: Build, event: string): Case {
   return async (payload) => "hookSpecificOutput" in (await post<object>(port, path, payload));
 }
 
-/** Prompts that need a lesson and prompts that need none, spread evenly over both files. */
-function promptsOf(set: string): { project: string; prompt: string }[] {
-  const lines = ["lessons.jsonl", "quiet.jsonl"].flatMap((file) =>
-    readFileSync(join(set, file), "utf8").trim().split("\n"),
-  );
-  return Array.from({ length: ROUNDS }, (_, round) =>
-    JSON.parse(lines[Math.floor((round * lines.length) / ROUNDS)] ?? ""),
-  );
-}
-
 function payloadOf(label: string, round: number, project: string, prompt: string): object {
   const cwd = `/home/user/${project}`;
   const tool = label.startsWith("after-failure")
@@ -97,7 +88,7 @@ for (const event of ["prompt", "before-tool", "after-failure", "session-start"])
 }
 
 const results = [...cases].map(([label, call]) => ({ label, call, times: [] as number[], told: 0 }));
-for (const [round, { project, prompt }] of promptsOf(set).entries()) {
+for (const [round, { project, prompt }] of promptsOf(set, ROUNDS).entries()) {
   // Every case runs in every round, so a change in the machine's load falls on all alike.
   for (const [nth, result] of results.entries()) {
     // A service keeps the vectors of recent queries, and a person never sends the same prompt twice.

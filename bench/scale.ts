@@ -2,8 +2,8 @@
 // What grows with the number of notes. With --minutes, then 16 clients search while one writes 20 notes a second.
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import type { Status } from "../memory/status.js";
 import { resolvePaths } from "../notes/paths.js";
 import { makeFolder } from "../notes/write.js";
 import type { SearchResult } from "../recall/search.js";
@@ -40,6 +40,15 @@ const all = readQuestions(set).map(({ question }) => question);
 const questions = (nth: number): string[] => all.filter((_, place) => place % 9 === nth);
 const ask = (query: string, more: object = {}): Promise<SearchResult> =>
   post(port, "/api/v1/search", { query, ...more });
+const saved = async (word: string, mode: string): Promise<void> => {
+  const path = join(notes, `${word}.md`);
+  await writeFile(path, `The password of the day is ${word}.`);
+  await until(async () =>
+    (await ask(`The password of the day is ${word}`, { mode, collections: ["memory"] })).hits.some(
+      (hit) => hit.path === path,
+    ),
+  );
+};
 
 await makeFolder(notes);
 report("First keyword index, s", await seconds(program, "index", "--no-embed"));
@@ -50,6 +59,8 @@ report(
   "From starting `serve` to a hybrid answer, ms",
   await milliseconds(() => until(async () => (await ask("first question")).hits.length > 0)),
 );
+report("A note saved just then is found, ms", await milliseconds(() => saved(`first${Date.now()}`, "keyword")));
+await until(async () => (await ask("loaded")).degraded.length === 0);
 await latencies(questions(0), ask);
 report("Hybrid search, median; 95th percentile, ms", ...spread(await latencies(questions(1), ask)));
 report("Keyword search, ms", ...spread(await latencies(questions(2), (query) => ask(query, { mode: "keyword" }))));
@@ -67,15 +78,6 @@ report(
   ),
 );
 
-const saved = async (word: string, mode: string): Promise<void> => {
-  const path = join(notes, `${word}.md`);
-  await writeFile(path, `The password of the day is ${word}.`);
-  await until(async () =>
-    (await ask(`The password of the day is ${word}`, { mode, collections: ["memory"] })).hits.some(
-      (hit) => hit.path === path,
-    ),
-  );
-};
 for (const mode of ["keyword", "semantic"]) {
   const words = Array.from({ length: 9 }, (_, nth) => `${mode}${Date.now()}x${nth}`);
   report(`A saved note is found by ${mode} search, ms`, ...spread(await latencies(words, (word) => saved(word, mode))));
@@ -87,9 +89,10 @@ if (values.minutes) {
   const sampler = setInterval(() => memory.push(server.usage().memory), 60_000);
   const load = { clients: 16, writesPerSecond: 20, seconds: Number(values.minutes) * 60 };
   const { searchMs, writes, errors } = await applyLoad(port, all, load);
-  await sleep(1000);
+  const { indexes } = await post<Status>(port, "/api/v1/status", {});
   clearInterval(sampler);
   report("Under load: searches; writes; errors", searchMs.length, writes, errors.length);
+  report("Under load: notes left to embed", indexes.find(({ name }) => name === "semantic")?.lag ?? Number.NaN);
   report("Under load: search, ms", ...spread(searchMs));
   report("Under load: memory at each minute, MB", ...memory);
   for (const error of new Set(errors)) console.error(error);

@@ -34,6 +34,13 @@ export function readLabels(set: string): { lessons: Labelled[]; quiet: z.output<
   };
 }
 
+/** Prompts that need a lesson and prompts that need none, spread evenly over both. */
+export function promptsOf(set: string, count: number): { project: string; prompt: string }[] {
+  const { lessons, quiet } = readLabels(set);
+  const all = [...lessons, ...quiet];
+  return Array.from({ length: count }, (_, nth) => all[Math.floor((nth * all.length) / count)] ?? []).flat();
+}
+
 export function holds(text: string, { keys }: Pick<Labelled, "keys">): boolean {
   const squashed = (words: string): string => words.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
   const [whole, groups] = [squashed(text), keys.map((group) => group.map(squashed))];

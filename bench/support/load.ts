@@ -12,7 +12,7 @@ export interface Load {
 export interface LoadResult {
   searchMs: number[];
   writes: number;
-  /** Searches that FTS5 answered in the cluster's place. */
+  /** Searches that were answered without the cluster. */
   fallbacks: number;
   errors: string[];
 }

@@ -15,8 +15,8 @@ export interface Program {
 }
 
 export interface Server {
-  /** Resident memory in MB, and CPU seconds so far. Linux only. */
-  usage(): { memory: number; cpuSeconds: number };
+  /** Resident memory in MB, the part of it that no file backs, and CPU seconds so far. Linux only. */
+  usage(): { memory: number; ownMemory: number; cpuSeconds: number };
   stop(): Promise<void>;
 }
 
@@ -37,19 +37,54 @@ export async function seconds({ argv: [command, ...first], env }: Program, ...ar
   );
 }
 
+export interface Cost {
+  seconds: number;
+  /** Its children's included. On a busy machine this says more than the seconds do. */
+  cpuSeconds: number;
+  peakMegabytes: number;
+  output: string;
+}
+
+/** Runs the program to its end. No other child may end meanwhile, since its CPU time would count too. Linux only. */
+export async function costOf({ argv: [command, ...first], env }: Program, ...args: string[]): Promise<Cost> {
+  const [started, cpuBefore] = [performance.now(), cpuSecondsOf(process.pid, "ended children")];
+  const running = promisify(execFile)(command, [...first, ...args], { env, maxBuffer: 2 ** 28 });
+  let peakMegabytes = 0;
+  const sampler = setInterval(() => {
+    const { pid, exitCode, signalCode } = running.child;
+    if (exitCode === null && signalCode === null) peakMegabytes = megabytesOf(pid, "VmHWM") || peakMegabytes;
+  }, 200);
+  const { stdout } = await running.finally(() => clearInterval(sampler));
+  return {
+    seconds: (performance.now() - started) / 1000,
+    cpuSeconds: cpuSecondsOf(process.pid, "ended children") - cpuBefore,
+    peakMegabytes,
+    output: stdout,
+  };
+}
+
+function megabytesOf(pid: number | undefined, field: string): number {
+  return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+function cpuSecondsOf(pid: number | undefined, whose: "own" | "ended children"): number {
+  const fieldsAfterName = readFileSync(`/proc/${pid}/stat`, "utf8")
+    .replace(/^.*\) /, "")
+    .split(" ");
+  const [user, system] = fieldsAfterName.slice(whose === "own" ? 11 : 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
 export function start({ argv: [command, ...first], env }: Program, ...args: string[]): Server {
   const child = spawn(command, [...first, ...args], { env, stdio: "ignore" });
   const exited = once(child, "exit");
   process.on("exit", () => child.kill("SIGKILL"));
   return {
-    usage() {
-      const [, kilobytes] = /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8")) ?? [];
-      const [user, system] = readFileSync(`/proc/${child.pid}/stat`, "utf8")
-        .replace(/^.*\) /, "")
-        .split(" ")
-        .slice(11);
-      return { memory: Number(kilobytes) / 1024, cpuSeconds: (Number(user) + Number(system)) / 100 };
-    },
+    usage: () => ({
+      memory: megabytesOf(child.pid, "VmRSS"),
+      ownMemory: megabytesOf(child.pid, "RssAnon"),
+      cpuSeconds: cpuSecondsOf(child.pid, "own"),
+    }),
     async stop() {
       child.kill();
       await exited;

@@ -67,3 +67,11 @@ test.each<[string, (way: RightOfWay) => unknown]>([
   await call(way);
   expect(await twoSteps()).toBe("()()");
 });
+
+test("among a crowd of queries, a step does not wait for a quiet that will not come", async () => {
+  const way = new RightOfWay();
+  for (let nth = 0; nth < 3; nth++) void way.take(() => new Promise(() => {}));
+  const step = vi.fn(async () => {});
+  void way.giveWay(step);
+  expect(step).toHaveBeenCalledOnce();
+});

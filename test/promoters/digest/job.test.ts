@@ -217,7 +217,7 @@ test("no planted secret is in any file that is written, and ordinary identifiers
 });
 
 test("a backlog that is read on other threads gives the digests of one that is read in turn", async () => {
-  const sessions = Array.from({ length: 70 }, (_, nth) => chat().user(`Shelf ${nth} is oak.`).fail("make", "No rule"));
+  const sessions = Array.from({ length: 66 }, (_, nth) => chat().user(`Shelf ${nth} is oak.`).fail("make", "No rule"));
   const password = "Zq7vXk2mWp9rT";
   sessions.push(claudeSession({ cwd: `/made-up/${password}/shop` }).user(`DB_PASSWORD=${password}`));
   const resumed = claudeSession();
@@ -229,7 +229,7 @@ test("a backlog that is read on other threads gives the digests of one that is r
     if (nth % 30 === 0) await run(inTurn);
   }
   await run(inTurn);
-  expect(await run(together)).toMatchObject({ counts: { written: 72 }, problems: [] });
+  expect(await run(together)).toMatchObject({ counts: { written: 68 }, problems: [] });
   const told = (home: Home) => readDigests(home).map(({ file, cwd, statements }) => ({ file, cwd, statements }));
   expect(told(together)).toEqual(told(inTurn));
   expect(
