@@ -42,7 +42,7 @@ inEachBrowser((open) => {
     await page.shows(`${text.length.toLocaleString("en-GB")} characters`);
     await page.texts(".left-open p").toEqual([expect.stringContaining("German translation")]);
     const before = await ask("recalled", { counts: true });
-    await page.getByLabel("A prompt").fill("The deploy died: JavaScript heap out of memory. Why?");
+    await page.getByRole("textbox").fill("The deploy died: JavaScript heap out of memory. Why?");
     await page.texts(".trial .served a").toContain("The build needs a 4 GB heap");
     await page.texts(".trial .told").toEqual([expect.stringContaining("--max-old-space-size=4096")]);
     expect(await ask("recalled", { counts: true })).toEqual(before);
@@ -197,7 +197,7 @@ inEachBrowser((open) => {
   });
 
   test("every view fits a phone, and a chosen theme outlasts a reload", async () => {
-    const page = await visit("", { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
+    const page = await visit("", { viewport: { width: 360, height: 740 } });
     const views = {
       project: ".lesson",
       overview: ".jobs",
@@ -212,10 +212,10 @@ inEachBrowser((open) => {
       expect(await page.evaluate("document.documentElement.scrollWidth"), view).toBeLessThanOrEqual(360);
     }
     const paper = () => page.evaluate("getComputedStyle(document.documentElement).backgroundColor");
-    const dark = await paper();
-    await page.press("Use the light theme");
+    const light = await paper();
+    await page.press("Use the dark theme");
     await page.reload();
-    expect(await paper()).not.toBe(dark);
+    expect(await paper()).not.toBe(light);
   });
 
   test("a project is renamed and merged, and its old address still leads to it", async () => {
