@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { EVENTS } from "../../../memory/moments/served.js";
 import type { Operation } from "../../../memory/operation.js";
+import type { Scope } from "../../../notes/scope.js";
 import { saveProposal } from "../../../promoters/promote/proposals.js";
 
 export const DAY = "2026-02-01";
@@ -18,11 +19,16 @@ export const DIGEST = {
   statements: [{ section: "dialogue", speaker: "user", text: "Which linter is it?", turn: 1, day: DAY }],
 };
 
-/** Values that are the same whatever the target. */
-const FIXED = {
+export const DECLARED = {
   declaration: { memory: [{ id: "it", query_before: "step", update_after: "step" }] },
+  step: "step",
   ctx: { said: "linter" },
   useModel: false,
+};
+
+/** Values that are the same whatever the target. */
+const FIXED = {
+  ...DECLARED,
   key: "0123456789abcdef",
   digest: DIGEST,
   pattern: "**",
@@ -60,17 +66,19 @@ export function argumentsFor({ input }: Operation, target: any, withScope: boole
 }
 
 /** Whole requests, for operations of which `argumentsFor` reaches only a part. */
-export function moreRequests(stranger: { project: string; digestKey: string }): Record<string, object[]> {
-  const { project, digestKey } = stranger;
+export function moreRequests(stranger: Scope, digestKey: string): Record<string, object[]> {
   const happening = { prompt: "Which linter do I run before committing?", command: "git commit", error: "linter" };
   return {
     moment: EVENTS.map((event) => ({ event, ...happening })),
     recalled: [{ limit: 100, counts: true }],
     log: [{ when: `since ${DAY}` }, { open: true }],
-    findProject: [{ name: project.toUpperCase() }],
+    findProject: [{ name: stranger.project.toUpperCase() }],
     nameProject: [{ name: "mine", key: digestKey }],
     receiveDigest: [{ digest: { ...DIGEST, sessionId: "theirs" }, machine: "mine" }],
     dialogue: [{ id: "codex-theirs" }],
+    before: [{ ...DECLARED, ...stranger }],
+    runs: [{ limit: 100 }],
+    "stillroom-metadata count_by": [{ field: "source" }],
     procedures: [{}],
     insights: [{}],
     entities: [{}],

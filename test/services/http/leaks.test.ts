@@ -17,7 +17,7 @@ import { makeRun } from "../../support/home.js";
 import { mockChat } from "../../support/mock-chat.js";
 import { mcpClient } from "../../support/service.js";
 import { makeMemory } from "../../support/verbs.js";
-import { argumentsFor, DIGEST, moreRequests, THINGS } from "./leak-arguments.js";
+import { argumentsFor, DECLARED, DIGEST, moreRequests, THINGS } from "./leak-arguments.js";
 
 // Every route and tool is aimed at what lies outside a token's scope. No reply may hold a secret word, id or path
 // unless the request did, and nothing outside may change. Two controls keep that from passing for the wrong reason:
@@ -28,20 +28,28 @@ import { argumentsFor, DIGEST, moreRequests, THINGS } from "./leak-arguments.js"
 /** What no token with a scope may do. */
 const OWNER_ONLY = ["status", "modelUse", "reload", "renameProject", "mergeProjects"];
 /** Reads that tell even the owner nothing but numbers, or their own input. confinement.test.ts compares the numbers. */
-const NAMES_NOTHING = ["graphSize", "overview", "declare", "fill", "status", "modelUse", "whoami"];
+const NAMES_NOTHING = [
+  "graphSize",
+  "overview",
+  "declare",
+  "fill",
+  "status",
+  "modelUse",
+  "whoami",
+  "stillroom-semantic status",
+];
 
 const chat = await mockChat({ json: { insights: [], procedures: [], paragraphs: [] } });
 const part = fc.constantFrom(undefined, undefined, "a", "b");
 const scopes = fc.record(Object.fromEntries(SCOPE_KEYS.map((key) => [key, part]))) as fc.Arbitrary<Scope>;
 const OWNER_PARTS = ["tenant", "app", "user", "agent"] as const;
-const STRANGER = { project: "zqstrangerx", digestKey: "fedcba9876543210" };
 
 type Memory = ReturnType<typeof makeMemory>;
 
 interface Door {
   name: string;
   operation: Operation;
-  /** Empty for a tool that is no operation of the API. */
+  /** A tool that is no operation of the API goes by its own name. */
   operationName: string;
   ask(input: any): Promise<{ text: string; isError: boolean }>;
 }
@@ -81,8 +89,8 @@ async function plantNotes({ call }: Memory, ceiling: Scope, others: Scope[]) {
 }
 
 /** One of everything that is not a plain note, made by someone who has no part of the ceiling in common. */
-async function plantStranger({ as, call, home, indexes }: Memory, ceiling: Scope) {
-  const { project, digestKey } = STRANGER;
+async function plantStranger({ as, call, home, indexes, journal }: Memory, ceiling: Scope) {
+  const [project, digestKey] = ["zqstrangerx", "fedcba9876543210"];
   const scope = { ...Object.fromEntries(SCOPE_KEYS.flatMap((key) => (ceiling[key] ? [[key, "c"]] : []))), project };
   const stranger = as({ scope, seesUnscoped: false });
   const things: Record<string, string> = {};
@@ -92,10 +100,11 @@ async function plantStranger({ as, call, home, indexes }: Memory, ceiling: Scope
   }
   for (const kind of ["procedure", "insight"]) await stranger("remember", { kind, text: `A stranger's ${kind}.` });
   await stranger("relate", { from: `${project}-api`, to: `${project}-apis` });
-  await stranger("reflect");
-  await stranger("remember", { kind: "episode", text: "Something happened." });
-  const { run } = await stranger("consolidate");
+  const [run, declared] = ["zqrunx", "zqdeclaredx"];
+  await stranger("after", { ...DECLARED, run: "one", ctx: { said: `The linter is ${declared}.` } });
   const deleted = await stranger("remember", { text: "This was deleted." });
+  await journal("outdate", deleted.id, { scope, run, by: "newer" });
+  await journal("reflect", undefined, { scope, run });
   await archive(home.settings, makeRun());
   rmSync(deleted.path);
   await archive(home.settings, makeRun());
@@ -103,7 +112,8 @@ async function plantStranger({ as, call, home, indexes }: Memory, ceiling: Scope
   const digest = { ...DIGEST, statements, title: project, sessionId: "theirs", project, projectKey: digestKey };
   const { id } = await call("receiveDigest", { digest, machine: "theirs" });
   await indexes.refresh();
-  return { things, digestId: id, marks: [project, run, deleted.id, ...Object.values(things)] };
+  const marks = [project, run, declared, deleted.id, ...Object.values(things)];
+  return { things, digestId: id, marks, requests: moreRequests(scope, digestKey) };
 }
 
 /** Every route and tool, as a holder of the token reaches it. */
@@ -113,7 +123,7 @@ async function doorsFor({ home, indexes }: Memory, token: string, onBug: (error:
   const headers = { authorization: `Bearer ${token}`, host: "localhost" };
   const doors: Door[] = [];
   const add = (name: string, operation: Operation, ask: Door["ask"]) => {
-    const [operationName = ""] = Object.entries(OPERATIONS).find(([, one]) => one === operation) ?? [];
+    const [operationName = name] = Object.entries(OPERATIONS).find(([, one]) => one === operation) ?? [];
     doors.push({ name, operation, operationName, ask });
   };
   const overHttp = (app: typeof api, method: string, path: string) => async (input: any) => {
@@ -160,7 +170,7 @@ async function check(ceiling: Scope, others: Scope[]) {
   async function aimOutside(door: Door, targets: any[], marks: string[]) {
     const { operation, operationName } = door;
     const requests = targets.map((target, nth) => argumentsFor(operation, target, nth > 0));
-    for (const input of [...requests, ...(moreRequests(STRANGER)[operationName] ?? [])]) await aim(input);
+    for (const input of [...requests, ...(stranger.requests[operationName] ?? [])]) await aim(input);
     const id = stranger.things[operationName];
     if (id) expect((await aim({ ...requests[0], id })).isError, `${door.name}, on a stranger's`).toBe(true);
 
