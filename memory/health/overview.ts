@@ -30,7 +30,7 @@ export const overview = defineOperation({
   input: z.object({
     days: limitInput(30, 366).describe("How many recent days to count."),
     timeZone: timeZoneInput.optional().describe("Where those days begin and end. Default: the service's own."),
-    withTags: z.boolean().optional().describe("Also count the notes with each tag."),
+    withTags: z.boolean().optional().describe("Also list the most used tags."),
     ...scopeInput.shape,
   }),
   output: z.object({

@@ -27,18 +27,18 @@ class Operations(Base[R, T]):
 
     def recall(
         self, query: str, *, mode: Literal["keyword", "semantic", "hybrid"] | None = None,
-        collections: Sequence[str] | None = None, tiers: Sequence[str] | None = None,
+        collections: Sequence[str] | None = None, only_project: bool | None = None, tiers: Sequence[str] | None = None,
         categories: Sequence[str] | None = None, kinds: Sequence[str] | None = None, tags: Sequence[str] | None = None,
         metadata: Mapping[str, Any] | None = None, created_after: str | None = None, created_before: str | None = None,
-        as_of: str | None = None, plain: bool | None = None, limit: int | None = None, explain: bool | None = None,
-        tentative: bool | None = None, **scope: Unpack[Scope],
+        as_of: str | None = None, plain: bool | None = None, from_: str | None = None, to: str | None = None,
+        limit: int | None = None, explain: bool | None = None, tentative: bool | None = None, **scope: Unpack[Scope],
     ) -> R:
         """Search, and return each hit as a whole memory. Unlike `search`, it counts the best hits as used."""
         return self._call("recall", locals())
 
     def context(
         self, query: str | None = None, *, mode: Literal["keyword", "semantic", "hybrid"] | None = None,
-        collections: Sequence[str] | None = None, tiers: Sequence[str] | None = None,
+        collections: Sequence[str] | None = None, only_project: bool | None = None, tiers: Sequence[str] | None = None,
         categories: Sequence[str] | None = None, kinds: Sequence[str] | None = None, tags: Sequence[str] | None = None,
         metadata: Mapping[str, Any] | None = None, created_after: str | None = None, created_before: str | None = None,
         as_of: str | None = None, plain: bool | None = None, max_chars: int | None = None,
@@ -95,10 +95,11 @@ class Operations(Base[R, T]):
         return self._call("getMemory", locals())
 
     def list_memories(
-        self, *, collections: Sequence[str] | None = None, tiers: Sequence[str] | None = None,
-        categories: Sequence[str] | None = None, kinds: Sequence[str] | None = None, tags: Sequence[str] | None = None,
-        metadata: Mapping[str, Any] | None = None, created_after: str | None = None, created_before: str | None = None,
-        exact_scope: bool | None = None, external_id: str | None = None, subject: str | None = None,
+        self, *, collections: Sequence[str] | None = None, only_project: bool | None = None,
+        tiers: Sequence[str] | None = None, categories: Sequence[str] | None = None, kinds: Sequence[str] | None = None,
+        tags: Sequence[str] | None = None, metadata: Mapping[str, Any] | None = None, created_after: str | None = None,
+        created_before: str | None = None, exact_scope: bool | None = None, external_id: str | None = None,
+        subject: str | None = None,
         status: Literal["active", "superseded", "expired", "forgotten", "any"] | None = None, from_: str | None = None,
         to: str | None = None, order: Literal["newest", "oldest"] | None = None, limit: int | None = None,
         offset: int | None = None, **scope: Unpack[Scope],
@@ -108,11 +109,11 @@ class Operations(Base[R, T]):
 
     def search(
         self, query: str, *, mode: Literal["keyword", "semantic", "hybrid"] | None = None,
-        collections: Sequence[str] | None = None, tiers: Sequence[str] | None = None,
+        collections: Sequence[str] | None = None, only_project: bool | None = None, tiers: Sequence[str] | None = None,
         categories: Sequence[str] | None = None, kinds: Sequence[str] | None = None, tags: Sequence[str] | None = None,
         metadata: Mapping[str, Any] | None = None, created_after: str | None = None, created_before: str | None = None,
-        as_of: str | None = None, plain: bool | None = None, limit: int | None = None, explain: bool | None = None,
-        tentative: bool | None = None, **scope: Unpack[Scope],
+        as_of: str | None = None, plain: bool | None = None, from_: str | None = None, to: str | None = None,
+        limit: int | None = None, explain: bool | None = None, tentative: bool | None = None, **scope: Unpack[Scope],
     ) -> R:
         """Find the notes that best answer a query, by keyword and by meaning: one hit for each note."""
         return self._call("search", locals())
@@ -180,9 +181,10 @@ class Operations(Base[R, T]):
 
     def timeline(
         self, *, from_: str | None = None, to: str | None = None, collections: Sequence[str] | None = None,
-        tiers: Sequence[str] | None = None, categories: Sequence[str] | None = None, kinds: Sequence[str] | None = None,
-        tags: Sequence[str] | None = None, metadata: Mapping[str, Any] | None = None, created_after: str | None = None,
-        created_before: str | None = None, as_of: str | None = None, order: Literal["newest", "oldest"] | None = None,
+        only_project: bool | None = None, tiers: Sequence[str] | None = None, categories: Sequence[str] | None = None,
+        kinds: Sequence[str] | None = None, tags: Sequence[str] | None = None,
+        metadata: Mapping[str, Any] | None = None, created_after: str | None = None, created_before: str | None = None,
+        as_of: str | None = None, order: Literal["newest", "oldest"] | None = None,
         include_superseded: bool | None = None, limit: int | None = None, offset: int | None = None,
         text_chars: int | None = None, **scope: Unpack[Scope],
     ) -> R:
@@ -196,6 +198,11 @@ class Operations(Base[R, T]):
         """What is known of one user, by kind: their instructions, preferences, goals and facts. With no user, the
         owner."""
         return self._call("profile", locals())
+
+    def lessons(self, *, limit: int | None = None, **scope: Unpack[Scope]) -> R:
+        """List what a project has learnt: its pinned notes and rules, with those of no project, then its working
+        notes."""
+        return self._call("lessons", locals())
 
     def procedures(self, query: str | None = None, *, limit: int | None = None, **scope: Unpack[Scope]) -> R:
         """List what to do when: notes of kind `procedure`, and fixes that worked, newest first."""
@@ -216,6 +223,10 @@ class Operations(Base[R, T]):
     ) -> R:
         """List or search the people, projects, files and other things that notes name, the most mentioned first."""
         return self._call("entities", locals())
+
+    def mentions(self, entity: str, *, limit: int | None = None, **scope: Unpack[Scope]) -> R:
+        """List the notes that name an entity, newest first."""
+        return self._call("mentions", locals())
 
     def graph(
         self, query: str | None = None, *, entity: str | None = None, depth: int | None = None,
@@ -263,8 +274,12 @@ class Operations(Base[R, T]):
         return self._call("accept", locals())
 
     def reject(self, id: str, **scope: Unpack[Scope]) -> R:
-        """Turn down a candidate from `review`. It is never offered again."""
+        """Turn down a candidate from `review`. It is never offered again, unless you `unreject` it."""
         return self._call("reject", locals())
+
+    def unreject(self, id: str, **scope: Unpack[Scope]) -> R:
+        """Undo `reject`, so that the candidate waits in `review` again."""
+        return self._call("unreject", locals())
 
     def conflicts(self, *, limit: int | None = None, offset: int | None = None, **scope: Unpack[Scope]) -> R:
         """List pairs of working notes that disagree and that nobody has settled, newest first."""
@@ -274,7 +289,10 @@ class Operations(Base[R, T]):
         """Settle a conflict. The other note's disputed sentence leaves recall; with `both`, neither does."""
         return self._call("settle", locals())
 
-    def overview(self, *, days: int | None = None, **scope: Unpack[Scope]) -> R:
+    def overview(
+        self, *, days: int | None = None, time_zone: str | None = None, with_tags: bool | None = None,
+        **scope: Unpack[Scope],
+    ) -> R:
         """Count the notes in each tier, and those created on each recent day."""
         return self._call("overview", locals())
 
@@ -284,6 +302,14 @@ class Operations(Base[R, T]):
     ) -> R:
         """What could be better: stale, disliked and outdated notes, and questions that found nothing."""
         return self._call("health", locals())
+
+    def model_use(self) -> R:
+        """What it has cost to have a language model read sessions, and how many are still to be read."""
+        return self._call("modelUse", locals())
+
+    def whoami(self) -> R:
+        """What the caller's token may do. It reads no note, so it is a cheap way to check a token."""
+        return self._call("whoami", locals())
 
     def audit(
         self, *, note: str | None = None, event: str | None = None, run: str | None = None, actor: str | None = None,
@@ -304,6 +330,10 @@ class Operations(Base[R, T]):
     def note(self, id: str | None = None, *, external_id: str | None = None, **scope: Unpack[Scope]) -> R:
         """Everything about one note: its text, frontmatter, provenance, links, backlinks and standing."""
         return self._call("note", locals())
+
+    def dialogue(self, id: str | None = None, *, external_id: str | None = None, **scope: Unpack[Scope]) -> R:
+        """A session's digest line by line, each with its speaker and the lessons drawn from it."""
+        return self._call("dialogue", locals())
 
     def why(self, id: str, **scope: Unpack[Scope]) -> R:
         """Where a note came from, down to the transcript turn. A forgotten note is traced too."""
