@@ -1,10 +1,12 @@
-import { chmodSync, existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, existsSync, symlinkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { addOnFolder, addOnUrl, installAddOn } from "../../models/add-ons.js";
 import { openEmbedder } from "../../models/embedder.js";
+import { modelFile } from "../../models/fetch/model-file.js";
 import { gpuSuggestion, HAS_GPU_BUILDS } from "../../models/gpu.js";
 import { loadSettings } from "../../notes/settings/load.js";
+import { DEFAULT_EMBEDDING_MODEL } from "../../notes/settings/models.js";
 import { makeHome } from "../support/home.js";
 
 /** A machine with a GPU driver, a models folder of its own, and this script for npm. */
@@ -39,18 +41,27 @@ test("the onnx engine is refused for any model but the default", () => {
   expect(() => makeHome({ embedding: { engine: "onnx", model: "hf:a/b" } }).settings).toThrow("default model only");
 });
 
-const withOnnx = makeHome({ embedding: { engine: "onnx" } }).settings;
-const hasOnnx = addOnUrl(withOnnx.paths, "onnx") !== undefined;
+/** Settings that ask for ONNX Runtime, and a models folder that has the default model and no add-on. */
+async function wantingOnnx() {
+  const home = makeHome({ embedding: { engine: "onnx" } });
+  const model = await modelFile(home.settings, DEFAULT_EMBEDDING_MODEL, {});
+  const models = dirname(home.write("models/.keep", ""));
+  symlinkSync(model, join(models, basename(model)));
+  return loadSettings({ ...home.env, STILLROOM_MODELS: models });
+}
 
-test.skipIf(hasOnnx)("without ONNX Runtime, queries are still embedded, and passages name the fix", async () => {
-  const embedder = await openEmbedder(withOnnx);
+test("without ONNX Runtime, queries are still embedded, and passages name the fix", async () => {
+  const embedder = await openEmbedder(await wantingOnnx());
   expect(await embedder.embedQuery("kiln")).toHaveLength(384);
   await expect(embedder.embedPassages(["kiln"])).rejects.toThrow("stillroom install onnx");
   await embedder.close();
 });
 
-test.runIf(hasOnnx)("ONNX Runtime and llama.cpp give a text nearly the same vector", async () => {
-  const embedder = await openEmbedder(withOnnx);
+// It downloads the runtime, which is large.
+test.runIf(process.env.CI)("ONNX Runtime gives a text nearly llama.cpp's vector", { timeout: 300_000 }, async () => {
+  const settings = await wantingOnnx();
+  await installAddOn(settings, "onnx");
+  const embedder = await openEmbedder(settings);
   const texts = ["The kiln cools for two days.", "Tea", "Glaze the bowls before Friday. ".repeat(200)];
   for (const [nth, vector] of (await embedder.embedPassages(texts)).entries()) {
     const other = await embedder.embedQuery(texts[nth] ?? "");
