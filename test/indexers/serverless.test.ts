@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { scrubDerived } from "../../memory/derived.js";
 import { search } from "../../recall/search.js";
 import { makeHome } from "../support/home.js";
 import { indexesOf } from "../support/indexes.js";
@@ -82,6 +83,6 @@ test("OpenSearch Serverless goes live, follows edits, and is not refilled while 
   expect([...indices.keys()]).toEqual([name]);
   expect(await search(indexes, "kiln", { mode: "keyword" })).toMatchObject({ hits: [{ title: "long" }], degraded: [] });
 
-  await indexes.scrub();
+  await scrubDerived(indexes);
   expect([indices.size, indices.has(name), refused]).toEqual([1, false, []]);
 });
