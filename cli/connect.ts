@@ -46,7 +46,7 @@ export function addConnectCommands(program: Command, terminal: Terminal): void {
     )
     .action((name: AgentName | undefined, flags: ConnectFlags) =>
       withQuestions(async (confirm) => {
-        const names = name ? [name] : await findAgents(terminal);
+        const names = name ? [name] : await findAgents(terminal, flags);
         const dialogue = { terminal, names, isForAll: !name, flags, confirm };
         if (!(await changeSettings(dialogue)) || flags.remove) return;
         if (!name && !flags.dryRun) return finishForAll(dialogue);
@@ -81,19 +81,35 @@ async function up(terminal: Terminal): Promise<void> {
   say(terminal, ...(await (await import("./connect/supervise.js")).bringUp(await terminal.settings())));
 }
 
-async function findAgents(terminal: Terminal): Promise<AgentName[]> {
+/** One agent whose settings cannot be edited is reported, and does not keep the others from being connected. */
+async function findAgents(terminal: Terminal, flags: ConnectFlags): Promise<AgentName[]> {
   const names = (await import("./connect/agents.js")).agentsFound(resolvePaths(terminal.env), terminal.env);
   if (names.length === 0)
     throw new StillroomError("not_found", `No agent has been used here yet. Name one: ${AGENT_NAMES.join(", ")}.`);
   say(terminal, `Found ${new Intl.ListFormat("en").format(names.map((name) => AGENT_TITLES[name]))}.`);
-  return names;
+  const usable: AgentName[] = [];
+  for (const name of names) {
+    try {
+      await planFor(terminal, name, flags);
+      usable.push(name);
+    } catch (error) {
+      const isLastChance = usable.length === 0 && name === names.at(-1);
+      if (!(error instanceof StillroomError) || isLastChance) throw error;
+      terminal.say(`${AGENT_TITLES[name]} is left out. ${error.message}`);
+      process.exitCode = EXIT.partlyDone;
+    }
+  }
+  return usable;
+}
+
+async function planFor({ env }: Terminal, name: AgentName, flags: ConnectFlags): Promise<Plan> {
+  const { planConnect, planRemove } = await import("./connect/connect.js");
+  return flags.remove ? planRemove(env, name) : planConnect(env, name, flags);
 }
 
 /** Shows the plan, asks, and carries it out. False if it stopped short of that. */
 async function changeSettings({ terminal, names, isForAll, flags, confirm }: Dialogue): Promise<boolean> {
-  const { planConnect, planRemove } = await import("./connect/connect.js");
-  const planned = (name: AgentName): Promise<Plan> =>
-    flags.remove ? planRemove(terminal.env, name) : planConnect(terminal.env, name, flags);
+  const planned = (name: AgentName): Promise<Plan> => planFor(terminal, name, flags);
   const plans = await Promise.all(names.map(planned));
   const isChange = plans.some((plan) => plan.isChange);
   // With several agents, every command in full would fill many screens.
@@ -148,7 +164,7 @@ async function offerWriter({ terminal, names: [name], flags, confirm }: Dialogue
     if (describeWriter(settings)) return say(terminal, `Sessions are already read by ${describeWriter(settings)}.`);
     throw new StillroomError(
       "model_unavailable",
-      "No agent that can read sessions is on PATH. Install Claude Code or Codex, or set `writer` in config.yaml.",
+      "No agent that can read sessions is on PATH. Install one, such as Claude Code or Codex, or set `writer` in config.yaml.",
     );
   }
   if (flags.yes && !flags.readSessions)

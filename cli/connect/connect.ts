@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { hasPlugin } from "../../notes/agent-plugin.js";
 import { AGENT_NAMES, type AgentName, FOLDER_VARIABLE } from "../../notes/agents.js";
 import { StillroomError } from "../../notes/errors.js";
 import { type Environment, type Paths, resolvePaths } from "../../notes/paths.js";
@@ -48,6 +49,8 @@ export async function planConnect(env: Environment, name: AgentName, { http = tr
   serverOf(env);
   const paths = resolvePaths(env);
   const agent = agentsOf(paths, env)[name];
+  // With both, every hook would run twice.
+  if (hasPlugin(paths, name)) return planOf(agent, [], async () => {});
   const receipt = await readReceipt(paths, name);
   const variables = await variablesFile(ownFile(paths, name, "env"), env);
   const launch = [process.execPath, ...(variables.after ? [`--env-file=${variables.path}`] : []), BIN];

@@ -28,7 +28,7 @@ export async function firstLook(terminal: Terminal): Promise<string[]> {
     const flag = project ? ` --project ${shellLine([project])}` : "";
     return [
       ...trouble,
-      `Found ${sessions.length} ${sessions.length === 1 ? "session" : "sessions"}, from ${sessions.at(-1)?.day} to ${latest.day}.`,
+      `Found ${sessions.length} ${sessions.length === 1 ? "session" : "sessions"}, since ${sessions.at(-1)?.day}.`,
       `  Agents:    ${listed(byAgent)}`,
       `  Projects:  ${listed(byProject) || "none"}`,
       "Three things to ask, here or in any of your agents:",

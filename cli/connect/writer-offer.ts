@@ -12,7 +12,7 @@ export interface WriterOffer {
   agent?: WriterAgentName;
 }
 
-const describeAgent = (name: WriterAgentName, model = "a cheap model"): string =>
+const describeAgent = (name: WriterAgentName, model = WRITER_AGENTS[name].defaultModel): string =>
   `${WRITER_AGENTS[name].title} (${model}, on your account)`;
 
 /** The writer that settings name, in words. */

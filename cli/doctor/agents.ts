@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
+import { hasPlugin } from "../../notes/agent-plugin.js";
 import { AGENT_NAMES, type AgentName } from "../../notes/agents.js";
 import { messageOf } from "../../notes/errors.js";
 import { type Environment, resolvePaths } from "../../notes/paths.js";
@@ -44,6 +45,7 @@ async function checkAgent(env: Environment, name: AgentName, agent: Agent): Prom
       });
   }
   const targets = entries.flatMap(({ target }) => target ?? []);
+  if (hasPlugin(resolvePaths(env), name)) return [checkPlugin(env, name, agent, targets.length > 0)];
   if (targets.length === 0) return [];
   const [addresses, commands] = [targets.filter(isPosted), targets.filter((target) => !isPosted(target))];
   const fix = `Run \`stillroom connect ${name}\`.`;
@@ -77,4 +79,15 @@ async function checkAgent(env: Environment, name: AgentName, agent: Agent): Prom
   return findings.length > 0
     ? findings
     : [ok(`${agent.title} has the MCP server${agent.hooks || agent.plugin ? " and the hooks" : ""}.`)];
+}
+
+function checkPlugin(env: Environment, name: AgentName, { title }: Agent, isAlsoConnected: boolean): Finding {
+  if (isAlsoConnected) {
+    const message = `${title} has both the plugin and the entries of \`connect\`, so its hooks run twice.`;
+    return warning(message, `Run \`stillroom connect ${name} --remove\`.`);
+  }
+  const isOnPath = (env.PATH ?? "").split(delimiter).some((folder) => folder && existsSync(join(folder, "stillroom")));
+  return isOnPath
+    ? ok(`${title} has the plugin.`)
+    : fault(`${title}'s plugin runs \`stillroom\`, which is not on PATH.`, "Run `npm install -g .` in the clone.");
 }

@@ -7,12 +7,23 @@ import { within } from "../deadline.js";
 import { unavailable } from "../errors.js";
 import { claudeCode } from "./agents/claude-code.js";
 import { codex } from "./agents/codex.js";
+import { copilot } from "./agents/copilot.js";
+import { gemini } from "./agents/gemini.js";
+import { opencode } from "./agents/opencode.js";
+import { pi } from "./agents/pi.js";
 import type { RunAgent, WriterAgent } from "./agents/writer-agent.js";
 import { type Backend, CONTEXT_TOKENS } from "./backend.js";
 import { NO_ROOM, WriterError } from "./failure.js";
 import { runProgram } from "./program.js";
 
-export const WRITER_AGENTS: Record<WriterAgentName, WriterAgent> = { "claude-code": claudeCode, codex };
+export const WRITER_AGENTS: Record<WriterAgentName, WriterAgent> = {
+  "claude-code": claudeCode,
+  codex,
+  gemini,
+  opencode,
+  copilot,
+  pi,
+};
 
 /** Where the agent's program is, if anywhere. A service that starts at boot has a short PATH, so the usual folders are added. */
 export function findAgent(name: WriterAgentName, { env, paths }: Settings): string | undefined {

@@ -2,7 +2,7 @@ import { z } from "zod";
 
 export const DEFAULT_EMBEDDING_MODEL = "hf:sentence-transformers/all-MiniLM-L6-v2";
 
-export const WRITER_AGENT_NAMES = ["claude-code", "codex"] as const;
+export const WRITER_AGENT_NAMES = ["claude-code", "codex", "gemini", "opencode", "copilot", "pi"] as const;
 
 export type WriterAgentName = (typeof WRITER_AGENT_NAMES)[number];
 
@@ -57,7 +57,7 @@ export const modelSettings = {
     .prefault({}),
   writer: z
     .strictObject({
-      agent: z.enum(WRITER_AGENT_NAMES).optional().describe("Your coding agent, run with no tools on a cheap model."),
+      agent: z.enum(WRITER_AGENT_NAMES).optional().describe("Your coding agent, run with no tools."),
       model: name
         .optional()
         .describe("A chat GGUF, as a file or `hf:owner/repo/file.gguf`; with `url` or `agent`, its name there."),

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { hasPlugin } from "../../notes/agent-plugin.js";
 import { AGENT_NAMES, type AgentName } from "../../notes/agents.js";
 import type { Settings } from "../../notes/settings/load.js";
 
@@ -11,6 +12,7 @@ const FIRST_AGENTS: readonly string[] = ["claude-code", "codex", "openclaw", "he
  * upgrade added is read only once the person has connected it, or has said so in settings.
  */
 export function agentsToRead({ digest, paths }: Settings, known = FIRST_AGENTS): AgentName[] {
-  const isConnected = (name: AgentName): boolean => existsSync(join(paths.connections, `${name}.json`));
+  const isConnected = (name: AgentName): boolean =>
+    existsSync(join(paths.connections, `${name}.json`)) || hasPlugin(paths, name);
   return AGENT_NAMES.filter((name) => digest.agents?.[name] ?? (known.includes(name) || isConnected(name)));
 }

@@ -13,6 +13,10 @@ import { unknown } from "./unknown.js";
 const SESSION_FILE = /^session-.*\.jsonl?$/;
 /** The files that `@path` attaches follow this line, in parts of their own. */
 const ATTACHED = "--- Content from referenced files ---";
+/** Gemini CLI writes these itself: the first as the person's turn, and the second as the model's. */
+const NUDGE = /^System: (?:Please continue|Potential loop detected)/;
+const PLACEHOLDER =
+  /^(?:\[The previous response was interrupted|\[Continuing from previous AI thoughts|Binary content received\.)/;
 
 /** Each project has a folder, whose `chats` holds JSONL or, from earlier versions, one JSON document to a session. */
 export async function findGemini(folder: string, search: Search): Promise<Transcript[]> {
@@ -55,7 +59,9 @@ export function gemini(): Interpreter {
   let projectHash = "";
 
   function fromModel({ id, content, toolCalls }: Json): Happening[] {
-    const text = textsOf(content).join("");
+    const text = textsOf(content)
+      .filter((part) => !PLACEHOLDER.test(part))
+      .join("");
     const ended = objectsOf(toolCalls).filter(({ status }) => /^(?:success|error|cancelled)$/.test(stringOf(status)));
     const calls = ended.filter((call) => isNew(`${id} ${call.id}`));
     const cwd = calls.map((call) => folderHashedTo(projectHash, objectOf(call.args))).find(Boolean);
@@ -97,9 +103,7 @@ function typedIn({ displayContent, content }: Json): string[] {
   const texts = textsOf(displayContent ?? content);
   const attached = texts.findIndex((text) => text.includes(ATTACHED));
   const typed = attached < 0 ? texts : texts.slice(0, attached + 1);
-  return typed
-    .map((text) => text.split(ATTACHED)[0] ?? "")
-    .filter((text) => !text.startsWith("System: Please continue"));
+  return typed.map((text) => text.split(ATTACHED)[0] ?? "").filter((text) => !NUDGE.test(text));
 }
 
 function fromCall({ id, name, args, status, result }: Json): Happening[] {

@@ -6,13 +6,13 @@ import { hookAgentNamed } from "./agents/table.js";
 import { ask, projectName } from "./call.js";
 import { isMoment } from "./events.js";
 import type { Invocation, Limit } from "./invocation.js";
-import { isPausedFor, momentRequest } from "./request.js";
+import { isOffFor, momentRequest } from "./request.js";
 
 /** Reads the agent's input in the hook's own process, and acts on it. */
 export async function handleHere({ event, agent, json, env }: Invocation, limit: Limit): Promise<Reply> {
   const paths = resolvePaths(env);
   const input = hookAgentNamed(agent).read(event, parsePayload(json), env);
-  if (!input || isPausedFor(paths, input)) return {};
+  if (!input || isOffFor(paths, input)) return {};
   const call = Object.assign(limit, { agent, input, env, paths, remote: findRemote(env) });
   if (event === "session-start") return (await import("./session-start.js")).startSession(call);
   if (isMoment(event)) {

@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { z } from "zod";
 import type { Operations } from "../../mcp/operations.js";
 import { instructionFilesOf } from "../../notes/agents.js";
@@ -13,7 +15,11 @@ export type Moment = z.output<Operations["moment"]["output"]>;
 const END_CHARS = 10_000;
 const MAX_FILES = 1000;
 
-export function isPausedFor(paths: Paths, { cwd, startFolder, sessionId }: HookInput): boolean {
+/** Where memory is paused, or where the agent has hooks of its own that would say the same. */
+export function isOffFor(paths: Paths, { cwd, startFolder, sessionId, isRunByCursor }: HookInput): boolean {
+  const cursorHooks = join(paths.agents.cursor.own, "hooks.json");
+  if (isRunByCursor && existsSync(cursorHooks) && readFileSync(cursorHooks, "utf8").includes("--agent cursor"))
+    return true;
   return [...new Set([cwd, startFolder])].some((folder) => isPaused(paths, { cwd: folder, sessionId }));
 }
 

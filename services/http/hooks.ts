@@ -11,7 +11,7 @@ import { claudeCode } from "../hooks/agents/claude-code.js";
 import { hookAgentNamed } from "../hooks/agents/table.js";
 import { eventNamed, isMoment, isTurnedOff, type MomentEvent } from "../hooks/events.js";
 import { DISABLE_HEADER, installationId } from "../hooks/post.js";
-import { isPausedFor, momentRequest } from "../hooks/request.js";
+import { isOffFor, momentRequest } from "../hooks/request.js";
 import { limitedBody } from "./app.js";
 import { authenticator } from "./auth.js";
 import type { Host } from "./host.js";
@@ -28,7 +28,7 @@ export function hookRoutes(host: Host): Hono {
     const { paths } = host.indexes.settings;
     const event = momentOf(context);
     const input = hookAgentNamed(agent).read(event, { cwd: env.PWD, ...Object(await jsonBody(context)) }, env);
-    if (!input || isPausedFor(paths, input)) return {};
+    if (!input || isOffFor(paths, input)) return {};
     const { name } = await projectOf(paths, input.startFolder);
     const { text, warning } = await perform(moment, session, momentRequest(event, agent, input, name));
     return { context: text, warning };

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { planConnect } from "../../cli/connect/connect.js";
 import { checkAgents } from "../../cli/doctor/agents.js";
 import { INSTRUCTION_FILES, instructionFilesOf } from "../../notes/agents.js";
+import { untilDigested } from "../../services/hooks/digests.js";
 import { DRIVERS } from "../support/agents/drivers.js";
 import { recordFixture, SESSION } from "../support/agents/fixtures.js";
 import { type RealAgentName, realAgent, whyNot } from "../support/agents/real-agent.js";
@@ -62,7 +63,9 @@ test.for(Object.keys(DRIVERS) as RealAgentName[])(
         input: LESSON,
       };
     const steps = [run, driver.write(join(cwd, SESSION.file), "all:"), run, remember];
-    const { requests } = await session(SESSION.ask, { cwd, steps, reply: SESSION.done });
+    // Long enough for OpenClaw to compress it.
+    const reply = SESSION.done.padEnd(name === "openclaw" ? 1200 : 0);
+    const { requests } = await session(SESSION.ask, { cwd, steps, reply });
     if (process.env.STILLROOM_TEST_RECORD) recordFixture(home, name);
     const [early, all] = [["rule", "prompt"], Object.keys(SAID)];
     const expected = WITHOUT_TOOL_HOOKS.includes(name)
@@ -80,5 +83,20 @@ test.for(Object.keys(DRIVERS) as RealAgentName[])(
     const opening = next.requests[0]?.text.match(/<stillroom-memory>.*?<\/stillroom-memory>/g)?.join();
     expect.soft(opening).toContain(LESSON.text);
     expect.soft(opening).toMatch(new RegExp(`Last session \\(${name}, shop.*It builds now`));
+    // Otherwise the last session's digest is still being written when its home is removed.
+    await untilDigested(home.settings.paths, 60_000);
+  },
+);
+
+test.for((Object.keys(DRIVERS) as RealAgentName[]).filter((name) => instructionFilesOf(name).length > 1))(
+  "the real %s loads its second choice of instruction file where the first is missing",
+  { timeout: 200_000 },
+  async (name, { skip }) => {
+    skip(Boolean(whyNot(name)), whyNot(name));
+    const home = makeHome();
+    const cwd = cloneIn(home, "shop", "git@example.com:acme/shop.git");
+    home.write(`shop/${instructionFilesOf(name)[1]}`, "Stated in the second.\n");
+    const { requests } = await (await realAgent(home, name)).session("Carry on.", { cwd });
+    expect(requests[0]?.text.includes("Stated in the second.")).toBe(true);
   },
 );

@@ -40,6 +40,7 @@ const resultSchema = z.object({
 export const claudeCode: WriterAgent = {
   title: "Claude Code",
   program: "claude",
+  defaultModel: "a cheap model",
   prepare: async (_run, { writer, env }) => ({
     invocation: ({ system, input }) => ({
       args: [

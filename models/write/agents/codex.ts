@@ -4,7 +4,7 @@ import { parseJson } from "../../../notes/json.js";
 import { writeDurably } from "../../../notes/write.js";
 import { unavailable } from "../../errors.js";
 import { writerFolder } from "../program.js";
-import type { Exchange, RunAgent, WriterAgent } from "./writer-agent.js";
+import { type Exchange, linesAs, type RunAgent, type WriterAgent } from "./writer-agent.js";
 
 /** How Codex's small models are named. The catalog has the newest first. */
 const CHEAP_MODEL = /-(?:luna|mini)$/;
@@ -81,6 +81,7 @@ const JOINER = /(?<=\$)(?:\u2060|\\u2060)/g;
 export const codex: WriterAgent = {
   title: "Codex",
   program: "codex",
+  defaultModel: "a cheap model",
   async prepare(run, { paths, writer }, signal) {
     const [{ models }, servers] = await Promise.all([
       lookUp(run, ["debug", "models"], catalogSchema, signal),
@@ -130,7 +131,7 @@ async function lookUp<Value>(
 }
 
 function read(stdout: string): ReturnType<Exchange["read"]> {
-  const events = stdout.split("\n").flatMap((line) => eventSchema.safeParse(parseJson(line)).data ?? []);
+  const events = linesAs(eventSchema, stdout);
   const { usage, error } = events.findLast(({ type }) => type === "turn.completed" || type === "turn.failed") ?? {};
   if (error) return { refusal: error.message };
   const text = events.findLast(({ item }) => item?.type === "agent_message")?.item?.text ?? "";

@@ -4,6 +4,8 @@ import type { HookEvent } from "../events.js";
 /** What an agent sent to a hook, in the same words for every agent. */
 export interface HookInput {
   sessionId?: string;
+  /** Cursor also runs the hooks in Claude Code's settings. */
+  isRunByCursor?: boolean;
   /** Set when the event is a subagent's. */
   subagentId?: string;
   transcript?: string;

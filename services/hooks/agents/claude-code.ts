@@ -24,6 +24,7 @@ export const claudeCode: HookAgent = {
     const file = textAt(sent.tool_input, "file_path") ?? textAt(sent.tool_input, "notebook_path");
     return {
       ...input,
+      isRunByCursor: "cursor_version" in sent,
       startFolder: env.CLAUDE_PROJECT_DIR || (folderOfTranscript(input) ?? input.cwd),
       command: textAt(sent.tool_input, "command"),
       files: file ? [resolve(input.cwd, file)] : undefined,

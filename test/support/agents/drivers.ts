@@ -186,6 +186,7 @@ const openclaw: Driver = {
   ],
   isAside: hasNoTools,
   run: (command) => ({ tool: "exec", input: { command } }),
+  remember: (args) => ({ tool: "tool_call", input: { id: "stillroom__remember", args } }),
   write: (path, line) => ({ tool: "write", input: { path, content: `${line}\n` } }),
 };
 

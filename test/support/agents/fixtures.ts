@@ -12,8 +12,7 @@ export const SESSION = {
   command: "sh check.sh",
   error: "error: no rule",
   file: "page.txt",
-  // Long enough for OpenClaw to compress it.
-  done: `It builds now.${" ".repeat(1200)}`,
+  done: "It builds now.",
 };
 
 const SESSION_FILE =
