@@ -24,7 +24,9 @@ test("connect with no name finds the agents, asks once, reads their sessions and
   const { status, stdout, stderr } = run("y\n", "connect");
   expect([status, stderr]).toEqual([3, expect.stringMatching(/Cursor is left out.*mcp\.json/)]);
   expect(stderr.match(/\[y\/N\]/g)).toHaveLength(1);
-  expect(stdout).toMatch(/^Found Codex, Cursor, and pi\..*Codex is connected.*pi is connected.*Found 2 sessions.*shop \(2\)/s);
+  expect(stdout).toMatch(
+    /^Found Codex, Cursor, and pi\..*Codex is connected.*pi is connected.*Found 2 sessions.*shop \(2\)/s,
+  );
   expect(stdout.split("Three things to ask")[1]?.match(/^ {2}".*\?"$/gm)).toHaveLength(3);
   expect([existsSync(plugin), existsSync(join(home.path, ".gemini"))]).toEqual([true, false]);
 }, 120_000);
