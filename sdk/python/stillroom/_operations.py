@@ -50,9 +50,10 @@ class Operations(Base[R, T]):
 
     def moment(
         self, event: Literal["session-start", "subagent-start", "prompt", "before-tool", "after-failure"], *,
-        session_id: str | None = None, cwd: str | None = None, source: str | None = None, prompt: str | None = None,
-        command: str | None = None, files: Sequence[str] | None = None, error: str | None = None,
-        **scope: Unpack[Scope],
+        session_id: str | None = None, cwd: str | None = None,
+        instruction_files: Sequence[Literal["CLAUDE.md", "AGENTS.md", "GEMINI.md"]] | None = None,
+        source: str | None = None, prompt: str | None = None, command: str | None = None,
+        files: Sequence[str] | None = None, error: str | None = None, **scope: Unpack[Scope],
     ) -> R:
         """What an agent should be told unasked at one moment of its session. Hooks call this."""
         return self._call("moment", locals())
