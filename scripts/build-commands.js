@@ -1,5 +1,6 @@
 // @ts-check
 // Bundles the compiled commands into dist/bundle, which loads in a fraction of the time of its modules.
+// The one token encoding that is used goes there too.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -28,7 +29,7 @@ rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
   metafile: true,
-  entryPoints: ["dist/cli/program.js"],
+  entryPoints: { program: "dist/cli/program.js", cl100k: "gpt-tokenizer/encoding/cl100k_base" },
   outdir,
   bundle: true,
   // A command still loads only the code that it imports.
