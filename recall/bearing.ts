@@ -17,6 +17,8 @@ const TERSE_CHARS = 100;
 const SHORT_REMARK = 6;
 /** With this many remarks that share any word with a claim, the best is more likely to be chance too. */
 const CROWD = 60;
+/** A question, a request that is put as one, or the words that bring in a paste. */
+const ASKS = /[?？:]\s*$|^\W*(?:can|could|would) you\b/i;
 
 /**
  * The remarks that are on a claim's subject and say something more. Words are only counted, never parsed, so the
@@ -55,7 +57,7 @@ function factorOf({ roots, sentence, messageChars }: Remark, claim: ReadonlySet<
   if (isChange) factor *= FACTORS.change;
   if (isRival) factor *= FACTORS.rival;
   if (messageChars > TERSE_CHARS) factor *= isChange || isRival ? FACTORS.long : FACTORS.mention;
-  if (/[?？]\s*$/.test(sentence)) factor *= FACTORS.question;
+  if (ASKS.test(sentence)) factor *= FACTORS.question;
   return factor;
 }
 

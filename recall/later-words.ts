@@ -3,7 +3,7 @@ import { conditionOf, type Filter, facet, scopePart } from "../indexers/filter.j
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { type Selection, select } from "../indexers/metadata/selection.js";
-import { isPinned } from "../notes/note.js";
+import { isLesson, isPinned } from "../notes/note.js";
 import { sentencePieces } from "../notes/sentences.js";
 import { type Bearing, bearingOn } from "./bearing.js";
 import { sourcesOf } from "./candidate.js";
@@ -84,8 +84,10 @@ export class LaterWords {
   }
 
   #find(note: NoteRecord, lines: readonly Excerpt[]): Found[] {
+    // A lesson's sentences are about one thing, and each by itself would match remarks on other things.
+    const split = isLesson(note) ? (text: string): string[] => [text] : sentencePieces;
     const claims = this.#claimsIn(note, lines).flatMap(({ line, text }) =>
-      sentencePieces(text.replace(SPEAKER_LABEL, "")).map((sentence) => ({ line, sentence })),
+      split(text.replace(SPEAKER_LABEL, "")).map((sentence) => ({ line, sentence })),
     );
     if (claims.length === 0) return [];
     const rows = this.#notesToRead(note, claims.map(({ sentence }) => sentence).join(" "));

@@ -51,6 +51,19 @@ describe("later words", () => {
     expect(hits[0].later).toMatchObject([{ id: "s", date: "2026-02-14", from: "user", text: CHANGE }]);
   });
 
+  it.each([
+    ["the kiln controller is on local time now", true],
+    ["order more clay", false],
+    ["can you show me the controller", false],
+  ])("beside a lesson must bear on all of it, and not on one sentence: %s", async (said, isGiven) => {
+    const statement =
+      "A night firing starts two hours early, because the controller never left UTC. Convert each time before a schedule is sent. Keep the shelf order.";
+    const lesson = { source: "stillroom-promote", turn: 3, promoted_from: ["gone"] };
+    const p = withRule(lesson, `# The kiln controller keeps its clock on UTC\n\n${statement}`);
+    p.digest("s", "2026-03-01", [`- User: ${said}`]);
+    expect((await p.served()).includes(said)).toBe(isGiven);
+  });
+
   it("are only the person's own, in the same project and scope", async () => {
     const p = withRule();
     p.digest("others", "2026-03-01", [`- Agent: ${CHANGE}`, `- Pasted: ${CHANGE}`]);
