@@ -3,9 +3,10 @@
 // Give two HOMEs that lessons.js kept: one made with a model, and one without.
 import { parseArgs } from "node:util";
 import { withIndexes } from "../indexers/indexes.js";
-import { gateOf, isNearEnough, lookUp } from "../memory/moments/prompt.js";
+import { lookUp } from "../memory/moments/prompt.js";
 import { loadSettings } from "../notes/settings/load.js";
 import type { Features } from "../recall/advice/features.js";
+import { gateOf, isNearEnough } from "../recall/advice/gate.js";
 import { groupOf, type Judged, withChances } from "../recall/advice/judge.js";
 import type { Gate, Weights } from "../recall/advice/weights.js";
 import { freshSetting, holds, type Labelled, readLabels } from "./support/histories.js";
@@ -31,7 +32,7 @@ const NOISE = 0.06;
 /** Whatever the fit says, these stay: without them nothing would tell a good hit from the best of a poor lot. */
 const KEPT: Name[] = ["bias", "held"];
 /** How a lesson is worded says nothing of whether it bears on a prompt. */
-const FOR_NOTES: Name[] = ["bias", "cosine", "coverage", "held", "meaning", "noteMeaning", "note", "name"];
+const FOR_NOTES: Name[] = ["bias", "cosine", "coverage", "held", "meaning", "noteMeaning", "note"];
 
 const { values: flags, positionals } = parseArgs({ allowPositionals: true, options: { projects: { type: "string" } } });
 const [set, ...homes] = positionals;

@@ -5,6 +5,7 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
 import { isPinned } from "../notes/note.js";
 import { sliceWhole } from "../notes/text.js";
+import { withLessonsCounted } from "./advice/gate.js";
 import { type Budget, gaugeOf } from "./budget.js";
 import { RELEVANCE_THRESHOLD } from "./confidence.js";
 import { LaterWords } from "./later-words.js";
@@ -55,10 +56,11 @@ const NEARLY_FULL = 0.97;
 /** Rules first, then the best passages for the query, within a budget. With no query, rules alone. */
 export async function context(indexes: Indexes, query = "", options: ContextOptions = {}): Promise<ContextResult> {
   const { filter = {}, minConfidence = 0 } = options;
-  const [gauge, ranking] = await Promise.all([
+  const [gauge, found] = await Promise.all([
     gaugeOf(options),
     query.trim() ? rank(indexes, query, options) : undefined,
   ]);
+  const ranking = found && withLessonsCounted(indexes.metadata, found);
   const packing = new Packing(gauge, new LaterWords(indexes, filter));
   const quote = (note: NoteRecord, isRule: boolean): Omit<Quotation, "excerpts"> => ({
     note,
@@ -133,9 +135,11 @@ function packRules(
     packing.gauge(some.map(({ brief }) => `- ${brief.text} [${brief.note.id}]\n`).join(""));
   const best = ranking?.passages[0]?.score ?? 0;
   for (const [place, { rule, brief }] of headlined.entries()) {
-    // A rule is given whole if it bears on the query, or if that leaves room for the headlines of those after it.
-    const room = ranking && scoreOf(rule) >= best * BEARS_ON_QUERY ? share : share - costOf(headlined.slice(place + 1));
-    const forms = packing.hasRoomFor(rule.text, room) ? [rule, brief] : [brief];
+    // A rule is given whole if it bears on the query. With no query, if that leaves room for the headlines after it.
+    const isWhole = ranking
+      ? scoreOf(rule) >= best * BEARS_ON_QUERY
+      : packing.hasRoomFor(rule.text, share - costOf(headlined.slice(place + 1)));
+    const forms = isWhole ? [rule, brief] : [brief];
     forms.some((form) => packing.hasRoomFor(form.text, share) && packing.add(quote(rule.note, true), form, share));
   }
 }

@@ -3,6 +3,7 @@ import type { Filter } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
+import { withLessonsCounted } from "./advice/gate.js";
 import { passageOf } from "./candidate.js";
 import { RELEVANCE_THRESHOLD } from "./confidence.js";
 import { LaterWords, laterWordSchema } from "./later-words.js";
@@ -54,7 +55,7 @@ export const NOTHING_RELEVANT = "Nothing relevant was found.";
 /** The best notes for a query, one hit for each. */
 export async function search(indexes: Indexes, query: string, options: SearchOptions = {}): Promise<SearchResult> {
   const { limit = 10, explain = false } = options;
-  const ranking = await rank(indexes, query, options);
+  const ranking = withLessonsCounted(indexes.metadata, await rank(indexes, query, options));
   const laterWords = new LaterWords(indexes, options.filter);
   const hits = pageOf(indexes.metadata, ranking, limit).map((ranked) => {
     const hit = hitOf(ranked, ranking, options.filter);

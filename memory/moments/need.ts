@@ -14,7 +14,7 @@ const STEERING_ROOTS = rootsOf(
   `yeah yep yup nope sure fine good great nice cool perfect thanks thank sorry right alright well done continue proceed
   resume ahead next again already still think guess seem sound let lets going gonna apply patch implement finish both
   option first second third last one two three thing stuff way everything anything something else clear exit undo retry
-  merge rebase message description changes rest doesn't didn't isn't can't it's that's`,
+  merge rebase message description changes rest find potential possible doesn't didn't isn't can't it's that's`,
 );
 
 /**

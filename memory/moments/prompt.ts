@@ -1,6 +1,6 @@
 import { facet } from "../../indexers/filter.js";
+import { isNearEnough, passesGate } from "../../recall/advice/gate.js";
 import { groupOf, type Judged, judgeLines } from "../../recall/advice/judge.js";
-import { GATE, type Gate } from "../../recall/advice/weights.js";
 import { type Ranking, rank } from "../../recall/rank.js";
 import { SPEAKER_LABEL } from "../../recall/remarks.js";
 import { ruleOf } from "../../recall/rules.js";
@@ -16,11 +16,6 @@ const MAX_LINE_CHARS = 720;
 const LEAST_ROOM = 100;
 /** Once one line has passed the gate, others follow it down to this share of its chance. */
 const FURTHER_SHARE = 0.12;
-/**
- * The weights rest on signals that are relative to the best hit, which may be about something else altogether. So a line
- * must also reach one of these. The fewer notes there are, the less being best means, and the more is asked.
- */
-const LEAST = { cosine: 0.3, coverage: 0.35, moreAmongFew: 0.15, manyNotes: 100 };
 
 const STATES_A_RULE = /\b(?:always|never|don't|do not|should|must|instead|we use|because|prefer)\b/i;
 const ASKS_WHY = /^(?:what|when|where|which|who|why|how)\b[^\n]*\?|\bwhy\b|\b(?:error|fail(?:s|ed|ing)?)\b/i;
@@ -77,16 +72,7 @@ function isAnswer({ kind, excerpt: { text } }: Judged): boolean {
   return kind === "failure" ? text.includes(" worked") : kind !== "output" && kind !== "record";
 }
 
-export function gateOf(line: Judged): keyof Gate {
-  return groupOf(line) === "dialogue" && !line.features.read ? "unreadTalk" : "other";
-}
-
-export function isNearEnough({ features }: Judged, { population }: Pick<Ranking, "population">): boolean {
-  const more = LEAST.moreAmongFew * Math.max(0, 1 - population / LEAST.manyNotes);
-  return features.cosine >= LEAST.cosine + more || features.coverage >= LEAST.coverage + more;
-}
-
-export function adviceFrom(setting: Setting, { prompt, ranking, lines }: Lookup, gate: Gate = GATE): Advice {
+function adviceFrom(setting: Setting, { prompt, ranking, lines }: Lookup): Advice {
   const list = new AdviceList(setting, MAX_CHARS);
   for (const { note, why } of triggered(setting, { error: prompt }).slice(0, 1)) {
     const excerpt = ruleOf(setting.indexes.metadata, note);
@@ -94,12 +80,11 @@ export function adviceFrom(setting: Setting, { prompt, ranking, lines }: Lookup,
   }
   // What the session already has does not open the gate for the rest.
   const fresh = lines.filter((line) => !list.isBarred(placeOf(line)));
-  const passes = (line: Judged): boolean => isNearEnough(line, ranking) && line.chance >= gate[gateOf(line)];
-  const best = fresh.find(passes);
+  const best = fresh.find((line) => passesGate(line, ranking));
   for (const line of best ? fresh : []) {
     if (line.chance < (best?.chance ?? 0) * FURTHER_SHARE || list.room < LEAST_ROOM) break;
     // A model has drawn the lessons of a session that it read, so more of that session's talk must earn its own place.
-    if (line.features.read && !passes(line)) continue;
+    if (line.wasRead && !passesGate(line, ranking)) continue;
     const goesWithBest = line.ranked.candidate.note === best?.ranked.candidate.note;
     if (goesWithBest || isNearEnough(line, ranking)) list.add(offerOf(line, ranking));
   }

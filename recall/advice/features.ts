@@ -1,5 +1,4 @@
 import { termsOf } from "../../indexers/fulltext/terms.js";
-import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
 import type { Ranking } from "../rank.js";
 import { SPEAKER_LABEL } from "../remarks.js";
 import type { Line } from "./lines.js";
@@ -17,15 +16,12 @@ export interface Features {
   meaning: number;
   noteMeaning: number;
   note: number;
-  name: number;
   /** How well the request that it answers matches. */
   request: number;
   /** Counts of words that give a cause or a limit, and of list items. */
   explains: number;
   items: number;
   length: number;
-  /** 1 for a line of a session that a model has drawn its lessons from. */
-  read: number;
 }
 
 const EXPLAINS =
@@ -33,17 +29,12 @@ const EXPLAINS =
 const TYPICAL_CHARS = 300;
 
 /** A function that measures any line of this ranking. */
-export function featuresFor(metadata: MetadataIndex, { keywords, population }: Ranking): (line: Line) => Features {
+export function featuresFor({ keywords, population }: Ranking): (line: Line) => Features {
   // Smoothed, so that a word still counts as rare in a memory of three notes.
   const rarityOf = (notes: number): number => Math.log(1 + (population + 10) / (Math.max(notes, 1) + 0.5));
   const weighed = keywords.map((keyword) => ({ ...keyword, weight: keyword.emphasis * rarityOf(keyword.notes) }));
   const sumOf = (some: typeof weighed): number => some.reduce((sum, { weight }) => sum + weight, 0);
   const whole = sumOf(weighed.filter(({ isVariant }) => !isVariant)) || 1;
-  const readNotes = new Map<string, boolean>();
-  const wasRead = (note: string): boolean => {
-    if (!readNotes.has(note)) readNotes.set(note, metadata.events({ note, event: "read", limit: 1 }).length > 0);
-    return readNotes.get(note) === true;
-  };
 
   return ({ ranked: { signals, candidate, cosine }, excerpt, kind, request }) => {
     // A lesson is also found by its title and by when it matters.
@@ -62,12 +53,10 @@ export function featuresFor(metadata: MetadataIndex, { keywords, population }: R
       meaning: cosine === undefined ? coverage * signals.passage : signals.meaning,
       noteMeaning: cosine === undefined ? coverage * signals.note : signals.noteMeaning,
       note: signals.note,
-      name: Math.min(1, signals.name),
       request,
       explains: count(EXPLAINS),
       items: count(/; /g),
       length: Math.log(excerpt.text.length / TYPICAL_CHARS),
-      read: Number(kind !== "lesson" && kind !== "note" && wasRead(candidate.note.key)),
     };
   };
 }

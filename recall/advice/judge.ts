@@ -6,9 +6,14 @@ import { WEIGHTS, type Weights } from "./weights.js";
 
 export interface Judged extends Line {
   features: Features;
-  /** How likely the line is to hold what the query is after. */
+  /** A line of a session that a model has drawn its lessons from. */
+  wasRead: boolean;
+  /** How likely the line is to hold what the query is after, where no lesson says it better. */
   chance: number;
 }
+
+/** About this share of what a session teaches is in none of the lessons that a model drew from it. */
+const LEFT_AFTER_READING = 0.25;
 
 /** Which set of weights judges a line. A paragraph that a person wrote is more like a lesson than like talk. */
 export function groupOf({ kind }: Line): keyof Weights {
@@ -17,14 +22,19 @@ export function groupOf({ kind }: Line): keyof Weights {
 
 /** The lines of a ranking's best passages, the likeliest first. */
 export function judgeLines(metadata: MetadataIndex, ranking: Ranking): Judged[] {
-  const featuresOf = featuresFor(metadata, ranking);
-  return withChances(
-    candidateLines(metadata, ranking.passages).map((line) => ({ ...line, features: featuresOf(line) })),
-  );
+  const featuresOf = featuresFor(ranking);
+  const lines = candidateLines(metadata, ranking.passages);
+  const noteOf = ({ ranked }: Line): string => ranked.candidate.note.key;
+  const sessions = new Set(lines.filter((line) => groupOf(line) === "dialogue").map(noteOf));
+  const read = new Set([...sessions].filter((note) => metadata.events({ note, event: "read", limit: 1 }).length > 0));
+  return withChances(lines.map((line) => ({ ...line, features: featuresOf(line), wasRead: read.has(noteOf(line)) })));
 }
 
 export function withChances(lines: readonly Omit<Judged, "chance">[], weights: Weights = WEIGHTS): Judged[] {
-  const judged = lines.map((line) => ({ ...line, chance: chanceOf(line.features, weights[groupOf(line)]) }));
+  const judged = lines.map((line) => ({
+    ...line,
+    chance: chanceOf(line.features, weights[groupOf(line)]) * (line.wasRead ? LEFT_AFTER_READING : 1),
+  }));
   return judged.sort((a, b) => b.chance - a.chance);
 }
 

@@ -9,22 +9,22 @@ export type Gate = Record<"unreadTalk" | "other", number>;
 
 export const WEIGHTS: Weights = {
   notes: {
-    bias: -9.29,
-    held: 1.24,
-    noteMeaning: 4.17,
-    note: 3.54,
+    bias: -10.12,
+    coverage: 2.12,
+    held: 1.09,
+    noteMeaning: 4.9,
+    note: 2.8,
   },
   dialogue: {
-    bias: -9.3,
-    held: 1.11,
-    meaning: 1.19,
-    note: 2.49,
-    name: -1.3,
-    request: 1.5,
-    explains: 0.49,
-    items: -0.44,
-    length: 0.62,
+    bias: -9.53,
+    held: 1.17,
+    meaning: 1.25,
+    note: 2.51,
+    request: 1.49,
+    explains: 0.52,
+    items: -0.45,
+    length: 0.54,
   },
 };
 
-export const GATE: Gate = { unreadTalk: 0.035, other: 0.13 };
+export const GATE: Gate = { unreadTalk: 0.034, other: 0.061 };

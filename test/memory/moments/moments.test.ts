@@ -1,7 +1,9 @@
 import { rmSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { freshSetting } from "../../../bench/support/histories.js";
 import { queryFor } from "../../../memory/moments/need.js";
+import { lookUp } from "../../../memory/moments/prompt.js";
 import { runsCommand } from "../../../memory/moments/triggers.js";
 import { makeMemory, token } from "../views/support.js";
 
@@ -75,6 +77,24 @@ describe("at a prompt", () => {
     expect(await m.told("prompt", { prompt: QUESTION })).toBe(text);
     const [citation] = /#\w{6}:\d+/.exec(text) ?? [];
     expect((await m.ask("get", { file: citation })).text).toContain(CAUSE);
+  });
+
+  it("puts a lesson before the talk that a model drew it from", async () => {
+    const m = memory();
+    const talk = "So the night firing does start early: the controller is on UTC, and never on our own clock.";
+    m.session([QUESTION, { speaker: "agent", text: talk }]);
+    m.lesson("clock", { source: "stillroom-promote", turn: 2 }, `# The controller keeps UTC\n\n${CAUSE}`);
+    await m.indexes.refresh();
+    const [{ key }] = m.indexes.metadata.list({ tiers: ["session"] });
+    const chanceOfTalk = async () => {
+      const { lines } = await lookUp(freshSetting(m.indexes, "kiln"), QUESTION);
+      return lines.find(({ kind }) => kind === "agent").chance;
+    };
+    const unread = await chanceOfTalk();
+    await m.journal("read", key, { through: 2, tokens: 0 });
+    await m.indexes.refresh();
+    expect(await chanceOfTalk()).toBeLessThan(unread / 2);
+    expect(await m.told("prompt", { prompt: QUESTION })).toMatch(/first\.\n- The night firing starts early/);
   });
 
   it("is silent on another subject, in another project, and about an order that was only carried out", async () => {

@@ -11,6 +11,7 @@ import { estimateBacklog } from "../../../promoters/lessons/estimate.js";
 import { acceptCandidate, listReview, rejectCandidate } from "../../../promoters/promote/review.js";
 import { why } from "../../../promoters/why.js";
 import { context } from "../../../recall/context.js";
+import { NOTHING_RELEVANT, search } from "../../../recall/search.js";
 import { makeRun } from "../../support/home.js";
 import { type ChatQuestion, mockChat } from "../../support/mock-chat.js";
 import { makePipeline, OWNER } from "../../support/pipeline.js";
@@ -177,6 +178,35 @@ test.each([
     expect([text.includes(LOCAL), text.includes("two hours early")]).toEqual([true, isKept]);
   },
 );
+
+test("a lesson that a request needs is not called irrelevant, though it has only some of the request's words", async () => {
+  const { p } = await withModel();
+  p.session(found(UTC));
+  const request = "move the night firing of the kiln controller to cheaper days";
+  const searched = () => search(p.indexes, request, { mode: "keyword" });
+  await p.indexes.refresh();
+  expect((await searched()).notices).toEqual([NOTHING_RELEVANT]);
+  await p.promote();
+  expect(await searched()).toMatchObject({ notices: [], confidence: 0.5 });
+  expect((await context(p.indexes, request, { mode: "keyword" })).text).toMatch(/^- The kiln controller keeps/);
+});
+
+test("a context gives a model's rule by its title, unless it bears on the query", async () => {
+  const { p, chat } = await withModel();
+  const said = "let the glaze dry overnight";
+  const statement = "Let the glaze dry overnight before any firing.";
+  chat.reply(() => ({
+    json: { lessons: [{ kind: "rule", title: "Dry the glaze", statement, turn: 1, quote: said }] },
+  }));
+  p.session([said]);
+  p.note("clay", { project: "kiln" }, "Clay from the north pit shrinks by a tenth.");
+  await p.promote();
+  const told = async (query) =>
+    (await context(p.indexes, query, { mode: "keyword", filter: { project: "kiln" } })).text;
+  expect(await told("clay")).toMatch(/^- Dry the glaze \[/);
+  expect(await told("glaze")).toContain(statement);
+  expect(await told("")).toContain(statement);
+});
 
 test("a forgotten lesson stays forgotten in other words, and a deleted one when its turn is read again", async () => {
   const { p } = await withModel({ relation: "repeats" });
