@@ -3,12 +3,15 @@ import type { Filter } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { collectionOf } from "../notes/collections.js";
+import { isLesson } from "../notes/note.js";
+import { shorten } from "../notes/text.js";
 import { withLessonsCounted } from "./advice/gate.js";
 import { passageOf } from "./candidate.js";
 import { RELEVANCE_THRESHOLD } from "./confidence.js";
 import { LaterWords, laterWordSchema } from "./later-words.js";
 import { pageOf } from "./page.js";
 import { type Ranked, type Ranking, type RankOptions, rank, SIGNAL_NAMES } from "./rank.js";
+import { ruleOf } from "./rules.js";
 import { SNIPPET_CHARS, snippetOf } from "./snippet.js";
 
 export const hitSchema = z.object({
@@ -58,7 +61,7 @@ export async function search(indexes: Indexes, query: string, options: SearchOpt
   const ranking = withLessonsCounted(indexes.metadata, await rank(indexes, query, options));
   const laterWords = new LaterWords(indexes, options.filter);
   const hits = pageOf(indexes.metadata, ranking, limit).map((ranked) => {
-    const hit = hitOf(ranked, ranking, options.filter);
+    const hit = withStatement(indexes, ranked.candidate.note, hitOf(ranked, ranking, options.filter));
     const later = laterWords.on(ranked.candidate.note, hit);
     return {
       ...hit,
@@ -67,6 +70,12 @@ export async function search(indexes: Indexes, query: string, options: SearchOpt
     };
   });
   return { hits, ...verdictOf(ranking) };
+}
+
+/** A lesson is often found by its line on when it matters, which alone tells the reader nothing. */
+function withStatement({ metadata }: Indexes, note: NoteRecord, hit: Hit): Hit {
+  const statement = isLesson(note) && hit.text.startsWith("When: ") ? ruleOf(metadata, note) : undefined;
+  return statement ? { ...hit, line: statement.line, text: shorten(statement.text, SNIPPET_CHARS) } : hit;
 }
 
 export function verdictOf({ confidence, notices, degraded }: Ranking): Omit<SearchResult, "hits"> {

@@ -66,7 +66,7 @@ export function EntityCard({ entity, edges, pages, hrefFor }: Props): VNode {
 function Sources({ ids }: { ids: string[] }): VNode {
   const [isOpen, setOpen] = useState(false);
   return (
-    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details class="fold" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>Where it is said</summary>
       {isOpen && ids.map((id) => <Source key={id} id={id} />)}
     </details>

@@ -13,13 +13,13 @@ import { Loaded } from "../parts/states.js";
 const WHOLE_TEXT_CHARS = 99_000;
 
 interface Props {
-  note: Pick<Note, "id" | "pinned" | "editable" | "text">;
+  note: Pick<Note, "id" | "title" | "pinned" | "editable" | "text">;
   onEdit(): void;
   onForgotten(): void;
 }
 
 export function Actions({ note, onEdit, onForgotten }: Props): VNode {
-  const { id, pinned, editable, text } = note;
+  const { id, title, pinned, editable, text } = note;
   const [isAsking, setAsking] = useState(false);
   const pin = (): Promise<unknown> =>
     change("update", { id, pinned: !pinned }, pinned ? "Unpinned." : "Pinned. It now leads its project's context.");
@@ -42,16 +42,22 @@ export function Actions({ note, onEdit, onForgotten }: Props): VNode {
       <button type="button" onClick={() => setAsking(true)}>
         <Icon name="forget" /> Forget
       </button>
-      {isAsking && <ForgetQuestion id={id} forget={forget} onClose={() => setAsking(false)} />}
+      {isAsking && <ForgetQuestion id={id} title={title} forget={forget} onClose={() => setAsking(false)} />}
     </div>
   );
 }
 
 /** It cannot be answered with yes until it has said all that would go. */
-function ForgetQuestion({ id, forget, onClose }: { id: string; forget(): Promise<void>; onClose(): void }): VNode {
+function ForgetQuestion(props: { id: string; title: string; forget(): Promise<void>; onClose(): void }): VNode {
+  const { id, title, forget, onClose } = props;
   const answer = useAnswer("note", { id });
   return (
     <Dialog title="Forget this note?" onClose={onClose}>
+      <p>
+        <b>
+          <Sentence text={title} />
+        </b>
+      </p>
       <p>
         It leaves recall, along with the lines of digests and distilled pages that repeat it, and no job brings it back.
         Its file stays, and you can undo this under Review.

@@ -84,7 +84,7 @@ function Tabs({ note, params }: { note: Note; params: Params }): VNode {
       {tab === "dialogue" && (
         <Loaded answer={dialogue}>
           {({ lines }) => (
-            <AtBestMatch query={query}>
+            <AtBestMatch query={query} line={Number(params.line)}>
               <Dialogue lines={lines} query={query} />
             </AtBestMatch>
           )}
@@ -100,15 +100,17 @@ function Tabs({ note, params }: { note: Note; params: Params }): VNode {
   );
 }
 
-/** Coming from a search, the reader starts at the block with the most of its words. */
-function AtBestMatch({ query, children }: { query?: string; children: ComponentChildren }): VNode {
+/** The reader starts at the line that a lesson cites or, coming from a search, at the block with the most of its words. */
+function AtBestMatch({ query, line, children }: { query?: string; line?: number; children: ComponentChildren }): VNode {
   const text = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (route.get().scrollY !== undefined) return;
+    const cited = text.current?.querySelector(`[data-line="${line}"]`);
+    if (cited) return cited.scrollIntoView({ block: "center" });
     const marksIn = (block: Element): number => block.querySelectorAll("mark").length;
     const blocks = [...(text.current?.querySelectorAll(":is(p, li, pre, tr):has(mark)") ?? [])];
     blocks.sort((a, b) => marksIn(b) - marksIn(a))[0]?.scrollIntoView({ block: "nearest" });
-  }, [query]);
+  }, [query, line]);
   return <div ref={text}>{children}</div>;
 }
 

@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Note } from "../api.js";
 import { dateText } from "../format.js";
-import { Byline, NoteLink, Reasons } from "../parts/labels.js";
+import { Byline, Reasons } from "../parts/labels.js";
 import { Panel } from "../parts/layout.js";
 import { Sentence } from "../parts/sentence.js";
+import { hrefOf } from "../route.js";
 
 type Step = Note["provenance"][number];
 
@@ -32,7 +33,13 @@ export function Provenance({ steps }: { steps: Step[] }): VNode {
 function Link({ depth, note, title, tier, written, reasons, remarks, citations, transcript, missing }: Step): VNode {
   return (
     <li data-tier={tier} style={{ "--depth": depth }}>
-      {depth === 0 ? <b>This note</b> : <NoteLink id={note} title={title} />}
+      {depth === 0 ? (
+        <b>This note</b>
+      ) : (
+        <a href={hrefOf("note", { id: note, line: citations[0]?.line.toString() })}>
+          <Sentence text={title} />
+        </a>
+      )}
       <Byline of={{ tier }}>
         <span>{written ? `written by ${written.actor}, ${dateText(written.time)}` : "found on disk"}</span>
         {remarks.map((remark) => (

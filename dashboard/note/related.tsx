@@ -1,13 +1,16 @@
 import type { VNode } from "preact";
+import { useAnswer } from "../answers.js";
 import type { Note } from "../api.js";
 import { counted, dateText } from "../format.js";
 import { NoteLinks, When } from "../parts/labels.js";
 import { Facts } from "../parts/layout.js";
+import { servedText } from "../parts/served.js";
 import { hrefOf } from "../route.js";
 
 /** What is known about a note, and what it is tied to. */
 export function Related({ note }: { note: Note }): VNode {
   const { feedback, uses, expires, tenant, app, user, agent, session } = note;
+  const counts = useAnswer("recalled", { counts: true }).data;
   const backlinks = note.backlinks.filter(({ id }) => !note.promotedTo.some((page) => page.id === id));
   const lists = {
     "Also replaces": note.replaces.slice(1),
@@ -24,7 +27,8 @@ export function Related({ note }: { note: Note }): VNode {
         <Facts
           of={{
             Saved: <When time={note.updatedAt} />,
-            Recalled: uses > 0 ? counted(uses, "time") : "not yet",
+            Served: counts && (servedText(note.id, counts) ?? "not lately"),
+            Recalled: uses > 0 && counted(uses, "time"),
             Feedback: feedback.up + feedback.down > 0 && `${feedback.up} up, ${feedback.down} down`,
             Expires: expires && dateText(expires),
             Source: note.source,

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { type Answer, LIVE, useAnswer } from "../answers.js";
+import { type Answer, useAnswer } from "../answers.js";
 import type { Output } from "../api.js";
 import { counted } from "../format.js";
 import { Icon } from "../parts/icon.js";
@@ -11,10 +11,12 @@ import type { Waiting } from "../review/waiting.js";
 import { hrefOf } from "../route.js";
 
 const LISTED = 8;
+/** What could be better is not urgent, and finding it reads the record of every session that was served. */
+const SLOWLY = { everyMs: 60_000 };
 
 /** What is broken, then what waits for a decision, then what could be better. What it could not look at, it says. */
 export function Attention({ waiting, status }: { waiting: Waiting; status: Answer<Output<"status">> }): VNode {
-  const health = useAnswer("health", { limit: LISTED }, LIVE);
+  const health = useAnswer("health", { limit: LISTED }, SLOWLY);
   // A scoped token is never told the status, and can do nothing about it.
   const isScoped = status.error?.code === "forbidden";
   const problems = isScoped ? [] : status.data?.health;

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { LIVE, useAnswer } from "../answers.js";
 import type { Output } from "../api.js";
 import { counted, dateText } from "../format.js";
@@ -15,6 +15,7 @@ import { Lately, ModelUse } from "./lately.js";
 import { Upkeep } from "./upkeep.js";
 
 const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+const DAY_MS = 86_400_000;
 const SPANS: [string, string][] = [
   ["30", "30 days"],
   ["90", "90 days"],
@@ -25,6 +26,12 @@ export function Overview({ waiting }: { waiting: Waiting }): VNode {
   const [days, setDays] = useState("30");
   const overview = useAnswer("overview", { days: Number(days), timeZone }, LIVE);
   const status = useAnswer("status", {}, LIVE);
+  // Notes are dated by their sessions, so a history that was just read in may have none in the last month.
+  const newest = overview.data?.lastActivity;
+  useEffect(() => {
+    const ageDays = newest ? (Date.now() - Date.parse(newest)) / DAY_MS : 0;
+    if (ageDays > Number(days) - 1) setDays(SPANS.find(([span]) => ageDays < Number(span) - 1)?.[0] ?? days);
+  }, [newest]);
   return (
     <>
       <Heading title="Overview" lead={overview.data ? summaryOf(overview.data) : "\u00a0"} />
@@ -45,7 +52,7 @@ export function Overview({ waiting }: { waiting: Waiting }): VNode {
               )}
               <Attention waiting={waiting} status={status} />
             </div>
-            <div class="pair">
+            <div class="pair uneven">
               <Lately />
               {status.data && <ModelUse />}
             </div>

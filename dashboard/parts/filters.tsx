@@ -61,8 +61,10 @@ export function Filters({ params }: { params: Params }): VNode {
           <Choice name="collection" among={data?.collections} params={params} />
         )}
         <Choice name="tag" among={data?.tags} params={params} />
-        <Day name="from" params={params} />
-        <Day name="to" params={params} />
+        <div class="days">
+          <Day name="from" params={params} />
+          <Day name="to" params={params} />
+        </div>
       </div>
       {active.map((name) => (
         <button key={name} type="button" class="chip chosen" title="Remove this filter" onClick={() => clear([name])}>

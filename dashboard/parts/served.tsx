@@ -1,16 +1,31 @@
 import type { VNode } from "preact";
 import type { Output } from "../api.js";
+import { counted } from "../format.js";
 import { NoteLink } from "./labels.js";
 
-/** The notes that an agent was given, or would be, and why. */
+/** The notes that an agent was given, or would be, under the reason for each. */
 export function ServedItems({ items }: Pick<Output<"moment">, "items">): VNode {
   return (
-    <ul class="served">
-      {items.map(({ id, title, why }, place) => (
-        <li key={place}>
-          <NoteLink id={id} title={title} /> <small class="muted">{why}</small>
-        </li>
+    <dl class="served">
+      {[...new Set(items.map(({ why }) => why))].map((why) => (
+        <div key={why}>
+          <dt>{why}</dt>
+          {items
+            .filter((item) => item.why === why)
+            .map(({ id, title }, place) => (
+              <dd key={place}>
+                <NoteLink id={id} title={title} />
+              </dd>
+            ))}
+        </div>
       ))}
-    </ul>
+    </dl>
   );
+}
+
+/** How often hooks gave a note to a session, such as `to 2 sessions, and by its title to 5`. Nothing if they did not. */
+export function servedText(id: string, { timesServed, timesNamed }: Output<"recalled">): string | undefined {
+  const [whole, named] = [timesServed?.[id], timesNamed?.[id]];
+  if (!whole) return named ? `by its title to ${counted(named, "session")}` : undefined;
+  return `to ${counted(whole, "session")}${named ? `, and by its title to ${named.toLocaleString()}` : ""}`;
 }

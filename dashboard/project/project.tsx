@@ -13,6 +13,8 @@ import { Naming } from "./naming.js";
 import { LeftOpen, Sessions } from "./sessions.js";
 import { Briefing, TryPrompt } from "./told.js";
 
+const CHIPS = 6;
+
 /** The project in the address, else the one that was active last. The dashboard starts here, if there is one. */
 export function ProjectView({ params, isStart }: { params: Params; isStart: boolean }): VNode {
   const answer = useAnswer("projects", {});
@@ -42,14 +44,29 @@ export function ProjectView({ params, isStart }: { params: Params; isStart: bool
   );
 }
 
+/** The latest projects are one click away, and the rest are in a list. */
 function Switcher({ all, current }: { all: Project[]; current?: Project }): VNode {
+  const near = all.filter((project, place) => place < CHIPS || project === current);
+  const rest = all.filter((project) => !near.includes(project)).sort((a, b) => a.name.localeCompare(b.name));
   return (
     <div class="chips switcher">
-      {all.map((project) => (
+      {near.map((project) => (
         <a key={project.name} class={project === current ? "chip chosen" : "chip"} href={projectHref(project.name)}>
           {project.name}
         </a>
       ))}
+      {rest.length > 0 && (
+        <select
+          class="chip"
+          aria-label="Other projects"
+          onChange={({ currentTarget }) => location.assign(projectHref(currentTarget.value))}
+        >
+          <option value="">{rest.length} more</option>
+          {rest.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+      )}
     </div>
   );
 }
@@ -77,7 +94,7 @@ function Page({ project, all, params }: { project: Project; all: Project[]; para
       <div class="project">
         <div class="stack">
           <Briefing project={project} />
-          <Lessons project={name} pages={pagesOf(params, "lessons")} />
+          <Lessons project={name} params={params} />
         </div>
         <div class="stack">
           <TryPrompt project={project} prompt={params.prompt} />

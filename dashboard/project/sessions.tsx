@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useAnswer } from "../answers.js";
+import type { Output } from "../api.js";
 import { shortDate } from "../format.js";
 import { NoteLink, NoteLinks } from "../parts/labels.js";
 import { Panel } from "../parts/layout.js";
@@ -8,9 +9,11 @@ import { Sentence } from "../parts/sentence.js";
 import { Loaded } from "../parts/states.js";
 import { hrefOf } from "../route.js";
 
+type Listed = Output<"timeline">["memories"][number];
+
 const OPEN_SESSIONS = 4;
-const PAGE = 20;
-const MOST = 200;
+const PAGE = 30;
+const MOST = 480;
 
 export function LeftOpen({ project }: { project: string }): VNode {
   return (
@@ -44,22 +47,51 @@ export function LeftOpen({ project }: { project: string }): VNode {
 
 export function Sessions({ project, pages }: { project: string; pages: number }): VNode {
   const limit = Math.min(MOST, pages * PAGE);
+  const answer = useAnswer("timeline", { project, onlyProject: true, tiers: ["session"], limit, textChars: 1 });
   return (
     <Panel title="Sessions">
-      <Loaded answer={useAnswer("log", { project, limit })}>
-        {({ sessions, hasMore }) => (
+      <Loaded answer={answer}>
+        {({ memories, nextOffset }) => (
           <>
-            {sessions.length === 0 && <p class="muted">None has been digested yet.</p>}
-            <NoteLinks
-              notes={sessions.map(({ id, title, ended }) => ({ id, title, tier: "session", createdAt: ended }))}
-            />
-            {hasMore && limit < MOST && <More name="sessions" />}
-            {hasMore && limit === MOST && (
-              <a href={hrefOf("timeline", { project, tier: "session" })}>The timeline has them all</a>
-            )}
+            {memories.length === 0 && <p class="muted">None has been digested yet.</p>}
+            {runsOf(memories).map((run) => (
+              <Run key={run[0]?.id} sessions={run} />
+            ))}
+            {nextOffset !== undefined &&
+              (limit < MOST ? (
+                <More name="sessions" />
+              ) : (
+                <a href={hrefOf("timeline", { project, tier: "session" })}>The timeline has them all</a>
+              ))}
           </>
         )}
       </Loaded>
     </Panel>
+  );
+}
+
+/** Neighbours that share a title, as the sessions that a script or another agent starts do. */
+function runsOf(sessions: Listed[]): Listed[][] {
+  const runs: Listed[][] = [];
+  for (const session of sessions) {
+    const run = runs.at(-1);
+    if (run?.[0]?.title === session.title) run.push(session);
+    else runs.push([session]);
+  }
+  return runs;
+}
+
+function Run({ sessions }: { sessions: Listed[] }): VNode {
+  const rest = sessions.slice(1);
+  return (
+    <>
+      <NoteLinks notes={sessions.slice(0, 1)} />
+      {rest.length > 0 && (
+        <details class="fold repeats">
+          <summary>{rest.length} more with this title</summary>
+          <NoteLinks notes={rest} />
+        </details>
+      )}
+    </>
   );
 }

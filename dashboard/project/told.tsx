@@ -34,7 +34,7 @@ export function Briefing({ project }: { project: Project }): VNode {
 }
 
 export function TryPrompt({ project, prompt = "" }: { project: Project; prompt?: string }): VNode {
-  const input = prompt.trim() ? { event: "prompt" as const, prompt, ...placeOf(project) } : undefined;
+  const input = prompt.trim() ? { event: "prompt" as const, prompt, afterStart: true, ...placeOf(project) } : undefined;
   const answer = useAnswer("moment", input, { delayMs: 300 });
   return (
     <Panel title="Try a prompt" aside={input && sizeOf(answer.data?.text)}>
@@ -50,11 +50,14 @@ export function TryPrompt({ project, prompt = "" }: { project: Project; prompt?:
             {({ text, items }) =>
               text ? (
                 <>
-                  <pre class="told">{text}</pre>
                   <ServedItems items={items} />
+                  <pre class="told">{text}</pre>
                 </>
               ) : (
-                <p class="muted">Nothing would be added: no note is likely enough to help with this.</p>
+                <p class="muted">
+                  Nothing would be added: beyond what the session was told at its start, no note is likely enough to
+                  help.
+                </p>
               )
             }
           </Loaded>

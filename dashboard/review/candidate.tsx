@@ -6,13 +6,13 @@ import { Action } from "../parts/controls.js";
 import { Icon } from "../parts/icon.js";
 import { Byline, Reasons } from "../parts/labels.js";
 import { Sentence } from "../parts/sentence.js";
-import { noteHref } from "../route.js";
+import { hrefOf, noteHref } from "../route.js";
 import type { Decided } from "./queue.js";
 
 const QUOTES = 3;
 
 export function Candidate(props: { candidate: Output<"review">["candidates"][number]; decided: Decided }): VNode {
-  const { id, kind, scope, statement, score, reasons, evidence, mayChange } = props.candidate;
+  const { id, kind, scope, title, statement, when, score, reasons, evidence, mayChange } = props.candidate;
   const accept = async (): Promise<void> => {
     if (await change("accept", { id })) props.decided({ text: <a href={noteHref(id)}>Accepted as a working note.</a> });
   };
@@ -22,14 +22,25 @@ export function Candidate(props: { candidate: Output<"review">["candidates"][num
   return (
     <>
       <Byline of={{ kind, project: scope.project }}>
-        <span>score {score}</span>
+        {/* A model's lesson has a title, and no points of its own. */}
+        {!title && <span>score {score}</span>}
       </Byline>
       <h2 class="statement">
-        <Sentence text={statement} />
+        <Sentence text={title ?? statement} />
       </h2>
+      {title && (
+        <p>
+          <Sentence text={statement} />
+        </p>
+      )}
+      {when && (
+        <p class="evidence">
+          When: <Sentence text={when} />
+        </p>
+      )}
       {evidence.slice(-QUOTES).map(({ note, quote, day }) => (
         <p key={note + quote} class="evidence">
-          <a href={noteHref(note)}>From a note of {dateText(day)}</a>{" "}
+          <a href={hrefOf("note", { id: note, q: quote })}>From a note of {dateText(day)}</a>{" "}
           {quote !== statement && (
             <q>
               <Sentence text={quote} />

@@ -7,6 +7,7 @@ import { DAY_MS } from "../../notes/dates.js";
 import { textOf } from "../../notes/note.js";
 import { labelOf, labelSchema } from "../browse/shown.js";
 import { limitInput, scopeInput } from "../inputs.js";
+import { latestServings } from "../moments/served.js";
 import { defineOperation, type Session } from "../operation.js";
 import { gapSchema, readGaps } from "./gaps.js";
 import { selected } from "./overview.js";
@@ -32,7 +33,7 @@ export const health = defineOperation({
   output: z.object({
     notes: z.int().describe("Current working notes."),
     stale: listSchema.describe(
-      "Older than `staleDays` and not used in that time, oldest first. A rule is never stale.",
+      "Neither created, promoted, used nor served by a hook in `staleDays`, oldest first. A rule is never stale.",
     ),
     disliked: listSchema.describe("With more feedback down than up."),
     outdated: listSchema.describe("A newer note gives another value."),
@@ -62,7 +63,7 @@ export const health = defineOperation({
     const gaps = await readGaps(settings.paths, daysAgo(input.gapDays), (scope) => reaches(session.caller, scope));
     return {
       notes: working.size,
-      stale: listOf(olderThan(session, input.staleDays, new Set(usedSince(input.staleDays)))),
+      stale: listOf(staleRows(session, input.staleDays, new Set(usedSince(input.staleDays)))),
       disliked: listOf(ifWorking(dislikedRows(metadata))),
       outdated: listOf(ifWorking(outdatedRows(metadata))),
       gaps: { count: gaps.length, questions: gaps.slice(0, input.limit) },
@@ -73,10 +74,18 @@ export const health = defineOperation({
   },
 });
 
-function olderThan(session: Session, days: number, except: ReadonlySet<number>): number[] {
+function staleRows(session: Session, days: number, used: ReadonlySet<number>): number[] {
+  const { metadata, settings } = session.indexes;
+  const since = daysAgo(days);
   const mayGoStale = selected(session, { tiers: ["working"], where: { not: RULE } });
-  const old = rowsCreated(session.indexes.metadata, "", daysAgo(days));
-  return old.filter((row) => mayGoStale.has(row) && !except.has(row));
+  const unused = rowsCreated(metadata, "", since).filter((row) => mayGoStale.has(row) && !used.has(row));
+  if (unused.length === 0) return [];
+  // A lesson is dated by its session, which may be far older than the day on which it could first be used.
+  const promotions = metadata.events({ event: "promote" }).filter(({ time }) => time >= since);
+  const servings = [...latestServings(settings.paths)].flat().filter(({ time }) => time >= since);
+  const keys = new Set([...promotions, ...servings.flatMap(({ items }) => items)].flatMap(({ note }) => note ?? []));
+  const fresh = new Set([...keys].map((key) => metadata.byKey(key)?.row));
+  return unused.filter((row) => !fresh.has(row));
 }
 
 function average(notes: readonly NoteRecord[], key: string): number | undefined {

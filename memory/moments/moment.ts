@@ -30,6 +30,10 @@ const momentInput = z.object({
     .optional()
     .describe("The agent loads the first of these that a folder has. What that file states is not given again."),
   source: z.string().max(100).optional().describe("Why the session starts. After `compact` all is given afresh."),
+  afterStart: z
+    .boolean()
+    .optional()
+    .describe("For a trial with no `sessionId`: leave out what a session is given at its start, as a hook would."),
   prompt: z.string().optional().describe("What the person sent."),
   command: z.string().optional().describe("That is about to run, or that failed."),
   files: z.array(z.string().max(4096)).max(1000).optional().describe("That are about to be edited."),
@@ -52,7 +56,12 @@ export const moment = defineOperation({
     const { paths } = session.indexes.settings;
     const { event, sessionId } = input;
     const startsAfresh = event === "session-start" && ["compact", "clear"].includes(input.source ?? "");
-    const { text: advice, items, warning } = await adviceFor(session, settingOf(session, input), input);
+    const setting = settingOf(session, input);
+    if (input.afterStart && !sessionId) {
+      const opening = await openingAdvice(session, setting, { isSubagent: false, isCompacted: false });
+      setting.shown = shownIn([{ event: "session-start", items: opening.items }]);
+    }
+    const { text: advice, items, warning } = await adviceFor(session, setting, input);
     const text = advice && asReference(advice);
     if (sessionId && (text || startsAfresh)) {
       const [time, { scope }] = [new Date().toISOString(), session.caller];

@@ -42,27 +42,32 @@ export const recalled = defineOperation({
       .record(z.string(), z.int())
       .optional()
       .describe("By note: how many sessions of the last 30 days were given more than its title."),
+    timesNamed: z.record(z.string(), z.int()).optional().describe("And how many were given its title alone."),
   }),
   run(outer, { sessionId = "", limit, counts, ...scope }) {
     const session = narrowed(outer, scope);
     const sessions: z.output<typeof servedSessionSchema>[] = [];
-    const timesServed: Record<string, number> = {};
+    const timesServed = new Map<string, number>();
+    const timesNamed = new Map<string, number>();
     for (const all of latestServings(session.indexes.settings.paths)) {
       const servings = all.filter((one) => one.sessionId.startsWith(sessionId) && reaches(session.caller, one.scope));
       if (servings.length === 0) continue;
       if (sessions.length < limit) sessions.push(describeSession(session, servings));
       else if (!counts) break;
-      const given = servings.flatMap(({ items }) => items.flatMap(({ note, isTitle }) => (isTitle ? [] : note)));
-      for (const note of new Set(given)) timesServed[note] = (timesServed[note] ?? 0) + 1;
+      const items = servings.flatMap((serving) => serving.items);
+      const quoted = new Set(items.flatMap(({ note, isTitle }) => (isTitle ? [] : note)));
+      for (const note of new Set(items.map((item) => item.note))) {
+        const times = quoted.has(note) ? timesServed : timesNamed;
+        times.set(note, (times.get(note) ?? 0) + 1);
+      }
     }
     const isShown = ([key]: [string, number]): boolean => {
       const note = session.indexes.metadata.byKey(key);
       return note !== undefined && isVisible(session, note);
     };
-    return {
-      sessions,
-      timesServed: counts ? Object.fromEntries(Object.entries(timesServed).filter(isShown)) : undefined,
-    };
+    const shown = (times: Map<string, number>): Record<string, number> | undefined =>
+      counts ? Object.fromEntries([...times].filter(isShown)) : undefined;
+    return { sessions, timesServed: shown(timesServed), timesNamed: shown(timesNamed) };
   },
 });
 

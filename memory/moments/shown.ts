@@ -11,7 +11,7 @@ export interface Shown {
 }
 
 /** A subagent has a context of its own, so what it was given does not count. */
-export function shownIn(servings: readonly Serving[]): Shown {
+export function shownIn(servings: readonly Pick<Serving, "event" | "items" | "startsAfresh">[]): Shown {
   const since = servings.findLastIndex(({ startsAfresh }) => startsAfresh);
   const items = servings
     .slice(Math.max(0, since))

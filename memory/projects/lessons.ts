@@ -21,19 +21,21 @@ export const lessons = defineOperation({
   summary:
     "List what a project has learnt: its pinned notes and rules, with those of no project, then its working notes.",
   access: "read",
-  input: z.object({ ...scopeInput.shape, limit: limitInput(50, 500) }),
+  input: z.object({
+    ...scopeInput.shape,
+    rules: z.boolean().optional().describe("Only those that are `isRule`, or only those that are not."),
+    limit: limitInput(50, 500),
+  }),
   output: z.object({ lessons: z.array(lessonSchema), total: z.int() }),
-  async run(outer, { limit, ...given }) {
+  async run(outer, { limit, rules: wantsRules, ...given }) {
     const session = narrowed(outer, given);
     const { caller, indexes } = session;
     const { project } = caller.scope;
     const own = scopePart("project", project);
     const rules: Condition = { all: [RULE, ownRules(caller.scope), { any: [own, scopePart("project", undefined)] }] };
-    const groups: Condition[] = [
-      { all: [rules, PINNED] },
-      { all: [rules, { not: PINNED }] },
-      { all: [own, "tier:working", { not: rules }] },
-    ];
+    const ruleGroups: Condition[] = [{ all: [rules, PINNED] }, { all: [rules, { not: PINNED }] }];
+    const others: Condition = { all: [own, "tier:working", { not: rules }] };
+    const groups = [...(wantsRules === false ? [] : ruleGroups), ...(wantsRules ? [] : [others])];
     const filters = groups.map((group) => ({ where: { all: [group, withStatus("active")] } }));
     const notes = filters.flatMap((filter) => notesIn(session, filter, { limit })).slice(0, limit);
     const memories = new Map((await memoriesOf(session, notes)).map((memory) => [memory.id, memory]));

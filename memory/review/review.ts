@@ -15,7 +15,9 @@ const candidateSchema = z.object({
   id: z.string(),
   kind: z.string(),
   scope: scopeSchema,
+  title: z.string().optional().describe("Of a lesson that a model wrote."),
   statement: z.string(),
+  when: z.string().optional().describe("When that lesson matters."),
   score: z.number(),
   reasons: z.array(z.string()),
   evidence: z.array(

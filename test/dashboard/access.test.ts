@@ -84,6 +84,7 @@ inEachBrowser((open) => {
     await page.shows("Sow in March.");
     await page.texts(".toast").toEqual([]);
     await revokeToken(paths, token);
+    await page.idle();
     await page.shows("It may have been revoked");
     expect(await page.evaluate(`document.body.textContent + ${STORED}`)).not.toMatch(/March|stillroom_/);
   });
@@ -120,6 +121,7 @@ inEachBrowser((open) => {
     await page.shows("Nothing needs you");
 
     await propose();
+    await page.idle();
     await page.shows("1 candidate to accept or reject");
     await post("reject", { id: "m-0123456789ab" });
     rmSync(paths.archive, { recursive: true });

@@ -79,6 +79,7 @@ export function inEachBrowser(declare: (open: Open) => void) {
           await context.close();
           expect(faults).toEqual([]);
         });
+        await context.clock.install();
         return withShortcuts(await context.newPage()).visit(url);
       });
     });
@@ -96,6 +97,8 @@ export function withShortcuts(page: Page) {
     texts: (selector: string) => expect.poll(() => page.locator(selector).allTextContents(), { timeout: 20_000 }),
     /** What coming back to the window does, which saves a test the wait for the next refresh. */
     refocus: () => page.evaluate("dispatchEvent(new Event('focus'))"),
+    /** Lets the time between two refreshes pass at once. */
+    idle: () => page.clock.fastForward(10_000),
     /** Answers the browser's own next question, and resolves to its words. */
     answer: (choice: "accept" | "dismiss") =>
       page.waitForEvent("dialog").then(async (dialog) => {

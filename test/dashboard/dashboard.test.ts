@@ -45,6 +45,10 @@ inEachBrowser((open) => {
     await page.getByRole("textbox").fill("The deploy died: JavaScript heap out of memory. Why?");
     await page.texts(".trial .served a").toContain("The build needs a 4 GB heap");
     await page.texts(".trial .told").toEqual([expect.stringContaining("--max-old-space-size=4096")]);
+    // The session has had this rule since its start, so the hook would not give it again.
+    await page.getByRole("textbox").fill("Should I run npm install here, or does it break the lockfile?");
+    await page.texts(".trial .served a").not.toContain("The build needs a 4 GB heap");
+    expect(await page.locator(".trial .served a").allTextContents()).not.toContain("Never run npm install here");
     expect(await ask("recalled", { counts: true })).toEqual(before);
   });
 
@@ -64,6 +68,15 @@ inEachBrowser((open) => {
     await page.press("Keep it");
   });
 
+  test("a lesson leads to the very line of its session", async () => {
+    const page = await visit("project?name=seed-shop", { viewport: { width: 390, height: 500 } });
+    await page.follow("Always run the checkout tests");
+    await page.locator(".chain a").click();
+    await expect.poll(() => page.evaluate("scrollY"), { timeout: 20_000 }).toBeGreaterThan(300);
+    const line = await page.locator(".taught", { hasText: "From now on" }).boundingBox();
+    expect(line?.y).toSatisfy((y) => y >= 0 && y < 400);
+  });
+
   test("the overview says what was served to which session, and what the model cost", async () => {
     await transact(service.indexes, { actor: "promote" }, (tx) =>
       tx.record([{ event: "read", tokens: 4200, costUsd: 0.25 }]),
@@ -73,6 +86,7 @@ inEachBrowser((open) => {
     await page.locator(".served-session summary", { hasText: "low-stock badge" }).click();
     await page.locator(".served-session[open] section", { hasText: "Before a command" }).getByText("4 GB heap").click();
     await page.texts("h1").toEqual(["The build needs a 4 GB heap"]);
+    await page.shows(/^to 1 session/);
   });
 
   test("a newer decision shows the one that it replaced, and the timeline flags what may be outdated", async () => {
@@ -136,7 +150,11 @@ inEachBrowser((open) => {
   test("a lesson says how often it was served, and is corrected, pinned and forgotten in place", async () => {
     const page = await visit("project?name=seed-shop");
     const lesson = page.locator(".lesson", { hasText: "4 GB heap" });
-    await lesson.getByText("served to 1 session").waitFor();
+    await lesson.getByText(/served to 1 session, and by its title to \d/).waitFor();
+    await page.press("rules");
+    await lesson.waitFor({ state: "detached" });
+    await page.texts(".lesson h3").toContain("Never run npm install here");
+    await page.press("all");
     await lesson.getByText("Correct").click();
     const field = lesson.getByRole("textbox");
     await field.fill((await field.inputValue()).replace("4096", "6144"));
@@ -144,6 +162,7 @@ inEachBrowser((open) => {
     await lesson.getByText("Pin", { exact: true }).click();
     await page.texts(".told").toEqual([expect.stringContaining("6144")]);
     await lesson.getByText("Forget").click();
+    await page.getByRole("dialog").getByText("The build needs a 4 GB heap").waitFor();
     await page.press("Forget it");
     await page.texts(".told").toEqual([expect.not.stringContaining("6144")]);
     await page.press("Undo");
@@ -166,15 +185,18 @@ inEachBrowser((open) => {
     expect((await ask("review")).candidates[0].id).toBe(candidates[0].id);
   });
 
-  test("a model's proposal says why it waits and is accepted, and a conflict is settled", async () => {
+  test("a model's proposal says why it waits and is accepted, and a conflict is settled, undone and settled", async () => {
     const page = await visit("review");
     const proposal = page.locator(".decision", { hasText: "restic restore" });
     await proposal.getByText("a rule that the person did not type").waitFor();
+    expect(await proposal.getByRole("heading").textContent()).toBe("Try a restore in a scratch folder");
     await proposal.getByText("Accept").click();
     await page.shows("Accepted as a working note");
     expect(await titlesFound("restic restore")).toContain("Try a restore in a scratch folder");
     await page.press("conflicts 1");
     await page.texts(".sides mark").toEqual(["30", "40"]);
+    await page.press("Keep the older");
+    await page.press("Undo");
     await page.press("Keep the newer");
     await page.shows("No notes disagree");
     expect(await titlesFound("free shipping threshold")).not.toContain("Free shipping");

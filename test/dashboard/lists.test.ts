@@ -29,6 +29,11 @@ inEachBrowser((open) => {
     }
     for (let nth = 0; nth < 5; nth++) note(`Atlas ${nth}`, { created: "2024-04-01" }, "We moved Atlas again.");
     note("Lodging", { created: "2024-03-01", edges: [{ from: "Zephyr", relation: "hosts", to: "Atlas" }] }, "Moved.");
+    for (const [nth, title] of ["Fix the lid", "Review the code", "Review the code", "Review the code"].entries()) {
+      const fields = { tier: "session", project: "archive", created: `2023-01-0${nth + 1}` };
+      home.note(`session-${nth}.md`, renderNote(fields, `# ${title}\n\nDone.`));
+    }
+    for (let nth = 0; nth < 5; nth++) note(`Shelf ${nth}`, { created: "2023-06-01", project: `shelf-${nth}` }, "Oak.");
     service = await served(home, ["memory"]);
   });
 
@@ -43,6 +48,14 @@ inEachBrowser((open) => {
     await page.texts(".entry time").toEqual([expect.stringMatching(`^${Number(shown.slice(8))} `)]);
     await page.visit(`${service.urls.memory}/#/search?mode=keyword&q=squeaks&to=${noon.toJSON().slice(0, 10)}`);
     await page.shows("Nothing found");
+  });
+
+  test("the overview's chart reaches back to the newest note", async () => {
+    const quiet = makeHome();
+    quiet.note("kiln.md", renderNote({ created: new Date(Date.now() - 60 * 86_400_000).toJSON() }, "It is lit."));
+    const page = await open(`${(await served(quiet, ["memory"])).urls.memory}/#/overview`);
+    await page.locator(".bars a").waitFor();
+    await page.texts("[aria-label=Span] [aria-pressed=true]").toEqual(["90 days"]);
   });
 
   test("a project means that project alone, while the API's own `project` still adds notes of none", async () => {
@@ -99,6 +112,16 @@ inEachBrowser((open) => {
     }
     await page.locator(".filters .chip", { hasText: "#tools" }).click();
     await page.texts(".filters .chip").toHaveLength(3);
+  });
+
+  test("an older project is chosen from a list, and its sessions of one title fold together", async () => {
+    const page = await visit("project");
+    await page.texts(".switcher a").toHaveLength(6);
+    await page.getByLabel("Other projects").selectOption("archive");
+    await page.texts("h1").toEqual(["archive"]);
+    await page.texts("[aria-label=Sessions] a:visible").toEqual(["Review the code", "Fix the lid"]);
+    await page.getByText("2 more with this title").click();
+    await page.texts("[aria-label=Sessions] a:visible").toHaveLength(4);
   });
 
   test("the graph opens what was typed, tells paths apart, and leads to the notes behind a count and a tie", async () => {

@@ -173,3 +173,13 @@ describe("the semantic index", () => {
     expect((await search(indexes, "puppy vaccinations")).notices).toEqual([]);
   });
 });
+
+test("a lesson that is found by its line on when it matters shows what it says", async () => {
+  const statement = "Turn the changelog's open section into a dated version, commit it, and then tag that commit. "
+    .repeat(4)
+    .trim();
+  const body = `# Changelog first\n\n${statement}\n\nWhen: The user asks to publish a release.\n\n> ${"All are in place. ".repeat(12)}`;
+  const { indexes } = await indexed({ "lesson.md": dated("2026-02-01", body, "source: stillroom-promote\nturn: 4") });
+  const { hits } = await search(indexes, "publish a release", { mode: "keyword" });
+  expect(hits).toMatchObject([{ text: statement, line: 8 }]);
+});

@@ -169,7 +169,28 @@ describe("around a tool", () => {
   });
 });
 
+describe("a trial", () => {
+  it("adds to a prompt just what a hook would, once the session's start has given the rules", async () => {
+    const m = memory();
+    m.lesson("clock", { kind: "instruction" }, CAUSE);
+    const trial = { prompt: QUESTION, sessionId: undefined };
+    expect(await m.told("prompt", trial)).toContain(CAUSE);
+    expect(await m.told("prompt", { ...trial, afterStart: true })).toBe("");
+    await m.told("session-start");
+    expect(await m.told("prompt", { prompt: QUESTION })).toBe("");
+  });
+});
+
 describe("recalled", () => {
+  it("counts a session that had only a lesson's title apart from one that had its words", async () => {
+    const m = memory();
+    m.lesson("clock", { kind: "fix", commands: ["make fire"] }, CAUSE);
+    for (const sessionId of ["one", "two", "three"]) await m.told("session-start", { sessionId });
+    await m.told("before-tool", { sessionId: "two", command: "make fire" });
+    const { timesServed, timesNamed } = await m.ask("recalled", { counts: true });
+    expect([timesServed, timesNamed]).toEqual([{ "m-clock": 1 }, { "m-clock": 2 }]);
+  });
+
   it("shows what a session was given and why, less what was forgotten since, and only within the caller's scope", async () => {
     const m = memory();
     m.lesson("clock", { commands: ["make fire"] }, CAUSE);

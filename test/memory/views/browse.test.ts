@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { OWNER } from "../../../access/caller.js";
 import { recordGap } from "../../../memory/health/gaps.js";
+import { recordServing } from "../../../memory/moments/served.js";
 import { dayOf } from "../../../notes/dates.js";
 import { makeMemory, pluck, token } from "./support.js";
 
@@ -71,19 +72,24 @@ describe("browsing", () => {
 describe("health", () => {
   it("names stale and disliked notes, but no rule and nothing in use", async () => {
     const m = makeMemory();
-    for (const id of ["stale", "used"]) m.note(id, { id, created: "2020-01-01", importance: 0.4 }, "Old.");
+    for (const id of ["stale", "used", "promoted", "served"])
+      m.note(id, { id, created: "2020-01-01", importance: 0.4 }, "Old.");
     m.note("rule", { kind: "instruction", created: "2020-01-01" }, "Always test.");
     m.note("new", { id: "new", importance: 1 }, "New.");
     await m.journal("use", "used");
+    await m.journal("promote", "promoted");
+    const items = [{ note: "served", why: "names the command" }];
+    const time = new Date().toISOString();
+    recordServing(m.home.settings.paths, { time, sessionId: "one", scope: {}, event: "prompt", chars: 4, items });
     await m.journal("feedback", "new", { value: "down" });
     const health = await m.ask("health");
     expect(health).toMatchObject({
-      notes: 4,
+      notes: 6,
       usedToday: 1,
       stale: { notes: [{ id: "stale" }] },
       disliked: { notes: [{ id: "new" }] },
     });
-    expect(health.averageImportance).toBeCloseTo(0.6);
+    expect(health.averageImportance).toBeCloseTo(0.52);
   });
 
   it("keeps unanswered questions redacted, bounded and to their scope", async () => {
