@@ -4,6 +4,7 @@ import type { Output } from "../api.js";
 import { counted, dollarText } from "../format.js";
 import { NoteLink, When } from "../parts/labels.js";
 import { Facts, Panel } from "../parts/layout.js";
+import { NoModel } from "../parts/no-model.js";
 import { Command, Sentence } from "../parts/sentence.js";
 import { ServedItems } from "../parts/served.js";
 import { Loaded } from "../parts/states.js";
@@ -87,11 +88,11 @@ export function ModelUse(): VNode {
                 }}
               />
             )}
-            <small class="muted">
-              {isReading
-                ? "For reading sessions. A price is shown where the model states one."
-                : "No model is set to read sessions, so only what you state as a rule becomes a lesson."}
-            </small>
+            {isReading ? (
+              <small class="muted">For reading sessions. A price is shown where the model states one.</small>
+            ) : (
+              <NoModel />
+            )}
           </>
         )}
       </Loaded>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { change, toast, useAnswer } from "../answers.js";
+import { change, me, toast, useAnswer } from "../answers.js";
 import type { Output } from "../api.js";
 import { mayLeave } from "../drafts.js";
 import { Actions } from "../note/actions.js";
@@ -9,6 +9,7 @@ import { Segments } from "../parts/controls.js";
 import { Byline, NoteLink, Replacements } from "../parts/labels.js";
 import { Panel } from "../parts/layout.js";
 import { More, pagesOf } from "../parts/more.js";
+import { NoModel } from "../parts/no-model.js";
 import { Sentence } from "../parts/sentence.js";
 import { servedText } from "../parts/served.js";
 import { Loaded } from "../parts/states.js";
@@ -29,6 +30,7 @@ export function Lessons({ project, params }: { project: string; params: Params }
   const limit = Math.min(MOST, pagesOf(params, "lessons") * PAGE);
   const answer = useAnswer("lessons", { project, limit, rules: show ? show === "rules" : undefined });
   const counts = useAnswer("recalled", { project, counts: true }).data;
+  const modelUse = useAnswer("modelUse", me.use()?.seesAll ? {} : undefined).data;
   return (
     <Panel title="Rules and lessons" aside={<small class="muted">{answer.data?.total.toLocaleString()}</small>}>
       <div class="lesson-tools">
@@ -51,6 +53,7 @@ export function Lessons({ project, params }: { project: string; params: Params }
           </>
         )}
       </Loaded>
+      {modelUse?.isReading === false && <NoModel />}
     </Panel>
   );
 }

@@ -11,6 +11,9 @@ import type { Decided } from "./queue.js";
 
 const QUOTES = 3;
 
+/** A statement is often its quotation with a capital and a full stop. */
+const bare = (text: string): string => text.toLowerCase().replace(/\.$/, "");
+
 export function Candidate(props: { candidate: Output<"review">["candidates"][number]; decided: Decided }): VNode {
   const { id, kind, scope, title, statement, when, score, reasons, evidence, mayChange } = props.candidate;
   const accept = async (): Promise<void> => {
@@ -41,7 +44,7 @@ export function Candidate(props: { candidate: Output<"review">["candidates"][num
       {evidence.slice(-QUOTES).map(({ note, quote, day }) => (
         <p key={note + quote} class="evidence">
           <a href={hrefOf("note", { id: note, q: quote })}>From a note of {dateText(day)}</a>{" "}
-          {quote !== statement && (
+          {bare(quote) !== bare(statement) && (
             <q>
               <Sentence text={quote} />
             </q>

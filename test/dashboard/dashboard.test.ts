@@ -41,6 +41,7 @@ inEachBrowser((open) => {
     await page.texts(".told").toEqual([text]);
     await page.shows(`${text.length.toLocaleString("en-GB")} characters`);
     await page.texts(".left-open p").toEqual([expect.stringContaining("German translation")]);
+    await page.shows(/No model reads your sessions.* doctor/);
     const before = await ask("recalled", { counts: true });
     await page.getByRole("textbox").fill("The deploy died: JavaScript heap out of memory. Why?");
     await page.texts(".trial .served a").toContain("The build needs a 4 GB heap");
