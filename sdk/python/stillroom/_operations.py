@@ -52,8 +52,9 @@ class Operations(Base[R, T]):
         self, event: Literal["session-start", "subagent-start", "prompt", "before-tool", "after-failure"], *,
         session_id: str | None = None, cwd: str | None = None,
         instruction_files: Sequence[Literal["CLAUDE.md", "AGENTS.md", "GEMINI.md"]] | None = None,
-        source: str | None = None, prompt: str | None = None, command: str | None = None,
-        files: Sequence[str] | None = None, error: str | None = None, **scope: Unpack[Scope],
+        source: str | None = None, after_start: bool | None = None, prompt: str | None = None,
+        command: str | None = None, files: Sequence[str] | None = None, error: str | None = None,
+        **scope: Unpack[Scope],
     ) -> R:
         """What an agent should be told unasked at one moment of its session. Hooks call this."""
         return self._call("moment", locals())
@@ -200,7 +201,7 @@ class Operations(Base[R, T]):
         owner."""
         return self._call("profile", locals())
 
-    def lessons(self, *, limit: int | None = None, **scope: Unpack[Scope]) -> R:
+    def lessons(self, *, rules: bool | None = None, limit: int | None = None, **scope: Unpack[Scope]) -> R:
         """List what a project has learnt: its pinned notes and rules, with those of no project, then its working
         notes."""
         return self._call("lessons", locals())
