@@ -287,7 +287,7 @@ describe("a correction", () => {
   it("of a promoted fact keeps its name, and its old words neither answer nor count as support", async () => {
     const m = makeMemory();
     const said = "Remember that the staging database listens on port 5432.";
-    const saidBack = { speaker: "assistant", text: "Noted: the staging database listens on port 5432." };
+    const saidBack = { speaker: "agent", text: "Noted: the staging database listens on port 5432." };
     m.session([said, { section: "goal", turn: 1, text: said }, saidBack]);
     await m.promote();
     const { id, text, path } = await m.call("getMemory", { id: m.promoted()[0].key });
