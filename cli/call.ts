@@ -11,11 +11,17 @@ const TIMEOUT_MS = 60_000;
 
 export type Result<Name extends keyof Operations> = z.output<Operations[Name]["output"]>;
 
+interface CallOptions {
+  /** A later page or batch of one command. The first has looked through every note for changes, so this one does not. */
+  isContinuation?: boolean;
+}
+
 /** Calls an operation: on the running service if there is one, which is quicker, else in this process. */
 export async function call<Name extends keyof Operations>(
   terminal: Terminal,
   name: Name,
   input: z.input<Operations[Name]["input"]>,
+  options: CallOptions = {},
 ): Promise<Result<Name>> {
   const remote = findRemote(terminal.env);
   try {
@@ -29,15 +35,16 @@ export async function call<Name extends keyof Operations>(
     import("../access/authentication.js"),
   ]);
   const operation: Operation = OPERATIONS[name];
-  return (await withCurrentIndexes(terminal, async (indexes) =>
-    perform(operation, { indexes, caller: await callerFor(indexes.settings, terminal.env.STILLROOM_TOKEN) }, input),
-  )) as Result<Name>;
+  const here = async (indexes: Indexes): Promise<unknown> =>
+    perform(operation, { indexes, caller: await callerFor(indexes.settings, terminal.env.STILLROOM_TOKEN) }, input);
+  return (await withCurrentIndexes(terminal, here, options)) as Result<Name>;
 }
 
 /** Opens the indexes for one action. Unless a service is watching the notes, it first looks for changes itself. */
 export async function withCurrentIndexes<T>(
   terminal: Terminal,
   action: (indexes: Indexes) => Promise<T> | T,
+  { isContinuation }: CallOptions = {},
 ): Promise<T> {
   const [{ withIndexes }, { openMeter }] = await Promise.all([
     import("../indexers/indexes.js"),
@@ -46,7 +53,7 @@ export async function withCurrentIndexes<T>(
   return withIndexes(await terminal.settings(), async (indexes) => {
     const meter = openMeter(terminal.say);
     const onBatch = (done: number, total: number): void => meter.show({ label: "Indexing notes", done, total });
-    await indexes.refreshIfRoom(indexes.isCurrent ? [] : undefined, { onBatch }).finally(meter.clear);
+    await indexes.refreshIfRoom(indexes.isCurrent || isContinuation ? [] : undefined, { onBatch }).finally(meter.clear);
     return action(indexes);
   });
 }

@@ -21,7 +21,12 @@ export async function exportTo(terminal: Terminal, scope: Scope, output?: string
   async function* pages(): AsyncGenerator<Buffer> {
     let cursor: string | undefined;
     do {
-      const { lines, next } = await call(terminal, "export", { ...scope, cursor });
+      const { lines, next } = await call(
+        terminal,
+        "export",
+        { ...scope, cursor },
+        { isContinuation: cursor !== undefined },
+      );
       [count, cursor] = [count + lines.length, next];
       yield Buffer.from(lines.map((line) => `${line}\n`).join(""));
     } while (cursor !== undefined);
@@ -46,9 +51,10 @@ export async function importFrom(
     const input = { ...options, lines };
     // A note may be larger than any request.
     const isLocal = bytes > PAGE_BYTES && !findRemote(terminal.env)?.isElsewhere;
+    const turn = { isContinuation: before > 0 };
     const result = await (isLocal
-      ? withCurrentIndexes(terminal, (indexes) => perform(importLines, { indexes, caller: OWNER }, input))
-      : call(terminal, "import", input));
+      ? withCurrentIndexes(terminal, (indexes) => perform(importLines, { indexes, caller: OWNER }, input), turn)
+      : call(terminal, "import", input, turn));
     for (const outcome of ["imported", "unchanged", "kept"] as const) tally[outcome] += result[outcome];
     tally.errors.push(...result.errors.map(({ line, message }) => ({ line: before + line, message })));
     if (result.imported > 0) tally.runs.push(result.run);
