@@ -32,11 +32,20 @@ Examples:
 
 Exit codes: 0 done, 1 failed, 2 bad input or settings, 3 partly done, 10 no archive, 11 locked, 130 interrupted.`;
 
+/** These go through every note, and nobody waits on them to the millisecond. */
+const BULK_COMMANDS = ["archive", "import", "run"];
+
+/** On a machine with memory to spare, V8 lets the heap grow to four times what is in use before it collects. */
+async function keepHeapSmall(_: Command, command: Command): Promise<void> {
+  if (BULK_COMMANDS.includes(command.name())) (await import("node:v8")).setFlagsFromString("--heap-growing-percent=25");
+}
+
 export function buildProgram(terminal: Terminal): Command {
   const program = new Command("stillroom")
     .description("Long-term memory for AI agents, kept as markdown.")
     .version(VERSION)
     .addHelpText("after", EPILOGUE)
+    .hook("preSubcommand", keepHeapSmall)
     .exitOverride();
   addServeCommands(program.commandsGroup("Set up and run:"), terminal);
   addAgentCommands(program, terminal);

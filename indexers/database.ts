@@ -116,7 +116,13 @@ export class Database {
 
   /** Leaves no trace of deleted rows in free pages, the WAL or older files. */
   scrub(): void {
-    this.sqlite.exec("VACUUM");
+    // VACUUM makes a temporary copy of the whole database, which is too large for memory.
+    this.sqlite.pragma("temp_store = FILE");
+    try {
+      this.sqlite.exec("VACUUM");
+    } finally {
+      this.sqlite.pragma("temp_store = MEMORY");
+    }
     this.sqlite.pragma("wal_checkpoint(TRUNCATE)");
     this.removeSiblings(true);
   }
