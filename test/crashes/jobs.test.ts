@@ -95,6 +95,9 @@ const CASES = {
   },
 };
 
+/** A crash may leave half a line in a log, which its readers pass over. */
+const withoutTornLines = (text: string) => text.replace(/^\{.*[^}\n]\n/gm, "");
+
 /** The notes, what the journal records, and every version that the archive then holds. */
 async function stateOf({ settings, path }: Home) {
   const { paths } = settings;
@@ -111,7 +114,7 @@ async function stateOf({ settings, path }: Home) {
   return {
     live,
     events: entries.map(({ event, note, file, before, after }) => [event, note, file, before, after].join(" ")).sort(),
-    archived: [...new Set(shelved.map(([, text]) => text))].sort(),
+    archived: [...new Set(shelved.map(([at, text]) => (at.includes(".jsonl") ? withoutTornLines(text) : text)))].sort(),
     spool: read(paths.spool),
   };
 }
