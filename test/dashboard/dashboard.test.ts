@@ -175,6 +175,8 @@ inEachBrowser((open) => {
     const { candidates, total } = await ask("review");
     const [first, second] = [0, 1].map((nth) => page.locator(".decision").nth(nth));
     await second.waitFor();
+    // Firefox's driver scrolls to whatever it points at, so that comes before the measuring.
+    await first.getByText("Reject").hover();
     const place = await second.boundingBox();
     await first.getByText("Reject").dblclick({ delay: 100 });
     await page.texts("nav .count").toEqual([String(total)]);
