@@ -9,22 +9,21 @@ export type Gate = Record<"unreadTalk" | "other", number>;
 
 export const WEIGHTS: Weights = {
   notes: {
-    bias: -10.12,
-    coverage: 2.12,
-    held: 1.09,
-    noteMeaning: 4.9,
-    note: 2.8,
+    bias: -9.59,
+    held: 1.32,
+    noteMeaning: 3.97,
+    note: 3.56,
   },
   dialogue: {
-    bias: -9.53,
+    bias: -9.44,
     held: 1.17,
-    meaning: 1.25,
-    note: 2.51,
-    request: 1.49,
-    explains: 0.52,
-    items: -0.45,
-    length: 0.54,
+    meaning: 1.27,
+    note: 2.41,
+    request: 1.47,
+    explains: 0.53,
+    items: -0.49,
+    length: 0.52,
   },
 };
 
-export const GATE: Gate = { unreadTalk: 0.034, other: 0.061 };
+export const GATE: Gate = { unreadTalk: 0.035, other: 0.087 };
