@@ -99,8 +99,9 @@ export class Ledger {
     return `${filler} ${mark}`;
   }
 
+  /** Of syllables that spell no hint of a credential, near which redaction would mask a made-up word. */
   #word(): string {
-    return Array.from({ length: 9 }, () => "abcdefghijklmnop"[this.#below(16)]).join("");
+    return Array.from({ length: 5 }, () => `${"bdfmnrt"[this.#below(7)]}${"aeiou"[this.#below(5)]}`).join("");
   }
 
   #below(limit: number): number {
