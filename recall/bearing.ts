@@ -4,6 +4,8 @@ import { EVERYDAY_ROOTS, hasChangeWord } from "./vocabulary.js";
 export interface Bearing {
   remark: Remark;
   strength: number;
+  /** It has a word of change, or a rival number. */
+  soundsLikeChange: boolean;
 }
 
 /** One uncommon word is enough to join a short rule and a short remark. A long one of either needs more. */
@@ -42,23 +44,28 @@ export function bearingOn(claim: ReadonlySet<string>, notes: readonly RemarksByR
     const overlap = weight / chance / size ** 0.25 / Math.sqrt(Math.max(1, size / SHORT_REMARK));
     // Most remarks fall short whatever their wording, and are not read again.
     if (overlap * FACTORS.change * FACTORS.rival < LEAST_STRENGTH) return [];
-    const strength = overlap * factorOf(remark, claim);
-    return strength >= LEAST_STRENGTH ? { remark, strength } : [];
+    const { factor, soundsLikeChange } = weighWording(remark, claim);
+    const strength = overlap * factor;
+    return strength >= LEAST_STRENGTH ? { remark, strength, soundsLikeChange } : [];
   });
 }
 
-/** How much the remark sounds like a change. 0 if it only repeats the claim. */
-function factorOf({ roots, sentence, messageChars }: Remark, claim: ReadonlySet<string>): number {
+/** What the remark's wording makes of its overlap. The factor is 0 if it only repeats the claim. */
+function weighWording(
+  { roots, sentence, messageChars }: Remark,
+  claim: ReadonlySet<string>,
+): { factor: number; soundsLikeChange: boolean } {
   const added = [...roots].filter((root) => !claim.has(root));
   const isChange = hasChangeWord(sentence);
-  if (added.length === 0 && !isChange) return 0;
+  if (added.length === 0 && !isChange) return { factor: 0, soundsLikeChange: false };
   const isRival = added.some(isNumber) && [...claim].some((root) => isNumber(root) && !roots.has(root));
+  const soundsLikeChange = isChange || isRival;
   let factor = 1;
   if (isChange) factor *= FACTORS.change;
   if (isRival) factor *= FACTORS.rival;
-  if (messageChars > TERSE_CHARS) factor *= isChange || isRival ? FACTORS.long : FACTORS.mention;
+  if (messageChars > TERSE_CHARS) factor *= soundsLikeChange ? FACTORS.long : FACTORS.mention;
   if (ASKS.test(sentence)) factor *= FACTORS.question;
-  return factor;
+  return { factor, soundsLikeChange };
 }
 
 function isNumber(root: string): boolean {

@@ -97,8 +97,15 @@ export class LaterWords {
       bearingOn(rootsOf(claim.sentence), notes)
         .map((bearing) => ({ ...bearing, moment: this.#chronology.momentOf(bearing.remark.note, bearing.remark.line) }))
         .filter(({ moment }) => isAfter(moment, this.#chronology.momentOf(note, claim.line)))
-        .filter(({ moment }) => !asOf || moment.day <= asOf),
+        .filter(({ moment }) => !asOf || moment.day <= asOf)
+        .filter((found) => found.soundsLikeChange || !isLesson(note) || !this.#wasRead(found)),
     );
+  }
+
+  /** Had a turn that a model has read changed a lesson, the model would most likely have replaced the lesson. */
+  #wasRead({ remark, moment }: Found): boolean {
+    const readings = this.indexes.metadata.events({ note: remark.note.key, event: "read" });
+    return readings.some(({ through }) => through !== undefined && through >= moment.turn);
   }
 
   /** The lines that hold what is being served. Whichever part of a lesson is shown, that is its title and statement. */

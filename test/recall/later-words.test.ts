@@ -64,6 +64,21 @@ describe("later words", () => {
     expect((await p.served()).includes(said)).toBe(isGiven);
   });
 
+  it.each([
+    ["unit tests with mocha please", 4, true],
+    ["unit tests with mocha please", 9, false],
+    [CHANGE, 9, true],
+  ])(
+    "beside a lesson must sound like a change once a model has read them: %s, read through %i",
+    async (said, through, isGiven) => {
+      const lesson = { source: "stillroom-promote", turn: 3, promoted_from: ["gone"] };
+      const p = withRule(lesson, `# Unit tests use jest\n\n${RULE}`);
+      p.digest("s", "2026-03-01", ["<!-- turn 5 -->", `- User: ${said}`]);
+      await p.journal("read", "s", { through, tokens: 1 });
+      expect((await p.served()).includes(said)).toBe(isGiven);
+    },
+  );
+
   it("are only the person's own, in the same project and scope", async () => {
     const p = withRule();
     p.digest("others", "2026-03-01", [`- Agent: ${CHANGE}`, `- Pasted: ${CHANGE}`]);
