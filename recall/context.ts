@@ -50,6 +50,8 @@ const PINS_SHARE = 0.8;
 const LONG_PIN_SHARE = 0.3;
 /** A rule bears on the query if it scores this share of the best hit. */
 const BEARS_ON_QUERY = 0.6;
+/** The headlines of a model's rules that do not bear on the query may take this much. A model writes dozens. */
+const OTHER_HEADLINES_SHARE = 0.1;
 const MAX_PASSAGES = 200;
 const NEARLY_FULL = 0.97;
 
@@ -140,7 +142,9 @@ function packRules(
       ? scoreOf(rule) >= best * BEARS_ON_QUERY
       : packing.hasRoomFor(rule.text, share - costOf(headlined.slice(place + 1)));
     const forms = isWhole ? [rule, brief] : [brief];
-    forms.some((form) => packing.hasRoomFor(form.text, share) && packing.add(quote(rule.note, true), form, share));
+    const isAside = ranking && !isWhole && brief.text !== rule.text;
+    const limit = isAside ? Math.min(share, pinned + OTHER_HEADLINES_SHARE) : share;
+    forms.some((form) => packing.hasRoomFor(form.text, limit) && packing.add(quote(rule.note, true), form, limit));
   }
 }
 

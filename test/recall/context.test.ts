@@ -1,10 +1,13 @@
+import { join } from "node:path";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/cl100k_base";
 import { beforeAll, expect, test } from "vitest";
 import { OWNER } from "../../access/caller.js";
+import { applyChanges } from "../../archive/editor.js";
 import type { Indexes } from "../../indexers/indexes.js";
 import { perform } from "../../memory/operation.js";
 import { getNote } from "../../memory/reading.js";
+import { renderNote } from "../../notes/frontmatter-edit.js";
 import { type ContextOptions, context } from "../../recall/context.js";
 import { indexed } from "../support/indexes.js";
 
@@ -77,4 +80,21 @@ test("with nothing relevant it says so, or stays empty if asked to", async () =>
     text: "",
     sources: [],
   });
+});
+
+test("a model's many rules leave the room to what was asked, and one that bears on it is whole", async () => {
+  const { indexes: own } = await indexed({ "log.md": sentences(60) });
+  const rules = Array.from({ length: 30 }, (_, nth) => {
+    const id = `rule-${nth}`;
+    const fields = { id, kind: "instruction", source: "stillroom-promote", turn: 1, promoted_from: ["gone"] };
+    const content = renderNote(fields, `# Check valve v${nth} first\n\nOpen valve v${nth} slowly, since it sticks.`);
+    return { path: join(own.settings.paths.notes, `${id}.md`), note: id, before: null, content };
+  });
+  await applyChanges(own.settings, rules, { actor: "promote" });
+  await own.refresh();
+  const packed = async (query: string) => (await context(own, query, { mode: "keyword", maxChars: 2000 })).text;
+  const headlinesIn = (text: string) => text.match(/^- Check valve.*\n?/gm).join("");
+  expect(headlinesIn(await packed("kiln batch")).length).toBeLessThanOrEqual(200);
+  expect(await packed("v17")).toContain("Open valve v17 slowly");
+  expect((await packed("")).match(/valve v\d+/g)).toHaveLength(30);
 });
