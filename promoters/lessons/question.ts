@@ -11,7 +11,7 @@ Write down its lessons. A lesson would change what an agent does in a later sess
 - trap: a surprise in a tool, a library, a service or this codebase that cost time or would mislead. A command that fails here for a lasting reason is one, with what works instead.
 - howto: a way to build, test, debug or release here that is not obvious.
 
-These are no lessons: a list of changes, progress, a plain feature request, an order for the moment, a slip that was fixed on the spot and will not recur, what any programmer knows, and a way round a check unless the user asked for it. Most sessions have none, one or two. A long one may have several. An empty list is better than a doubtful lesson.
+These are no lessons: a list of changes, progress, a plain feature request, an order for the moment, a slip that was fixed on the spot and will not recur, the state of one branch, pull request or checkout, work that was only put off, an error whose own message says what to do, what any programmer knows, and a way round a check unless the user asked for it. A lesson must still hold, and still matter, once this session's work has been merged. Most sessions have none, one or two. A long one may have several. An empty list is better than a doubtful lesson.
 
 For each lesson give:
 - title: the point itself, in at most ten words.
