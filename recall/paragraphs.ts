@@ -1,4 +1,12 @@
+import type { Ranked } from "./rank.js";
 import type { Excerpt } from "./snippet.js";
+
+export interface Paragraph {
+  ranked: Ranked;
+  excerpt: Excerpt;
+  /** Its passage's score, less what it does not share of that. */
+  worth: number;
+}
 
 /** Paragraphs and list items. A heading stays with what follows it, and code with what introduces it. */
 export function paragraphsOf({ line, text }: Excerpt): Excerpt[] {

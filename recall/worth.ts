@@ -3,18 +3,12 @@ import { isLesson, isPromoted } from "../notes/note.js";
 import { type Judged, judgeLines } from "./advice/judge.js";
 import { isDigest } from "./advice/lines.js";
 import { passageOf } from "./candidate.js";
-import { paragraphsOf } from "./paragraphs.js";
+import { type Paragraph, paragraphsOf } from "./paragraphs.js";
+import { personsWords } from "./persons-words.js";
 import type { Ranked, Ranking } from "./rank.js";
 import { USER_LABEL } from "./remarks.js";
 import { ruleOf } from "./rules.js";
-import { type Excerpt, keywordWeight, snippetOf } from "./snippet.js";
-
-export interface Paragraph {
-  ranked: Ranked;
-  excerpt: Excerpt;
-  /** Its passage's score, less what it does not share of that. */
-  worth: number;
-}
+import { keywordWeight } from "./snippet.js";
 
 /**
  * What a paragraph with none of the query's words loses beside its passage's best. Prose runs on from one paragraph
@@ -27,10 +21,10 @@ const SHORT_CHARS = 200;
 /** A line of a digest or a lesson that is half as likely as the best of them is worth about nine tenths as much. */
 const CHANCE_POWER = 0.15;
 const LISTING_SHARE = 0.3;
-/** A question after a value, a date or a name. There the person's own word comes first, and the agent's is second-hand. */
+/** A question after a value, a date or a name, which the person's own words may answer. */
 const ASKS_FOR_FACT = /^\W*(?:what|when|where|which|who|how (?:many|much|long|often|old|far))\b/i;
-const SECOND_HAND = 0.6;
-const SAID_CHARS = 320;
+/** An agent that only talks has its facts from the person, and one that works on files finds them out. */
+const SECOND_HAND = 0.45;
 
 /** A passage's paragraphs compete apart, so that the line that answers does not bring its small talk along. */
 export function paragraphsByWorth(metadata: MetadataIndex, ranking: Ranking, query: string): Paragraph[] {
@@ -52,44 +46,21 @@ function ofSessions(metadata: MetadataIndex, ranking: Ranking, query: string): P
     worth: top * (value / best) ** CHANCE_POWER,
   }));
   if (!ASKS_FOR_FACT.test(query)) return judged;
-  const secondHand = judged.filter(({ excerpt }) => !USER_LABEL.test(excerpt.text));
-  const lowered = secondHand.map((one) =>
-    isDigest(one.ranked.candidate.note) ? { ...one, worth: one.worth * SECOND_HAND } : one,
-  );
-  return [...personsWords(ranking, top), ...lowered];
+  const share = lines.some(({ ranked }) => changedFiles(ranked)) ? 1 : SECOND_HAND;
+  const lowered = judged
+    .filter(({ excerpt }) => !USER_LABEL.test(excerpt.text))
+    .map((one) => (isDigest(one.ranked.candidate.note) ? { ...one, worth: one.worth * share } : one));
+  return [...personsWords(ranking, query), ...lowered];
+}
+
+function changedFiles({ candidate }: Ranked): boolean {
+  return isDigest(candidate.note) && candidate.passages().some(({ headings }) => headings.includes("Changed"));
 }
 
 /** Its chance, for the room that it takes. A pasted log and a list of files hold many of a query's words, and no answer. */
 function chanceForRoom({ chance, kind, excerpt }: Judged): number {
   const isListing = kind === "output" || kind === "record";
   return (chance * (isListing ? LISTING_SHARE : 1)) / Math.sqrt(Math.max(SHORT_CHARS, excerpt.text.length));
-}
-
-/** What the person said, cut to the sentences that bear on the query. */
-function personsWords({ passages, keywords }: Ranking, top: number): Paragraph[] {
-  const said = passages
-    .filter(({ candidate }) => isDigest(candidate.note))
-    .flatMap((ranked) => {
-      const passage = passageOf(ranked);
-      return paragraphsOf(passage).flatMap((line) => (USER_LABEL.test(line.text) ? { ranked, line } : []));
-    });
-  const weighed = said.slice(0, MAX_PASSAGES).map(({ ranked, line }) => {
-    const { text } = snippetOf(
-      { ...line, text: line.text.replace(USER_LABEL, ""), headings: [] },
-      keywords,
-      SAID_CHARS,
-    );
-    return { ranked, excerpt: { line: line.line, text: `- User: ${text}` }, weight: keywordWeight(text, keywords) };
-  });
-  const [bestWeight, bestScore] = [
-    Math.max(...weighed.map(({ weight }) => weight)) || 1,
-    weighed[0]?.ranked.score || 1,
-  ];
-  return weighed.map(({ ranked, excerpt, weight }) => ({
-    ranked,
-    excerpt,
-    worth: (top * (weight / bestWeight + ranked.score / bestScore)) / 2,
-  }));
 }
 
 function ofDocuments(metadata: MetadataIndex, passages: readonly Ranked[], { keywords }: Ranking): Paragraph[] {
