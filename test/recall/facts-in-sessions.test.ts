@@ -29,7 +29,7 @@ test("a line that is worded like the question beats others with its keywords", a
 });
 
 test("what an agent found out while working is not buried under the person's questions about it", async () => {
-  const asked = SMALL_TALK.map((talk) => [`- User: The controller resets again, just as I see to ${talk}. Ideas?`]);
+  const asked = SMALL_TALK.map((talk) => [`- User: What resets the controller? It did as I saw to ${talk}.`]);
   const found = [
     "- User: The controller resets.",
     "- Agent: The controller resets because the relay shares its power supply.",
