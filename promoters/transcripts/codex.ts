@@ -21,7 +21,10 @@ export function findCodex(home: string, search: Search): Transcript[] {
 
 export function codexIn(path: string, search: Search): Transcript[] {
   const sessionId = basename(path).replace(/^rollout-(?:[\d-]{10}T[\d-]{8}-)?|(?:_[^_]*)?\.jsonl(?:\.zst)?$/g, "");
-  return transcriptIn(path, { source: "codex", sessionId }, () => knowing(TYPES, codex()), search);
+  const [, day, time] = /^rollout-([\d-]{10})T([\d-]{8})-/.exec(basename(path)) ?? [];
+  const startedMs = Date.parse(`${day}T${time?.replaceAll("-", ":")}`) || undefined;
+  const found = transcriptIn(path, { source: "codex", sessionId }, () => knowing(TYPES, codex()), search);
+  return found.map((transcript) => ({ ...transcript, startedMs }));
 }
 
 /** Reads all three generations: bare items, wrapped items with message events, and `item_completed` events. */

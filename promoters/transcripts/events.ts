@@ -61,6 +61,8 @@ export interface Transcript extends Readable {
   /** Differs whenever it or a subagent's transcript has changed. */
   stamp: string;
   modifiedMs: number;
+  /** Where that is known without reading it. */
+  startedMs?: number;
   subagents: Readable[];
   /** Of two transcripts of one session the newer counts, unless the other is preferred. */
   isPreferred?: boolean;

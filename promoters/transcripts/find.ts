@@ -54,7 +54,9 @@ function inOrder(found: readonly Transcript[]): Transcript[] {
     const key = `${transcript.source} ${transcript.sessionId}`;
     if (transcript.isPreferred || !current.get(key)?.isPreferred) current.set(key, transcript);
   }
-  return [...current.values()];
+  // An original may be written to long after its fork has ended, so the start counts where it is known.
+  const ageOf = ({ startedMs, modifiedMs }: Transcript): number => startedMs ?? modifiedMs;
+  return [...current.values()].sort((one, other) => ageOf(one) - ageOf(other));
 }
 
 /** The sessions of these agents, and those in plain JSONL. */

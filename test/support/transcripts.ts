@@ -119,7 +119,7 @@ export function codexSession(
       });
       return add("response_item", { type: "custom_tool_call_output", call_id, output: "Success." });
     },
-    file: `.codex/sessions/2026/03/04/rollout-2026-03-04T12-00-00-${id}.jsonl`,
+    file: `.codex/sessions/2026/03/04/rollout-${start.slice(0, 19).replaceAll(":", "-")}-${id}.jsonl`,
     save: (home: Home) => home.write(session.file, jsonl(records)),
   };
   add("session_meta", generation === "bare" ? { id, timestamp: start } : { id, cwd, ...options.meta });

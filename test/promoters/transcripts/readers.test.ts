@@ -165,6 +165,16 @@ test("Codex: a fork adds only what is new, a rollback takes turns back, and an a
   expect(said).toMatchObject([{ text: "Again." }, { text: "Again." }, { text: "Not that one.", mark: "correction" }]);
 });
 
+test("Codex: a session keeps its words though it goes on after its fork has ended", async () => {
+  const home = makeHome();
+  const fork = codexSession({ id: "a", start: "2026-03-04T13:00:00Z", meta: { forked_from_id: "b" } });
+  dated(fork.user(ASK).agent(DONE).user("Review it.").save(home));
+  codexSession({ id: "b" }).user(ASK).agent(DONE).user("Ship it.").save(home);
+  await digest(home.settings, makeRun());
+  const said = readDigests(home).map(({ statements }) => statements.filter(({ speaker }) => speaker === "user"));
+  expect(said).toMatchObject([[{ text: "Review it." }], [{ text: ASK }, { text: "Ship it." }]]);
+});
+
 test("Codex: a skill that it loads is not the person's words", async () => {
   const home = makeHome();
   const content = [{ type: "input_text", text: "<skill>\n<name>kiln</name>\nNever open the door.\n</skill>" }];
