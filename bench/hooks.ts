@@ -79,7 +79,8 @@ if (!set) throw new Error("Give a folder of histories.");
 const own = await prepare(set, BIN);
 const other = otherScript ? await prepare(set, resolve(otherScript)) : undefined;
 
-const cases = new Map<string, Case>([["Node alone", async () => spawnSync(process.execPath, ["-e", ""]).status !== 0]]);
+const nodeAlone: Case = async () => spawnSync(process.execPath, ["-e", ""], { env: own.program.env }).status !== 0;
+const cases = new Map([["Node alone", nodeAlone]]);
 for (const event of ["prompt", "before-tool", "after-failure", "session-start"]) {
   if (other && (event === "prompt" || event === "session-start"))
     cases.set(`${event}, the other build`, asCommand(other, event));

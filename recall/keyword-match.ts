@@ -33,6 +33,25 @@ function occurrences(terms: string, padded: string): number {
   return count;
 }
 
+/** How often each line of the terms holds a phrase, for the lines that do. `ends` gives where each line ends. */
+function occurrencesByLine(terms: string, ends: readonly number[], padded: string): Map<number, number> {
+  const counts = new Map<number, number>();
+  let line = 0;
+  for (let at = terms.indexOf(padded); at >= 0; at = terms.indexOf(padded, at + padded.length - 1)) {
+    while (at > (ends[line] ?? at)) line += 1;
+    counts.set(line, (counts.get(line) ?? 0) + 1);
+  }
+  return counts;
+}
+
+function endsOf(lines: readonly string[]): number[] {
+  let end = -1;
+  return lines.map(({ length }) => {
+    end += length + 1;
+    return end;
+  });
+}
+
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Scores the candidates' stored terms, so that the result does not depend on which engine found them. */
@@ -42,6 +61,7 @@ export function matchKeywords(
   { keywords, population }: Keywords,
 ): KeywordMatch[] {
   const lines = candidates.map(({ terms }) => terms.body.split("\n"));
+  const ends = lines.map(endsOf);
   const passageCount = sum(lines.map((passages) => passages.length));
   const totalLength = sum(candidates.map(({ terms }) => terms.body.length));
   const matches: KeywordMatch[] = lines.map((passages) => ({
@@ -60,26 +80,29 @@ export function matchKeywords(
   for (const { phrase, notes, emphasis } of keywords) {
     if (notes === 0) continue;
     const padded = ` ${phrase} `;
-    const counts = lines.map((passages) => passages.map((terms) => occurrences(terms, padded)));
+    const counts = candidates.map(({ terms }, nth) => occurrencesByLine(terms.body, ends[nth] ?? [], padded));
     // The index counts notes. How many passages of such a note hold the word is judged from the candidates.
-    const holding = counts.map((perPassage) => perPassage.filter(Boolean).length).filter(Boolean);
+    const holding = counts.map(({ size }) => size).filter(Boolean);
     const passagesHolding = notes * (sum(holding) / holding.length || 1);
     const passageWeight = emphasis * rarity(passagesHolding, (population * passageCount) / candidates.length);
     const noteWeight = emphasis * rarity(notes, population);
     for (const [nth, match] of matches.entries()) {
       const { name = "", about = "", body = "" } = candidates[nth]?.terms ?? {};
       const inName = name.includes(padded);
-      const count = sum(counts[nth] ?? []) + NAME_WEIGHT * Number(inName) + occurrences(about, padded);
+      const byPassage = counts[nth] ?? new Map<number, number>();
+      const count = sum([...byPassage.values()]) + NAME_WEIGHT * Number(inName) + occurrences(about, padded);
       if (count === 0) continue;
       match.note += noteWeight * saturated(count, (body.length * candidates.length) / totalLength, NOTE_LENGTH_EFFECT);
       match.noteCoverage += noteWeight / wholeQuery;
       if (inName) match.nameCoverage += noteWeight / wholeQuery;
-      for (const [place, passage] of match.passages.entries()) {
-        // A note's name speaks for each of its passages.
-        const here = counts[nth]?.[place] || (inName || about.includes(padded) ? 0.5 : 0);
+      // A note's name speaks for each of its passages.
+      const places = inName || about.includes(padded) ? match.passages.keys() : byPassage.keys();
+      for (const place of places) {
+        const [passage, here = 0.5] = [match.passages[place], byPassage.get(place)];
+        if (!passage) continue;
         const length = ((lines[nth]?.[place]?.length ?? 0) * passageCount) / totalLength;
         passage.bm25 += passageWeight * saturated(here, length, PASSAGE_LENGTH_EFFECT);
-        if (here) passage.coverage += noteWeight / wholeQuery;
+        passage.coverage += noteWeight / wholeQuery;
       }
     }
   }
@@ -88,10 +111,13 @@ export function matchKeywords(
   const literals = query.literals.map(literalPattern);
   for (const [nth, candidate] of candidates.entries()) {
     const { title, file, aliases, tags } = candidate.note;
+    const named = pairs.filter((pair) => candidate.terms.name.includes(pair));
+    const held = pairs.filter((pair) => candidate.terms.body.includes(pair));
     for (const [place, passage] of matches[nth]?.passages.entries() ?? []) {
       if (passage.coverage === 0) continue;
-      const terms = `${lines[nth]?.[place]}\n${candidate.terms.name}`;
-      passage.pairs = pairs.filter((pair) => terms.includes(pair)).length / (pairs.length || 1);
+      const terms = lines[nth]?.[place] ?? "";
+      const others = held.filter((pair) => !named.includes(pair) && terms.includes(pair));
+      passage.pairs = (named.length + others.length) / (pairs.length || 1);
       if (literals.length === 0) continue;
       const text = fold([candidate.passages()[place]?.text, title, file, ...aliases, ...tags].join("\n"));
       passage.exact = passage.coverage * (literals.filter((literal) => literal.test(text)).length / literals.length);

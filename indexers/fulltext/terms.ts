@@ -50,7 +50,11 @@ const isAscii = (text: string): boolean => !/[^\t-~]/.test(text);
 
 /** Without accents, vowel points, ligatures, wide forms or curly apostrophes. Letter case is kept. */
 export function fold(text: string): string {
-  if (isAscii(text)) return text;
+  // Most texts have at most a dash or a quotation mark to fold, and normalising is slow.
+  return text.replace(/\P{ASCII}+/gu, foldRun);
+}
+
+function foldRun(text: string): string {
   return text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]|[\ufe00-\ufe0f]|[\u00ad\u200b]/g, "")
