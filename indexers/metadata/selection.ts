@@ -21,6 +21,12 @@ class KeptSelection implements Selection {
     return this.#members[row] === 1;
   }
 
+  rows(): number[] {
+    const rows: number[] = [];
+    for (let row = this.#members.indexOf(1); row >= 0; row = this.#members.indexOf(1, row + 1)) rows.push(row);
+    return rows;
+  }
+
   /** Looks again only at the notes that changed since the last call. */
   update(index: MetadataIndex): this {
     const head = index.head();
@@ -48,7 +54,7 @@ class KeptSelection implements Selection {
 const recent = new WeakMap<MetadataIndex, LRUCache<string, KeptSelection>>();
 
 /** Agents ask with the same few filters again and again, so selections are kept and brought up to date. */
-export function select(index: MetadataIndex, condition: Condition): Selection {
+export function select(index: MetadataIndex, condition: Condition): Selection & { rows(): number[] } {
   const cache = recent.get(index) ?? new LRUCache<string, KeptSelection>({ max: 64 });
   recent.set(index, cache);
   const key = JSON.stringify(condition);

@@ -46,8 +46,8 @@ export interface Match {
 export function triggered({ indexes: { metadata }, filter }: Setting, use: ToolUse): Match[] {
   const triggersIn = cachedTriggers(metadata);
   const test = testFor(use);
-  const { condition } = select(metadata, { all: [conditionOf(filter), facet("tier", "working")] });
-  const matches = metadata.rows(condition).flatMap((row) => {
+  const working = select(metadata, { all: [conditionOf(filter), facet("tier", "working")] });
+  const matches = working.rows().flatMap((row) => {
     const triggers = triggersIn(row);
     const found = triggers && test(triggers);
     const note = found && metadata.byRow(row);
