@@ -7,7 +7,7 @@ import { type Collection, holds, isHidden } from "../../notes/collections.js";
 import { messageOf } from "../../notes/errors.js";
 import { pathWithin } from "../../notes/paths.js";
 import { mayHoldNotes } from "../../notes/walk.js";
-import { asOwner, repeat, type TaskContext } from "../repeat.js";
+import { asOwner, pause, repeat, type TaskContext } from "../repeat.js";
 
 /** A rename is a removal and an addition, which should reach the index together. */
 const SETTLE_MS = 40;
@@ -45,6 +45,11 @@ export function keepMetadata(indexes: Indexes, task: TaskContext): Promise<void>
         const watcher = watchCollection(collection, onChange, task).on("ready", () => nextScans.delete(collection));
         watchers.set(collection, watcher);
         nextScans.set(collection, Date.now() + WATCHER_START_MS);
+        // A large collection keeps this thread busy for seconds, so the folder that agents write to goes first.
+        if (collection.path !== paths.notes) continue;
+        await Promise.race([new Promise<void>((ready) => watcher.once("ready", ready)), pause(TICK_MS, task.signal)]);
+        // The very first scan would read these notes again.
+        if (await indexes.guarded(() => indexes.metadata.db.state("scanned"))) await refresh([collection.path]);
       }
       // At the start, and if the index is ever deleted, everything is read.
       if (epoch !== (await indexes.guarded(() => indexes.metadata.head().epoch))) {
