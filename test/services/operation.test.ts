@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { BIN, makeHome, ROOT, snapshot } from "../support/home.js";
 import { ON_CLUSTER, OPENSEARCH } from "../support/opensearch.js";
 import { ANY_PORTS, freePort, mcpClient, served } from "../support/service.js";
+import { claudeSession } from "../support/transcripts.js";
 
 const eventually = (ask: () => unknown) => expect.poll(ask, { timeout: 60_000, interval: 100 });
 
@@ -133,6 +134,9 @@ describe.skipIf(!existsSync(TRANSCRIPTS))("real transcripts", () => {
     const home = makeHome();
     for (const [file, bytes] of Object.entries(snapshot(TRANSCRIPTS)))
       home.write(join(".claude/projects", file), Buffer.from(bytes, "latin1"));
+    // With no model only a stated rule is promoted, and the real sessions state none.
+    for (const rule of ["Always deploy the shop from the release branch.", "Never deploy the shop on a Friday."])
+      claudeSession().user(rule).agent("Understood.").save(home);
     const { paths } = home.settings;
     const later = ["--now", new Date(Date.now() + 21 * 86_400_000).toISOString()];
     const run = async (...args: string[]) => expect((await home.cli("run", "all", "--no-embed", ...args)).code).toBe(0);
