@@ -2,7 +2,7 @@ import { z } from "zod";
 import { conditionOf, type Filter, facet, scopePart } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
-import { type Selection, select } from "../indexers/metadata/selection.js";
+import { type KeptSelection, select } from "../indexers/metadata/selection.js";
 import { isLesson, isPinned } from "../notes/note.js";
 import { sentencePieces } from "../notes/sentences.js";
 import { type Bearing, bearingOn } from "./bearing.js";
@@ -49,7 +49,6 @@ export { quoteLaterWord } from "./quote-later-word.js";
 /** Finds what was said later on the subject of a rule or fact. Make one for each request, with the caller's filter. */
 export class LaterWords {
   readonly #remarks: NoteCache<RemarksByRoot>;
-  readonly #smallScopes = new Map<Selection, number[]>();
   readonly #chronology: Chronology;
 
   constructor(
@@ -120,7 +119,7 @@ export class LaterWords {
   }
 
   /** The caller's current notes of the same owner and project. A note of no project is also spoken of in the caller's. */
-  #sameScopeAs({ scope }: NoteRecord): Selection {
+  #sameScopeAs({ scope }: NoteRecord): KeptSelection {
     const projects = scope.project ? [scope.project] : [undefined, this.filter.project];
     const all = [
       conditionOf({ ...this.filter, includeForgotten: false, includeSuperseded: false }),
@@ -133,13 +132,9 @@ export class LaterWords {
 
   /** Every note of a small scope. Of a large one, those that hold the text's rarest terms. */
   #notesToRead(note: NoteRecord, text: string): number[] {
-    const { fulltext, metadata } = this.indexes;
+    const { fulltext } = this.indexes;
     const selection = this.#sameScopeAs(note);
-    if (selection.size <= SMALL_SCOPE) {
-      const rows = this.#smallScopes.get(selection) ?? metadata.rows(selection.condition);
-      this.#smallScopes.set(selection, rows);
-      return rows;
-    }
+    if (selection.size <= SMALL_SCOPE) return selection.rows();
     const countOf = fulltext.counter(selection);
     const terms = [...new Set(contentTerms(text))].slice(0, MAX_TERMS);
     const counted = terms.map((term) => ({ term, count: countOf(term) })).sort((a, b) => a.count - b.count);

@@ -10,7 +10,7 @@ export interface Selection {
   has(row: number): boolean;
 }
 
-class KeptSelection implements Selection {
+export class KeptSelection implements Selection {
   size = 0;
   #members = new Uint8Array(0);
   #cursor: Cursor | undefined;
@@ -54,7 +54,7 @@ class KeptSelection implements Selection {
 const recent = new WeakMap<MetadataIndex, LRUCache<string, KeptSelection>>();
 
 /** Agents ask with the same few filters again and again, so selections are kept and brought up to date. */
-export function select(index: MetadataIndex, condition: Condition): Selection & { rows(): number[] } {
+export function select(index: MetadataIndex, condition: Condition): KeptSelection {
   const cache = recent.get(index) ?? new LRUCache<string, KeptSelection>({ max: 64 });
   recent.set(index, cache);
   const key = JSON.stringify(condition);
