@@ -22,6 +22,7 @@ interface Parts {
 /** Time for a request that is using the old files to finish with them. */
 const CLOSE_DELAY_MS = 30_000;
 const FRESH_MS = 60_000;
+const WATCHER_START_MS = 20_000;
 /** In a scan of more notes than this, FTS5 follows on another core. */
 const WORTH_A_THREAD = 2000;
 
@@ -31,7 +32,7 @@ export const WATCH_LOCK = "watch";
 /** The three indexes, and the settings that they were opened with: what every operation is given. */
 export class Indexes {
   #parts: Parts;
-  #scannedAt = 0;
+  #currentUntil = 0;
 
   constructor(settings: Settings) {
     this.#parts = openParts(settings);
@@ -55,7 +56,12 @@ export class Indexes {
 
   /** Whether the indexes know of changes to the files: some process watches them, or this one has just looked. */
   get isCurrent(): boolean {
-    return Date.now() - this.#scannedAt < FRESH_MS || isLocked(this.settings.paths, WATCH_LOCK);
+    return Date.now() < this.#currentUntil || isLocked(this.settings.paths, WATCH_LOCK);
+  }
+
+  /** A watcher is about to start in this process. It begins with a scan, so the moment without one is no gap to tell of. */
+  expectWatcher(): void {
+    this.#currentUntil = Math.max(this.#currentUntil, Date.now() + WATCHER_START_MS);
   }
 
   /** OpenSearch, if settings name it. Its client is slow to load, so only those who use it pay for that. */
@@ -89,7 +95,7 @@ export class Indexes {
     };
     const tally = await scan(metadata, settings, { ...options, paths, onBatch }).finally(() => helper?.finish());
     await fulltext.catchUp();
-    if (!paths) this.#scannedAt = Date.now();
+    if (!paths) this.#currentUntil = Date.now() + FRESH_MS;
     return tally;
   }
 

@@ -17,6 +17,8 @@ export async function upkeep(
   services: readonly ServiceName[],
   { signal, log }: TaskContext,
 ): Promise<void> {
+  const isWatcher = services.includes("metadata");
+  if (isWatcher) indexes.expectWatcher();
   while (!signal.aborted) {
     const round = new AbortController();
     const task = { signal: round.signal, log };
@@ -29,6 +31,7 @@ export async function upkeep(
       services.includes("memory") && keepWebhooks(indexes, task),
     ];
     await untilSettingsChange(indexes, { signal, log });
+    if (isWatcher) indexes.expectWatcher();
     round.abort();
     await Promise.all(work);
   }
