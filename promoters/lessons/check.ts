@@ -2,7 +2,7 @@ import { oneLine, shorten } from "../../notes/text.js";
 import { SKIPS_CHECK } from "../digest/commands.js";
 import { asSentence, lacking, stemsOf } from "../language/words.js";
 import type { Line } from "./dialogue.js";
-import type { WrittenLesson } from "./question.js";
+import type { Wording, WrittenLesson } from "./question.js";
 
 /** A lesson that the session bears out. */
 export interface Lesson extends Omit<WrittenLesson, "turn"> {
@@ -16,6 +16,8 @@ const MAX_CHARS = { title: 100, statement: 700, when: 300, quote: 240, trigger: 
 const MAX_TRIGGERS = 4;
 /** Fewer letters than this are found anywhere. */
 const LEAST_CHARS = { quote: 6, error: 8 };
+/** What is left of a sentence may need a few new words to stand alone. */
+const MAX_REWORDED_SHARE = 0.25;
 
 /** Code, and any word with a digit, a flag's dashes, a path's or a name's punctuation, or a capital inside it. */
 const IDENTIFIER = /`[^`]+`|\S*(?:\d|(?<![\w-])--?\p{L}|\w[_.]\w|\p{Ll}\p{Lu}|(?<!\w)[.~]?\/\w|\w\/\S*\/\w)\S*/gu;
@@ -35,7 +37,7 @@ const textOf = (lines: readonly Line[]): string => lines.map(({ text, about = ""
 
 /** The lesson as it may be kept, or why it is dropped. */
 export function checkLesson(written: WrittenLesson, lines: readonly Line[]): Lesson | { dropped: string } {
-  const [title, statement] = [oneLine(written.title).replace(/\.$/, ""), asSentence(oneLine(written.statement))];
+  const { title, statement } = tidied(written);
   const line = quotedLine(written, lines);
   if (!line) return { dropped: "its quotation is not in the session" };
   if (!title || stemsOf(statement).length < 2) return { dropped: "it says nothing" };
@@ -66,6 +68,21 @@ export function checkLesson(written: WrittenLesson, lines: readonly Line[]): Les
     line,
   };
   return { ...lesson, doubt: doubtAbout(lesson, lines, typed) };
+}
+
+/** What a model says is left of a statement, if it has only taken from it. */
+export function checkRemainder(written: Wording, whole: string): Wording | undefined {
+  const { title, statement } = tidied(written);
+  const [left, before] = [stemsOf(statement), stemsOf(whole)];
+  if (!title || left.length < 2 || statement.length >= whole.length) return undefined;
+  if (inventions(whole)(`${title} ${statement}`).length > 0) return undefined;
+  if (lacking(left, before).length > left.length * MAX_REWORDED_SHARE) return undefined;
+  if (skipsCheck(statement) && !skipsCheck(whole)) return undefined;
+  return { title: shorten(title, MAX_CHARS.title), statement };
+}
+
+function tidied({ title, statement }: Wording): Wording {
+  return { title: oneLine(title).replace(/\.$/, ""), statement: asSentence(oneLine(statement)) };
 }
 
 /** The line that has the quotation, in the turn that was named if possible: models miscount more often than they misquote. */

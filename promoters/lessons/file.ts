@@ -10,17 +10,28 @@ import { gistOf, isRepeat } from "../language/gist.js";
 import type { Adviser } from "../model/adviser.js";
 import type { Draft } from "../promote/note.js";
 import { readProposals } from "../promote/proposals.js";
+import { checkRemainder } from "./check.js";
 import { RAW_TURN } from "./consent.js";
-import { type Relation, relationQuestion } from "./question.js";
-import { type Match, Similar } from "./similar.js";
+import { type Relation, relationQuestion, remainderQuestion, type Wording } from "./question.js";
+import { Similar } from "./similar.js";
 
 /** What is to become of a lesson. `key` names the note that it was weighed against. */
 export type Filing =
-  /** `overturns` are those of `supersedes` that no longer hold. The others it only extends. */
-  | { fate: "new"; supersedes: string[]; overturns: string[] }
+  | NewLesson
   | { fate: "repeat"; key: string }
   /** A later lesson has replaced it, or the person turned down its like. */
   | { fate: "outdated" | "declined"; key: string };
+
+export interface NewLesson {
+  fate: "new";
+  /** What is left of it, where a later lesson has replaced a part. */
+  remainder?: Wording;
+  supersedes: string[];
+  /** Earlier notes that no longer hold, whole or in part. A note that it only extends is not among them. */
+  overturns: string[];
+  /** What is left of each note that it has replaced a part of. */
+  remainders: Map<string, Wording>;
+}
 
 /** What a new lesson is compared with: a note, or a lesson that the person rejected. */
 interface Known {
@@ -35,8 +46,8 @@ interface Known {
   mayBeRetired: boolean;
 }
 
-/** Lessons less alike than this are about different things. What was declined is looked for more widely. */
-const UNCLEAR = { kept: 0.22, declined: 0.15 };
+/** Lessons less alike than this are about different things. One that overtakes a single clause of another is seldom less. */
+const LEAST_LIKENESS = 0.15;
 const MAX_QUESTIONS = 3;
 
 /** Files lessons against the nearest notes of their scope, and against each other. */
@@ -53,36 +64,54 @@ export class Filer {
   async file(draft: Draft): Promise<Filing> {
     const known = await this.#knownIn(scopeKeyOf(draft.scope));
     const own = knownOf(draft);
-    const supersedes: string[] = [];
-    const overturns: string[] = [];
-    for (const match of known.nearest(draft.statement, MAX_QUESTIONS)) {
-      const { key, isDeclined, isRule, mayBeRetired, time } = match.item;
+    const filing: NewLesson = { fate: "new", supersedes: [], overturns: [], remainders: new Map() };
+    const shortened = new Map<Known, Wording>();
+    for (const { item, likeness } of known.nearest(draft.statement, MAX_QUESTIONS)) {
+      const { key } = item;
       if (this.#retired.has(key)) continue;
-      const isLater = own.time >= time;
-      const relation = await this.#relation(own, match, isLater);
+      const isLater = own.time >= item.time;
+      const [earlier, later] = isLater ? [item, own] : [own, item];
+      const relation = await this.#relation(earlier, later, likeness);
       if (relation === "differs") continue;
-      if (isDeclined && relation !== "replaces") return { fate: "declined", key };
-      if (isDeclined) continue;
+      const isAtOdds = relation === "replaces" || relation === "partly_replaces";
+      if (item.isDeclined && !isAtOdds) return { fate: "declined", key };
+      if (item.isDeclined) continue;
       // A finding neither overrules what the person asked for, nor stands in for it.
-      const [earlierIsRule, laterIsRule] = isLater ? [isRule, own.isRule] : [own.isRule, isRule];
-      if (relation === "repeats" ? own.isRule && !isRule : earlierIsRule && !laterIsRule) continue;
+      if (relation === "repeats" ? own.isRule && !item.isRule : earlier.isRule && !later.isRule) continue;
       if (relation === "repeats" || (relation === "extends" && !isLater)) return { fate: "repeat", key };
-      if (!isLater) return { fate: "outdated", key };
-      if (!mayBeRetired) continue;
-      supersedes.push(key);
-      if (relation === "replaces") overturns.push(key);
+      if (!earlier.mayBeRetired) continue;
+      const remainder = relation === "partly_replaces" ? await this.#remainder(earlier, later) : undefined;
+      if (isLater) {
+        if (isAtOdds) filing.overturns.push(key);
+        if (remainder) shortened.set(item, remainder);
+        else filing.supersedes.push(key);
+      } else {
+        if (!remainder) return { fate: "outdated", key };
+        filing.remainder = remainder;
+        own.statement = remainder.statement;
+      }
     }
-    for (const key of supersedes) this.#retired.add(key);
-    known.add(draft.statement, own);
-    return { fate: "new", supersedes, overturns };
+    // Only now is it sure that the lesson is kept, and so that the others change.
+    for (const key of filing.supersedes) this.#retired.add(key);
+    for (const [item, remainder] of shortened) {
+      item.statement = remainder.statement;
+      filing.remainders.set(item.key, remainder);
+    }
+    known.add(own.statement, own);
+    return filing;
   }
 
-  async #relation(own: Known, { item, likeness }: Match<Known>, isLater: boolean): Promise<Relation> {
-    if (isRepeat(gistOf(own.statement), gistOf(item.statement))) return "repeats";
-    if (likeness < (item.isDeclined ? UNCLEAR.declined : UNCLEAR.kept)) return "differs";
-    const [earlier, later] = isLater ? [item, own] : [own, item];
+  async #relation(earlier: Known, later: Known, likeness: number): Promise<Relation> {
+    if (isRepeat(gistOf(later.statement), gistOf(earlier.statement))) return "repeats";
+    if (likeness < LEAST_LIKENESS) return "differs";
     const reply = await this.adviser.ask(relationQuestion(earlier.statement, later.statement));
-    return reply?.relation ?? (item.isDeclined ? "repeats" : "differs");
+    return reply?.relation ?? (earlier.isDeclined || later.isDeclined ? "repeats" : "differs");
+  }
+
+  /** With no sound reply the earlier lesson goes whole, since part of it is known to be wrong. */
+  async #remainder(earlier: Known, later: Known): Promise<Wording | undefined> {
+    const reply = await this.adviser.ask(remainderQuestion(earlier.statement, later.statement));
+    return reply && checkRemainder(reply, earlier.statement);
   }
 
   async #knownIn(scopeKey: ScopeKey): Promise<Similar<Known>> {

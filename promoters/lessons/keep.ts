@@ -1,11 +1,12 @@
 import type { Change } from "../../archive/editor.js";
 import { hasHistory } from "../../indexers/liveness.js";
+import { isUnedited } from "../../indexers/metadata/edited.js";
 import type { Happening } from "../../notes/events.js";
 import type { Run, Tally } from "../../notes/run.js";
 import { transact } from "../../store/transaction.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Adviser } from "../model/adviser.js";
-import { promotion, strengthening } from "../promote/changes.js";
+import { promotion, shortening, strengthening } from "../promote/changes.js";
 import type { Draft } from "../promote/note.js";
 import { saveProposal } from "../promote/proposals.js";
 import { citedLines } from "../why.js";
@@ -51,11 +52,15 @@ export class Keeper {
       const filing = await this.#filer.file(draft);
       filed.push({ draft, filing });
       // What was forgotten is not shown again.
-      const words = filing.fate === "declined" ? "" : ` "${draft.statement}"`;
+      const { statement } = (filing.fate === "new" && filing.remainder) || draft;
+      const words = filing.fate === "declined" ? "" : ` "${statement}"`;
       this.#tell(
         OUTCOMES[filing.fate],
         `${draft.id}${words}${"key" in filing ? ` (like ${filing.key})` : ""} from ${excerpt.note.file}`,
       );
+      for (const [key, left] of filing.fate === "new" ? filing.remainders : []) {
+        this.#tell("shortened", `${key} to "${left.statement}" (${draft.id} replaces the rest)`);
+      }
     }
     await transact(indexes, { actor: "promote", run: this.run.id, now: this.run.now }, async (tx) => {
       // One at a time, since a lesson may repeat the one before it.
@@ -94,18 +99,28 @@ export class Keeper {
     const { metadata, settings } = this.catalog.indexes;
     if (filing.fate === "new") {
       const supersedes = filing.supersedes.length > 0 ? filing.supersedes : undefined;
-      return [await promotion(settings, { ...draft, fields: { ...draft.fields, supersedes } }, this.run.now)];
+      // The quotation may be of the part that no longer holds.
+      const evidence = draft.evidence.map((one) => (filing.remainder ? { ...one, quote: "" } : one));
+      const kept = { ...draft, ...filing.remainder, evidence, fields: { ...draft.fields, supersedes } };
+      const changes = [await promotion(settings, kept, this.run.now)];
+      for (const [key, remainder] of filing.remainders) {
+        const earlier = metadata.byKey(key);
+        // A person may have edited it while the model was being asked.
+        if (earlier && isUnedited(metadata, earlier)) changes.push(await shortening(earlier, remainder, draft.id));
+      }
+      return changes;
     }
     const note = filing.fate === "repeat" && metadata.byKey(filing.key);
     const change = note && (await strengthening(metadata, note, draft));
     return change ? [change] : [];
   }
 
-  /** The line behind a lesson that no longer holds would be served in its place, so it leaves recall with it. */
+  /** The line behind a lesson that no longer holds, whole or in part, would be served in its place, so it leaves recall with it. */
   async #mutesFor(draft: Draft, filing: Filing, excerpt: Excerpt): Promise<Happening[]> {
     const { indexes } = this.catalog;
     const own = draft.evidence.map(({ mark }) => mark);
-    const overtaken = filing.fate === "outdated" ? [{ note: excerpt.note, lines: own }] : [];
+    const isOvertaken = filing.fate === "outdated" || (filing.fate === "new" && filing.remainder !== undefined);
+    const overtaken = isOvertaken ? [{ note: excerpt.note, lines: own }] : [];
     for (const key of filing.fate === "new" ? filing.overturns : []) {
       const earlier = indexes.metadata.byKey(key);
       for (const { note, lines } of earlier ? await citedLines(indexes, earlier) : []) {

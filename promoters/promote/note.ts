@@ -17,6 +17,7 @@ export interface Evidence {
   /** The identity of the note that it is in. */
   note: string;
   path: string;
+  /** Empty where the words should not be repeated. */
   quote: string;
   day: Day;
   /** The fingerprint of its line there. */
@@ -62,6 +63,15 @@ export function titleOf(statement: string): string {
   return whole.split("`").length % 2 === 0 ? whole.replaceAll("`", "") : whole;
 }
 
+const unquoted = (link: string): string => `> Said on ${link}.`;
+
+/** The text of a note that is as `changeFor` wrote it, with another title and statement, and its quotations cut to links. */
+export function reworded(text: string, title: string, statement: string): string {
+  return text
+    .replace(/^# .*\n\n.*$/m, () => `# ${title}\n\n${asProse(statement)}`)
+    .replace(/^> .*(\[[\d-]+\]\([^()]*\))[).]$/gm, (_, link: string) => unquoted(link));
+}
+
 /** The new note: its statement first, since that is what a context shows, then its evidence. */
 export async function changeFor(draft: Draft, settings: Settings, now: Date): Promise<Change> {
   const { id, kind, scope, evidence } = draft;
@@ -74,6 +84,7 @@ export async function changeFor(draft: Draft, settings: Settings, now: Date): Pr
   const quoted = async (one: Evidence): Promise<string> => {
     const quote = oneLine(await withoutSecrets(settings, one.quote));
     const link = linkTo(one.day, path, one.path);
+    if (!quote) return unquoted(link);
     return slugify(quote, 1000) === slugify(statement, 1000)
       ? `> In these words, on ${link}.`
       : `> ${asProse(quote)} (${link})`;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkLesson } from "../../../promoters/lessons/check.js";
+import { checkLesson, checkRemainder } from "../../../promoters/lessons/check.js";
 import { firstThatFit, inputOf, type Line } from "../../../promoters/lessons/dialogue.js";
 import type { WrittenLesson } from "../../../promoters/lessons/question.js";
 
@@ -95,4 +95,14 @@ test("a long session is read in parts that fit, and no turn is left out", () => 
       expect(read).toEqual(all);
     }),
   );
+});
+
+test.each([
+  ["The controller keeps UTC, so `startAt()` fires early.", true],
+  ["", false],
+  ["The controller keeps UTC, so `stopAt()` fires early.", false],
+  ["Open the door whenever the bell rings.", false],
+  [CAUSE.statement, false],
+])("what is left of a lesson may only have lost words: %j", (statement, isSound) => {
+  expect(checkRemainder({ title: "The clock", statement }, CAUSE.statement) !== undefined).toBe(isSound);
 });

@@ -23,9 +23,9 @@ const LOCAL = "The kiln controller now keeps its clock on local time, so a night
 const found = (text: string) => ["why did it start early?", { speaker: "agent" as const, text }];
 
 /** A model that makes a lesson of each line that the agent said. */
-async function withModel({ relation = "differs", kind = "cause", promote = {}, writer = {} } = {}) {
+async function withModel({ relation = "differs", remainder = {}, kind = "cause", promote = {}, writer = {} } = {}) {
   const script = ({ input }: ChatQuestion) => {
-    if (input.startsWith("Earlier:")) return { json: { relation } };
+    if (input.startsWith("Earlier:")) return { json: { relation, ...remainder } };
     const lessons = [...input.matchAll(/^\[(\d+)\] Agent[^:]*: (.+)/gm)].map(([, turn, text]) => ({
       ...{ kind, title: "A finding", statement: text, when: "A firing is early." },
       ...{ turn: Number(turn), quote: text.slice(0, 40) },
@@ -178,6 +178,43 @@ test.each([
     expect([text.includes(LOCAL), text.includes("two hours early")]).toEqual([true, isKept]);
   },
 );
+
+const BATTERY = "Its clock stops when the battery is flat.";
+const PARTLY = { relation: "partly_replaces", remainder: { title: "A flat battery", statement: BATTERY } };
+
+test.each(["first", "last"])(
+  "a lesson that is replaced in part keeps the rest, when the later is read %s",
+  async (read) => {
+    const { p } = await withModel(PARTLY);
+    p.session(found(`${UTC} ${BATTERY}`));
+    if (read === "last") await p.promote();
+    p.session(found(LOCAL));
+    await p.promote();
+    expect(p.statements().sort()).toEqual([BATTERY, LOCAL]);
+    const shortened = p.promoted().find(({ title }) => title === "A flat battery");
+    expect(shortened.text).not.toContain("controller");
+    expect((await why(p.indexes, shortened.key)).sources[0].citations).toMatchObject([{ turn: 3 }]);
+    const { text } = await context(p.indexes, "kiln controller clock UTC battery", { mode: "keyword" });
+    expect([text.includes(LOCAL), text.includes(BATTERY), text.includes("UTC")]).toEqual([true, true, false]);
+    const { hits } = await search(p.indexes, "controller UTC battery", { mode: "keyword" });
+    expect(hits.map(({ snippet }) => snippet).join()).not.toContain("UTC");
+  },
+);
+
+test("a lesson goes whole if what is said to be left of it is made up, and stays whole if a person edited it", async () => {
+  const madeUp = await withModel({ ...PARTLY, remainder: { title: "Reset it", statement: "Run `kilnctl reset`." } });
+  const edited = await withModel(PARTLY);
+  for (const { p } of [madeUp, edited]) {
+    p.session(found(`${UTC} ${BATTERY}`));
+    await p.promote();
+    const [{ path, text }] = p.promoted();
+    if (p === edited.p) writeFileSync(path, text.replace("A finding", "My own title"));
+    p.session(found(LOCAL));
+    await p.promote();
+  }
+  expect(madeUp.p.statements()).toEqual([LOCAL]);
+  expect(edited.p.statements()).toEqual([`${UTC} ${BATTERY}`, LOCAL]);
+});
 
 test("a lesson that a request needs is not called irrelevant, though it has only some of the request's words", async () => {
   const { p } = await withModel();
