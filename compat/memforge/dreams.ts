@@ -124,7 +124,8 @@ export const dreams = verb(
   "List an agent's dream runs, newest first.",
   {
     status: z.enum(RUN_STATUSES).optional(),
-    source: sourceInput.optional(),
+    // MemForge also lists each push and pull as a run. Here they are not runs, so those two find none.
+    source: z.enum([...sourceInput.options, "bridge_pull", "bridge_push"]).optional(),
     limit: countInput(50, 500),
     offset: countInput(0, Number.MAX_SAFE_INTEGER, 0),
   },

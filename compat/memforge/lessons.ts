@@ -11,7 +11,7 @@ import {
 } from "../../memory/public.js";
 import { countInput, type Place, verb } from "./request.js";
 import { idOf, metadataOf, NEUTRAL } from "./rows.js";
-import { inNamespace, ofAgent, WARM } from "./tiers.js";
+import { inNamespace, namespaceOf, ofAgent, WARM } from "./tiers.js";
 
 type Procedure = z.output<typeof listProcedures.output>["procedures"][number];
 
@@ -27,6 +27,7 @@ export interface Reflection {
   source_reflection_ids: string[];
   metadata: object;
   created_at: string;
+  namespace: string;
 }
 
 const LEAST_FOR_META = 3;
@@ -63,11 +64,20 @@ export const procedures = verb(
       last_accessed: procedure.lastUsedAt ?? null,
       success_count: procedure.feedback.up,
       failure_count: procedure.feedback.down,
+      ...lastOutcomeOf(outer, procedure.id),
       active: true,
       metadata: metadataOf(procedure),
       created_at: procedure.createdAt,
+      namespace: namespaceOf(procedure.project),
     })),
 );
+
+/** A neutral outcome is journalled as a use, like any recall, so only the other two can be told. */
+function lastOutcomeOf(session: Session, note: string): object {
+  const [entry] = entriesFor(session, { note, event: "feedback", limit: 1 });
+  if (!entry) return { last_outcome: null, last_outcome_at: null };
+  return { last_outcome: entry.value === "up" ? "positive" : "negative", last_outcome_at: entry.time };
+}
 
 /** A reflection is known by its run, which also wrote its lessons. */
 function reflectionBehind(session: Session, note: string): string[] {
@@ -96,6 +106,7 @@ export async function reflectionsOf(outer: Session, place: Place, limit: number)
       source_reflection_ids: level > 1 ? [...new Set(sources.flatMap((key) => reflectionBehind(outer, key)))] : [],
       metadata: {},
       created_at: time,
+      namespace: namespaceOf(entry?.scope?.project),
     };
   });
 }

@@ -77,6 +77,7 @@ test("a dream runs in the background, in both of its shapes", async () => {
   expect(await bot.post(`dreams/${id}/cancel`)).toEqual(done);
   expect((await ask("GET", `/v1/dreams/${id}`)).body.status).toBe("completed");
   expect(await bot.get("dreams?offset=1")).toMatchObject({ runs: [{ id }], total: 2 });
+  expect(await bot.get("dreams?source=bridge_push")).toEqual({ runs: [], total: 0 });
   expect(await agent("sleeper").get("dreams")).toEqual({ runs: [], total: 0 });
   expect((await agent("sleeper").raw("GET", `dreams/${id}`)).status).toBe(404);
 
@@ -112,6 +113,7 @@ test("with a model, reflections are made, listed and reflected on", async () => 
   expectFields(listed, "agent_id content contradictions reflection_level source_reflection_ids metadata created_at");
   expect(listed).toMatchObject({
     id: made.id,
+    namespace: "default",
     trigger_type: "threshold",
     key_insights: [expect.stringContaining("billing deploy")],
   });

@@ -199,8 +199,17 @@ test("validity ends a memory and can be lifted, and outcomes move a procedure's 
     lines: [JSON.stringify({ type: "procedure", condition: "it rains", action: "shut the vent" })],
   });
   const [procedure] = await bot.get("procedures");
+  expect(procedure).toMatchObject({ namespace: "default", last_outcome: null, last_outcome_at: null });
   await bot.post(`procedures/${procedure.id}/outcome`, { outcome: "negative" });
-  expect(await bot.get("procedures")).toMatchObject([{ confidence: 0.4, failure_count: 1, success_count: 0 }]);
+  expect(await bot.get("procedures")).toMatchObject([
+    {
+      confidence: 0.4,
+      failure_count: 1,
+      success_count: 0,
+      last_outcome: "negative",
+      last_outcome_at: expect.any(String),
+    },
+  ]);
   expect(await bot.post(`procedures/${id}/outcome`, { outcome: "positive" })).toEqual({ updated: false });
 });
 
