@@ -47,6 +47,7 @@ export function addConnectCommands(program: Command, terminal: Terminal): void {
     .action((name: AgentName | undefined, flags: ConnectFlags) =>
       withQuestions(async (confirm) => {
         const names = name ? [name] : await findAgents(terminal, flags);
+        if (names.length === 0) return say(terminal, "No agent is connected.");
         const dialogue = { terminal, names, isForAll: !name, flags, confirm };
         if (!(await changeSettings(dialogue)) || flags.remove) return;
         if (!name && !flags.dryRun) return finishForAll(dialogue);
@@ -84,6 +85,7 @@ async function up(terminal: Terminal): Promise<void> {
 /** One agent whose settings cannot be edited is reported, and does not keep the others from being connected. */
 async function findAgents(terminal: Terminal, flags: ConnectFlags): Promise<AgentName[]> {
   const names = (await import("./connect/agents.js")).agentsFound(resolvePaths(terminal.env), terminal.env);
+  if (names.length === 0 && flags.remove) return [];
   if (names.length === 0)
     throw new StillroomError("not_found", `No agent has been used here yet. Name one: ${AGENT_NAMES.join(", ")}.`);
   say(terminal, `Found ${new Intl.ListFormat("en").format(names.map((name) => AGENT_TITLES[name]))}.`);

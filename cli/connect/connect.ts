@@ -1,18 +1,17 @@
-import { join } from "node:path";
-import { z } from "zod";
 import { hasPlugin } from "../../notes/agent-plugin.js";
-import { AGENT_NAMES, type AgentName, FOLDER_VARIABLE } from "../../notes/agents.js";
+import { type AgentName, FOLDER_VARIABLE } from "../../notes/agents.js";
 import { StillroomError } from "../../notes/errors.js";
-import { type Environment, type Paths, resolvePaths } from "../../notes/paths.js";
+import { type Environment, resolvePaths } from "../../notes/paths.js";
 import { serverOf } from "../../notes/remote.js";
 import { writeDurably } from "../../notes/write.js";
 import { timeoutMsOf } from "../../services/hooks/events.js";
 import { BIN } from "../../services/install.js";
-import { readExactly, replaceText } from "../edit/text-file.js";
+import { isLink, readExactly, refuseIfReadOnly, replaceText } from "../edit/text-file.js";
 import { type Agent, agentsOf } from "./agents.js";
 import { filesOf } from "./entries.js";
 import { missingPaths, removeMade } from "./made.js";
 import { livePostAddress } from "./posting.js";
+import { allReceipts, connectionOf, type Receipt } from "./receipt.js";
 import { containersIn, withEntries, withoutEntries } from "./rewrite.js";
 
 export interface Plan {
@@ -30,19 +29,9 @@ interface FileChange {
   steps: string[];
 }
 
-/** What was there before connecting, which the files no longer show. It holds none of the user's settings. */
-const receiptSchema = z.object({
-  made: z.array(z.string()).default([]),
-  containers: z.record(z.string(), z.record(z.string(), z.string())).default({}),
-});
-
-type Receipt = z.output<typeof receiptSchema>;
-
 /** An agent may start its servers and hooks with little of the shell's environment, so these are kept for it. */
 const isCarried = (name: string): boolean =>
   /^STILLROOM_(?:URL|TOKEN|MODELS|HOOK_TIMEOUT_MS)$/.test(name) || FOLDER_VARIABLE.test(name);
-
-const ownFile = (paths: Paths, name: AgentName, ending: string): string => join(paths.connections, `${name}.${ending}`);
 
 /** Works out what connecting would change. Nothing is written before `apply`. Without `http`, every hook is a command. */
 export async function planConnect(env: Environment, name: AgentName, { http = true } = {}): Promise<Plan> {
@@ -51,8 +40,8 @@ export async function planConnect(env: Environment, name: AgentName, { http = tr
   const agent = agentsOf(paths, env)[name];
   // With both, every hook would run twice.
   if (hasPlugin(paths, name)) return planOf(agent, [], async () => {});
-  const receipt = await readReceipt(paths, name);
-  const variables = await variablesFile(ownFile(paths, name, "env"), env);
+  const { receipt, receiptPath, variablesPath } = await connectionOf(paths, name, agent);
+  const variables = await variablesFile(variablesPath, env);
   const launch = [process.execPath, ...(variables.after ? [`--env-file=${variables.path}`] : []), BIN];
   const changes = [variables];
   const timeoutMs = env.STILLROOM_HOOK_TIMEOUT_MS ? timeoutMsOf(env) : undefined;
@@ -64,8 +53,7 @@ export async function planConnect(env: Environment, name: AgentName, { http = tr
     receipt.containers[file.path] = containersIn(file, bare);
     changes.push({ path: file.path, before, after: text, steps });
   }
-  const receiptPath = ownFile(paths, name, "json");
-  const others = await Promise.all(AGENT_NAMES.map((other) => readReceipt(paths, other)));
+  const others = await allReceipts(paths);
   // Whichever agent is removed last takes with it the folders that they share.
   const written = [receiptPath, ...changes.map(({ path }) => path)];
   const shared = others.flatMap(({ made }) => made).filter((path) => written.some((one) => one.startsWith(path)));
@@ -80,23 +68,30 @@ export async function planConnect(env: Environment, name: AgentName, { http = tr
 export async function planRemove(env: Environment, name: AgentName): Promise<Plan> {
   const paths = resolvePaths(env);
   const agent = agentsOf(paths, env)[name];
-  const receipt = await readReceipt(paths, name);
+  const { receipt, receiptPath, variablesPath } = await connectionOf(paths, name, agent);
   const changes: FileChange[] = [];
   for (const file of filesOf(agent, [])) {
     const before = await readExactly(file.path);
     const { text, steps } = withoutEntries(file, before ?? "", receipt.containers[file.path]);
-    const isOurs = (file.isOwn && steps.length > 0) || receipt.made.includes(file.path);
+    // Deleting a link would leave the entries in the file that it leads to.
+    const isOurs = (file.isOwn && steps.length > 0) || (receipt.made.includes(file.path) && !isLink(file.path));
     const isGone = before === undefined || (isOurs && text === (file.blank ?? ""));
-    changes.push({ path: file.path, before, after: isGone ? undefined : text, steps });
+    // An agent cannot parse an empty file, so one that must stay is left as if no receipt were kept.
+    const isEmptied = receipt.made.includes(file.path) && text === "";
+    const left = isEmptied ? withoutEntries(file, before ?? "").text : text;
+    changes.push({ path: file.path, before, after: isGone ? undefined : left, steps });
   }
-  changes.push(await variablesFile(ownFile(paths, name, "env"), {}));
+  changes.push(await variablesFile(variablesPath, {}));
   return planOf(agent, changes, async () => {
     await applyChanges(changes, receipt);
-    await removeMade(ownFile(paths, name, "json"), receipt.made);
+    await removeMade(receiptPath, receipt.made);
   });
 }
 
-function planOf(agent: Agent, changes: readonly FileChange[], apply: Plan["apply"]): Plan {
+async function planOf(agent: Agent, changes: readonly FileChange[], apply: Plan["apply"]): Promise<Plan> {
+  // Asked of every file first, so that no agent is left with only some of its entries.
+  for (const { path, before, after } of changes)
+    if (after !== undefined && after !== before) await refuseIfReadOnly(path);
   const files = changes.filter(({ steps }) => steps.length > 0).map(({ path, steps }) => ({ path, steps }));
   return { agent, files, isChange: changes.some(({ before, after }) => before !== after), apply };
 }
@@ -124,14 +119,4 @@ async function variablesFile(path: string, env: Environment): Promise<FileChange
     after,
     steps: before === after ? [] : [after ? `+ variables: ${names.join(", ")}` : "- variables"],
   };
-}
-
-/** With none, every container that only held Stillroom's entries is removed, and no file. */
-async function readReceipt(paths: Paths, name: AgentName): Promise<Receipt> {
-  const text = await readExactly(ownFile(paths, name, "json"));
-  try {
-    return receiptSchema.parse(JSON.parse(text ?? "{}"));
-  } catch {
-    return { made: [], containers: {} };
-  }
 }

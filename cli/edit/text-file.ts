@@ -1,7 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { chmod, readFile, stat } from "node:fs/promises";
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { access, chmod, constants, readFile, stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
-import { realFolder } from "../../notes/git.js";
+import { foldersUp, realFolder } from "../../notes/git.js";
 import { writeDurably } from "../../notes/write.js";
 
 /** Claude Code's own file reaches tens of megabytes. */
@@ -19,11 +21,38 @@ export async function readExactly(path: string): Promise<string | undefined> {
   return bytes.toString();
 }
 
-/** Replaces the text if it is still `before`. The file keeps its mode, and a link to it stays a link. */
-export async function replaceText(path: string, before: string | undefined, after: string): Promise<void> {
-  const target = realFolder(path);
-  const mode = (await unlessMissing(stat(target)))?.mode;
-  if (!(await writeDurably(target, after, { mayCommit: async () => (await readExactly(path)) === before })))
+export const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+
+/** The file that a write to this path must replace. A link may lead to a file that is not there yet. */
+export function targetOf(path: string): string {
+  const real = realFolder(path);
+  return isLink(real) ? targetOf(resolve(dirname(real), readlinkSync(real))) : real;
+}
+
+/** Throws if the file could not be replaced, which takes a new file in the folder where it really lies. */
+export async function refuseIfReadOnly(path: string): Promise<void> {
+  const folder = foldersUp(dirname(targetOf(path))).find((one) => existsSync(one)) ?? path;
+  await access(folder, constants.W_OK).catch((cause: unknown) => {
+    const message = `Cannot edit ${path}: ${folder} is read-only. Nothing was changed.`;
+    throw new StillroomError("invalid_settings", message, { cause });
+  });
+}
+
+/**
+ * Replaces the text if it is still `before`. The file keeps its mode, and a link to it stays a link.
+ * A new file is private unless `newMode` is given.
+ */
+export async function replaceText(
+  path: string,
+  before: string | undefined,
+  after: string,
+  newMode?: number,
+): Promise<void> {
+  const mayCommit = async (): Promise<boolean> => (await readExactly(path)) === before;
+  // Before `targetOf`, since this is what reports a loop of links.
+  const mode = (await unlessMissing(stat(path)))?.mode;
+  const target = targetOf(path);
+  if (!(await writeDurably(target, after, { mayCommit, mode: mode === undefined ? newMode : undefined })))
     throw new StillroomError("conflict", `${path} changed meanwhile. Try again.`);
   if (mode !== undefined) await chmod(target, mode);
 }

@@ -1,6 +1,6 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
@@ -189,6 +189,56 @@ test("a linked file stays linked and keeps its mode, and a token stays out of it
   expect(execFileSync(process.execPath, [flag, "-p", "process.env.STILLROOM_TOKEN"], { env: {} }).toString()).toBe(
     "made-up-token\n",
   );
+});
+
+test("a link to a file that is not there yet stays a link, as does one made after connecting", async () => {
+  const home = makeHome();
+  const isLink = (file: string) => lstatSync(join(home.path, file)).isSymbolicLink();
+  home.write(".cursor/.keep", "");
+  symlinkSync("../dotfiles/hooks.json", join(home.path, ".cursor/hooks.json"));
+  await connect(home, "cursor");
+  expect(read(home, "dotfiles/hooks.json")).toContain("hook session-start");
+  const adopted = home.write("dotfiles/mcp.json", read(home, ".cursor/mcp.json"));
+  rmSync(join(home.path, ".cursor/mcp.json"));
+  symlinkSync(adopted, join(home.path, ".cursor/mcp.json"));
+
+  await remove(home, "cursor");
+  expect([isLink(".cursor/hooks.json"), isLink(".cursor/mcp.json")]).toEqual([true, true]);
+  expect(JSON.parse(read(home, ".cursor/hooks.json"))).toEqual({ version: 1 });
+  expect(JSON.parse(read(home, ".cursor/mcp.json"))).toEqual({});
+});
+
+test("settings in a read-only folder, as Nix keeps them, are named before any file changes", () => {
+  const home = makeHome();
+  const real = home.write("store/hooks.json", "{}\n");
+  home.write(".cursor/mcp.json", "{}\n");
+  symlinkSync(real, join(home.path, ".cursor/hooks.json"));
+  const before = everything(home);
+  // Root may write anywhere, until it gives up that capability.
+  const asUser = process.getuid?.() === 0 ? ["setpriv", "--bounding-set=-dac_override"] : [];
+  const [program, ...args] = [...asUser, process.execPath, BIN, "connect", "cursor", "--yes"];
+  chmodSync(dirname(real), 0o555);
+  const { stderr } = spawnSync(program, args, { env: home.env, encoding: "utf8" });
+  chmodSync(dirname(real), 0o755);
+  expect(stderr).toMatch(/hooks\.json: .*store is read-only\. Nothing was changed/);
+  expect(everything(home)).toEqual(before);
+});
+
+test("one agent in two folders keeps two sets of variables, and each leaves without breaking the other", async () => {
+  const home = makeHome();
+  const before = everything(home);
+  const work = { ...home, env: { ...home.env, CODEX_HOME: join(home.path, "work") } };
+  const folderFor = (file: string) => {
+    const [flag] = (parseToml(read(home, file)) as any).mcp_servers.stillroom.args;
+    return execFileSync(process.execPath, [flag, "-p", "process.env.CODEX_HOME"], { env: {}, encoding: "utf8" }).trim();
+  };
+  for (const one of [home, work, home]) await connect(one, "codex");
+  expect([folderFor(".codex/config.toml"), folderFor("work/config.toml")]).toEqual(["undefined", work.env.CODEX_HOME]);
+  for (const _ of ["once", "again"]) await remove(home, "codex");
+  expect(folderFor("work/config.toml")).toBe(work.env.CODEX_HOME);
+  expect((await planConnect(work.env, "codex")).isChange).toBe(false);
+  await remove(work, "codex");
+  expect(everything(home)).toEqual(before);
 });
 
 test.each([

@@ -15,6 +15,7 @@ test("connect with no name finds the agents, asks once, reads their sessions and
       encoding: "utf8",
     });
   expect(run("y\n", "connect").stderr).toContain("No agent has been used here yet");
+  expect(run("", "connect", "--remove")).toMatchObject({ status: 0, stdout: "No agent is connected.\n" });
 
   restore(home, ["codex", "pi"].flatMap(readFixture));
   const plugin = join(home.path, ".pi/agent/extensions/stillroom.js");
