@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
 import { hasPlugin } from "../../notes/agent-plugin.js";
 import { AGENT_NAMES, type AgentName } from "../../notes/agents.js";
 import type { Settings } from "../../notes/settings/load.js";
@@ -12,7 +11,9 @@ const FIRST_AGENTS: readonly string[] = ["claude-code", "codex", "openclaw", "he
  * upgrade added is read only once the person has connected it, or has said so in settings.
  */
 export function agentsToRead({ digest, paths }: Settings, known = FIRST_AGENTS): AgentName[] {
+  // An agent that is connected in a second folder has a hash after its name.
+  const receipts = existsSync(paths.connections) ? readdirSync(paths.connections) : [];
   const isConnected = (name: AgentName): boolean =>
-    existsSync(join(paths.connections, `${name}.json`)) || hasPlugin(paths, name);
+    receipts.some((file) => file.startsWith(`${name}.`) && file.endsWith(".json")) || hasPlugin(paths, name);
   return AGENT_NAMES.filter((name) => digest.agents?.[name] ?? (known.includes(name) || isConnected(name)));
 }
