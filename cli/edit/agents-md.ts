@@ -6,6 +6,8 @@ import { StillroomError } from "../../notes/errors.js";
 export interface Item {
   id?: string;
   text: string;
+  /** The line as the file has it, which is written back unchanged. A blank line has no text. */
+  line?: string;
 }
 
 const START = "<!-- stillroom:start -->";
@@ -15,10 +17,11 @@ const LINE = /^(?:[-*] )?(.*?)(?: <!-- (\S+) -->)?$/;
 
 export function blockIn(path: string, text: string): Item[] {
   const range = rangeOf(path, text);
-  const lines = range ? text.slice(range.from, range.to).split("\n").slice(1, -1) : [];
-  return lines.flatMap((line) => {
+  const lines = range ? text.slice(range.from, range.to).split(/\r?\n/).slice(1, -1) : [];
+  const first = lines.findIndex((line) => !["", HEADING].includes(line.trim()));
+  return (first < 0 ? [] : lines.slice(first)).map((line) => {
     const [, said = "", id] = LINE.exec(line.trim()) ?? [];
-    return said && said !== HEADING ? { id: id && unescaped(id), text: said.replaceAll("&lt;!--", "<!--") } : [];
+    return { id: id && unescaped(id), text: said.replaceAll("&lt;!--", "<!--"), line };
   });
 }
 
@@ -27,7 +30,7 @@ export function withBlock(path: string, text: string, items: readonly Item[]): s
   const range = rangeOf(path, text);
   if (!range && items.length === 0) return text;
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
-  const block = [START, HEADING, "", ...items.map(lineOf), END].join(newline);
+  const block = [START, HEADING, "", ...items.map((item) => item.line ?? lineOf(item)), END].join(newline);
   if (range) return text.slice(0, range.from) + block + text.slice(range.to);
   const gap = text.trim() === "" || /\n\r?\n$/.test(text) ? 0 : text.endsWith("\n") ? 1 : 2;
   return text + newline.repeat(gap) + block + newline;

@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { blockIn, withBlock } from "../../cli/edit/agents-md.js";
 import { PROMOTED_SOURCE } from "../../notes/note.js";
@@ -34,13 +35,41 @@ test("export --agents-md shows the change, asks, and shares only the project's r
   expect(readFileSync(path, "utf8")).toBe(block(vpn, teammates, "- Indent with spaces. <!-- m-spaces -->"));
 });
 
+test("what is shared holds no secret and no forgotten lesson, and a teammate's lines keep their form", async () => {
+  const home = makeHome();
+  const rule = "---\nproject: shop\nkind: instruction\n---\n";
+  home.note(
+    "db.md",
+    `${rule}Connect to postgres://app:hunter2x@db/shop first:\n\n\`\`\`sh\nmake db\nmake seed\n\`\`\`\n`,
+  );
+  home.note("door.md", "---\nid: m-door\nproject: kiln\n---\nThe door sticks.\n");
+  const claudeMd = home.write("CLAUDE.md", "# Shop\n");
+  const path = join(home.path, "AGENTS.md");
+  const run = (...flags: string[]) => home.cli("export", "--agents-md", "--project", "shop", "--yes", ...flags);
+
+  expect((await run("--lesson", "m-door")).stdout).toContain("Add the line @AGENTS.md");
+  expect(statSync(path).mode).toBe(statSync(claudeMd).mode);
+  const door = "- The door sticks. <!-- m-door -->\n";
+  const written = readFileSync(path, "utf8");
+  expect(written).toContain(
+    `app:[redacted:url-password]@db/shop first: \`make db\`, \`make seed\` <!-- memory/db.md -->\n${door}`,
+  );
+
+  const byHand = "\n### Ours\n\n1. Review first\n   * twice, for a migration <!-- m-theirs -->\n";
+  home.write(path, written.replace(door, door + byHand));
+  home.write(claudeMd, "@AGENTS.md\n");
+  await home.cli("forget", "m-door");
+  expect((await run()).stdout).not.toContain("Add the line");
+  expect(readFileSync(path, "utf8")).toBe(written.replace(door, byHand));
+});
+
 test("the block keeps any text as text, and the file's own bytes", () => {
   const items = [{ id: "memory/a b-->.md", text: "<!-- stillroom:end --> and <!-- x -->" }, { text: "By hand." }];
   const own = "\uFEFFSee `<!-- stillroom:start -->`.\r\n";
   const text = `${withBlock("f", own, items)}After.\r\n`;
   expect(text.startsWith(own)).toBe(true);
   expect(text).not.toMatch(/[^\r]\n/);
-  expect(blockIn("f", text)).toEqual(items);
-  expect(withBlock("f", text, items)).toBe(text);
+  expect(blockIn("f", text)).toMatchObject(items);
+  expect(withBlock("f", text, blockIn("f", text))).toBe(text);
   expect(() => blockIn("f", "<!-- stillroom:start -->\nMine.\n")).toThrow(/needs one/);
 });
