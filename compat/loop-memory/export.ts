@@ -1,13 +1,15 @@
-import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import {
   codeOf,
   EDGE_KIND,
+  EVERY_NOTE,
   eachMemory,
   entities,
   isMapping,
   narrowed,
+  noteNamed,
   notesIn,
   oneLine,
   parseJson,
@@ -16,6 +18,7 @@ import {
   type Session,
   StillroomError,
   statedEdgesOf,
+  statusOf,
   withStatus,
 } from "../../memory/public.js";
 import { verb } from "../verb.js";
@@ -23,7 +26,7 @@ import { BUNDLE, bundleFolder, elapsedMs } from "./bundle.js";
 import { weightOf } from "./graph.js";
 import { identityFields, name, number, request } from "./request.js";
 import { type LoopMemory, loopMemory } from "./shapes.js";
-import { EVERYTHING, MEMORIES, viewOf } from "./view.js";
+import { EVERYTHING, MEMORIES, viewOf, WIKI } from "./view.js";
 import { type Page, pages } from "./wiki.js";
 
 const MOST = { pages: 2000, entities: 200 };
@@ -75,6 +78,7 @@ export const exportBundle = verb(
       ...Object.fromEntries(wiki.map((page) => [pageFile(page), pageText(page)])),
     };
     await mkdir(join(folder, "pages"), { recursive: true, mode: 0o700 });
+    await removeRetiredPages(viewOf(outer, WIKI), join(folder, "pages"));
     for (const [file, text] of Object.entries(files)) await writeFile(join(folder, file), `${text}\n`, { mode: 0o600 });
     return {
       out_dir: folder,
@@ -99,6 +103,14 @@ async function refuseIfInUse(folder: string): Promise<void> {
   const meta = parseJson(await readFile(join(folder, "meta.json"), "utf8").catch(() => ""));
   if (isMapping(meta) && meta.bundle === BUNDLE) return;
   throw new StillroomError("invalid_input", `${folder} is neither an empty folder nor a bundle. Name another.`);
+}
+
+/** An import takes every file, so a page that has left recall since an earlier export would come back elsewhere. */
+async function removeRetiredPages(wiki: Session, folder: string): Promise<void> {
+  for (const file of await readdir(folder)) {
+    const note = noteNamed(wiki, file, EVERY_NOTE);
+    if (note && statusOf(note) !== "active") await rm(join(folder, file));
+  }
 }
 
 async function graphIn(session: Session): Promise<{ entities: object[]; relations: object[] }> {

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { bearer, servedAs } from "../support/dialects.js";
@@ -69,6 +69,13 @@ test("a bundle carries memories, pages and edges to another server, and edits to
     { version: 1, body: expect.stringContaining("hot") },
   ]);
 }, 60_000);
+
+test("an export into an earlier bundle takes out a page that was forgotten, and leaves one that was added there", async () => {
+  writeFileSync(join(bundle, "pages/mine.md"), "# Mine\n");
+  await one.post("forget", { id: "memory/distilled/glazes.md" });
+  await one.ask("POST", "/api/v1/export", { out_dir: bundle });
+  expect(readdirSync(join(bundle, "pages"))).toEqual(["mine.md"]);
+});
 
 test("only the owner names a folder, and an export replaces nothing but a bundle", async () => {
   const statusOf = async (out_dir: string, headers = {}) =>
