@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { AGENT_NAMES, AGENT_TITLES, type AgentName } from "../../notes/agents.js";
 import type { Environment, Paths } from "../../notes/paths.js";
 import type { HookAgentName } from "../../services/hooks/agents/table.js";
-import type { Format, Place } from "../edit/format.js";
+import { type Format, type Place, valueAt } from "../edit/format.js";
 import { json } from "../edit/json.js";
 import { toml } from "../edit/toml.js";
 import { yaml } from "../edit/yaml.js";
@@ -32,7 +32,6 @@ const RESTART = "Restart it.";
 export function agentsOf(paths: Paths, env: Environment): Record<AgentName, Agent> {
   const at = (name: AgentName, ...inner: string[]): string => join(paths.agents[name].own, ...inner);
   const mcpServers = (path: string): Agent["mcp"] => ({ path, format: json, servers: ["mcpServers"] });
-  const openCodeSettings = [at("opencode", "opencode.jsonc")].find(existsSync) ?? at("opencode", "opencode.json");
   const clineServers = join(env.CLINE_DATA_DIR || at("cline", "data"), "settings", "cline_mcp_settings.json");
   const agents: Record<AgentName, Omit<Agent, "title">> = {
     "claude-code": {
@@ -65,7 +64,7 @@ export function agentsOf(paths: Paths, env: Environment): Record<AgentName, Agen
     },
     opencode: {
       mcp: {
-        path: openCodeSettings,
+        path: openCodeSettings(at("opencode")),
         format: json,
         servers: ["mcp"],
         entry: (command, args) => ({ type: "local", command: [command, ...args] }),
@@ -110,6 +109,17 @@ export function agentsOf(paths: Paths, env: Environment): Record<AgentName, Agen
   };
   const titled = AGENT_NAMES.map((name) => [name, { title: AGENT_TITLES[name], ...agents[name] }]);
   return Object.fromEntries(titled);
+}
+
+/** OpenCode merges both files. The entry goes in the one that wins, unless it was put in the other before that existed. */
+function openCodeSettings(folder: string): string {
+  const [plain, commented] = [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
+  if (!existsSync(commented)) return plain;
+  try {
+    return valueAt(json.parse(readFileSync(plain, "utf8")), ["mcp", "stillroom"]) ? plain : commented;
+  } catch {
+    return commented;
+  }
 }
 
 /** The agents that have been used in this HOME. Claude Code's own folder proves nothing, since notes are kept there. */

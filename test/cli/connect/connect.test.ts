@@ -224,6 +224,19 @@ test("settings in a read-only folder, as Nix keeps them, are named before any fi
   expect(everything(home)).toEqual(before);
 });
 
+test("OpenCode's entry is found in its first file after the user has added the second", async () => {
+  const home = makeHome();
+  home.write(".config/opencode/opencode.json", "{}\n");
+  await connect(home, "opencode");
+  home.write(".config/opencode/opencode.jsonc", "{} // mine\n");
+  expect((await planConnect(home.env, "opencode")).isChange).toBe(false);
+  await remove(home, "opencode");
+  expect(snapshot(join(home.path, ".config/opencode"))).toEqual({
+    "opencode.json": "{}\n",
+    "opencode.jsonc": "{} // mine\n",
+  });
+});
+
 test("one agent in two folders keeps two sets of variables, and each leaves without breaking the other", async () => {
   const home = makeHome();
   const before = everything(home);
