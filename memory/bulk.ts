@@ -1,8 +1,7 @@
-import { mayChange } from "../access/caller.js";
 import type { Filter } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { forgetNotes } from "./forget.js";
-import { notesIn } from "./lookup.js";
+import { changeableNotesIn } from "./lookup.js";
 import { noteAt } from "./memory.js";
 import type { Session } from "./operation.js";
 import { type Revision, revise } from "./revise.js";
@@ -13,7 +12,7 @@ import { transactAs } from "./writing.js";
 /** Forgets every note that passes the filter and that the caller may change, and returns those. */
 export function forgetAll(session: Session, filter: Filter): Promise<NoteRecord[]> {
   return transactAs(session, async (tx) => {
-    const notes = notesIn(session, filter).filter(({ scope }) => mayChange(session.caller, scope));
+    const notes = changeableNotesIn(session, filter);
     await forgetNotes(tx, session, notes);
     return notes;
   });

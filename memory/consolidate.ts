@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { mayChange, narrowedToWrite, visibleTo } from "../access/caller.js";
+import { narrowedToWrite, visibleTo } from "../access/caller.js";
 import { facet } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { runId } from "../notes/run.js";
@@ -7,6 +7,7 @@ import { type Scope, scopeFields } from "../notes/scope.js";
 import type { Transaction } from "../store/transaction.js";
 import { untilEmbedded } from "./embedded.js";
 import { scopeInput } from "./inputs.js";
+import { changeableNotesIn } from "./lookup.js";
 import { MAX_BATCH, noteAt } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
 import { revise } from "./revise.js";
@@ -28,16 +29,14 @@ export const consolidate = defineOperation({
     const session = narrowedToWrite(outer, scope);
     const { indexes, caller } = session;
     const run = runId("consolidate");
-    const filter = visibleTo(caller, { where: EVENT, includeSuperseded: true });
-    const rows = indexes.metadata
-      .list(filter, { order: "oldest" })
-      .flatMap((note) => (mayChange(caller, note.scope) ? note.row : []));
+    const filter = { where: EVENT, includeSuperseded: true };
+    const rows = changeableNotesIn(session, filter, { order: "oldest" }).map(({ row }) => row);
     let moved = 0;
     // A transaction for each batch, so that other writers are not kept waiting.
     for (let start = 0; start < rows.length; start += MAX_BATCH) {
       await transactAs(session, async (tx) => {
         const batch = indexes.metadata.byRows(rows.slice(start, start + MAX_BATCH));
-        const events = batch.filter(({ row }) => indexes.metadata.passes(row, filter));
+        const events = batch.filter(({ row }) => indexes.metadata.passes(row, visibleTo(caller, filter)));
         await moveToWorking(tx, session, events, into && { project: into.project });
         moved += events.length;
       });

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { visibleTo } from "../access/caller.js";
 import { type Condition, facet, scopePart } from "../indexers/filter.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
@@ -13,6 +12,7 @@ import type { Settings } from "../notes/settings/load.js";
 import { type Digest, digestId, MARKS, SECTIONS, SPEAKERS } from "../promoters/digest/format.js";
 import { openLedger } from "../promoters/digest/ledger.js";
 import { type Stored, storeInFolder } from "../promoters/digest/store.js";
+import { notesIn } from "./lookup.js";
 import { defineOperation, type Session } from "./operation.js";
 
 // These three become parts of a file's path, so each is one segment that cannot be hidden or lead elsewhere.
@@ -104,10 +104,11 @@ function checkScope({ indexes, caller: { scope, seesUnscoped } }: Session, id: s
 }
 
 /** Clones share the name that their first digest had. Another repository that wants that name gets a suffix. */
-function nameFor({ indexes, caller }: Session, theirs: string, key?: string): string {
+function nameFor(session: Session, theirs: string, key?: string): string {
+  const { indexes, caller } = session;
   const name = currentName(indexes.settings.paths, theirs);
   const oldest = (...all: Condition[]): NoteRecord | undefined =>
-    indexes.metadata.list(visibleTo(caller, { where: { all } }), { limit: 1, order: "oldest" })[0];
+    notesIn(session, { where: { all } }, { limit: 1, order: "oldest" })[0];
   if (!key) return name;
   const sameKey = oldest(facet("project_key", key))?.scope.project;
   const holder = textOf(oldest(scopePart("project", name), facet("field", "project_key"))?.fields.project_key);

@@ -1,4 +1,4 @@
-import { visibleTo } from "../access/caller.js";
+import { mayChange, visibleTo } from "../access/caller.js";
 import type { Filter } from "../indexers/filter.js";
 import type { ListOptions } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
@@ -19,6 +19,11 @@ export function hasWriter(session: Session): boolean {
 
 export function notesIn({ indexes, caller }: Session, filter: Filter = {}, options?: ListOptions): NoteRecord[] {
   return indexes.metadata.list(visibleTo(caller, filter), options);
+}
+
+/** `notesIn`, less those that are only shared with the caller. */
+export function changeableNotesIn(session: Session, filter: Filter, options?: ListOptions): NoteRecord[] {
+  return notesIn(session, filter, options).filter(({ scope }) => mayChange(session.caller, scope));
 }
 
 export function countIn({ indexes, caller }: Session, filter: Filter = {}): number {

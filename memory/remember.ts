@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { definedParts, exactly, OWNER_PARTS, visibleTo } from "../access/caller.js";
+import { definedParts, exactly, OWNER_PARTS } from "../access/caller.js";
 import { facet } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
 import { statusOf } from "../indexers/liveness.js";
@@ -11,11 +11,11 @@ import type { JournalEvent } from "../notes/events.js";
 import { renderNote } from "../notes/frontmatter-edit.js";
 import { scopeFields } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
-import type { Transaction } from "../store/transaction.js";
-import { editedMeanwhile } from "../store/transaction.js";
+import { editedMeanwhile, type Transaction } from "../store/transaction.js";
 import { batched } from "./batching.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
+import { notesIn } from "./lookup.js";
 import { bodyOf, byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith } from "./memory.js";
 import { folderFor, freePath, nameFor, refuseLongFrontmatter } from "./memory-file.js";
 import { defineOperation } from "./operation.js";
@@ -139,16 +139,13 @@ function repeated({ session, externalId }: Draft): NoteRecord | undefined {
 }
 
 /** The current notes under the draft's subject. A statement's subject spans sessions; an event's does not. */
-function holdersOf({ session: { indexes, caller }, subject, tier }: Draft): NoteRecord[] {
+function holdersOf({ session, subject, tier }: Draft): NoteRecord[] {
   if (subject === undefined) return [];
+  const { scope } = session.caller;
   const isEvent = facet("tier", "session");
   const kin =
-    tier === "session"
-      ? [isEvent, exactly(caller.scope)]
-      : [{ not: isEvent }, exactly(caller.scope, [...OWNER_PARTS, "project"])];
-  return indexes.metadata.list(visibleTo(caller, { where: { all: [facet("subject", subject), ...kin] } }), {
-    limit: 100,
-  });
+    tier === "session" ? [isEvent, exactly(scope)] : [{ not: isEvent }, exactly(scope, [...OWNER_PARTS, "project"])];
+  return notesIn(session, { where: { all: [facet("subject", subject), ...kin] } }, { limit: 100 });
 }
 
 interface Plan {

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { visibleTo } from "../../access/caller.js";
 import { withInventory } from "../../archive/inventory.js";
-import { categoryInput, listed, rowOf, rowSchema, tierInput } from "../../memory/listing.js";
+import { categoryInput, listFilter, rowOf, rowSchema, tierInput } from "../../memory/listing.js";
 import { defineOperation } from "../../memory/operation.js";
 
 export const getNoteMetadata = defineOperation({
@@ -14,7 +15,7 @@ export const getNoteMetadata = defineOperation({
   async run(session, { path }) {
     const { metadata, settings } = session.indexes;
     const note = metadata.byPath(path);
-    if (!note || !metadata.passes(note.row, listed(session)))
+    if (!note || !metadata.passes(note.row, visibleTo(session.caller, listFilter())))
       return { ok: false as const, error: "not found" as const };
     const archived = await withInventory(settings.paths, { keep: false }, (inventory) => inventory.latest(note.file));
     return { ...rowOf(note), archived_at: archived?.time ?? null, file_sha: note.sha, tags: note.tags };
@@ -32,7 +33,7 @@ export const countBy = defineOperation({
   output: z.record(z.string(), z.int()),
   run(session, input) {
     const { metadata } = session.indexes;
-    const filter = listed(session, input);
+    const filter = visibleTo(session.caller, listFilter(input));
     const counts = [...metadata.countBy(input.field, filter)];
     const without = counts.reduce((left, [, count]) => left - count, metadata.count(filter));
     return Object.fromEntries(without > 0 ? [...counts, ["(null)", without]] : counts);

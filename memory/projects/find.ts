@@ -5,6 +5,7 @@ import { StillroomError } from "../../notes/errors.js";
 import { projectRoots } from "../../notes/project.js";
 import { currentName } from "../../notes/project-names.js";
 import { nameInput } from "../inputs.js";
+import { notesIn } from "../lookup.js";
 import { defineOperation, type Session } from "../operation.js";
 
 export const findProject = defineOperation({
@@ -48,6 +49,6 @@ export function projectNotices(session: Session, given: string | undefined): str
 
 const MOST_NAMED = 20;
 
-function hasNotes({ indexes, caller }: Session, project: string): boolean {
-  return indexes.metadata.list(visibleTo(caller, { where: facet("project", project) }), { limit: 1 }).length > 0;
+function hasNotes(session: Session, project: string): boolean {
+  return notesIn(session, { where: facet("project", project) }, { limit: 1 }).length > 0;
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { visibleTo } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
-import { statusOf } from "../../indexers/liveness.js";
+import { isLive } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { textOf } from "../../notes/note.js";
 import { oneLine, shorten } from "../../notes/text.js";
@@ -9,6 +8,7 @@ import { type ParsedDigest, parseDigest, type Section, type Statement } from "..
 import { parseScribeDay } from "../../promoters/promote/scribe.js";
 import { scoreOf } from "../../promoters/promote/signals.js";
 import { readSpeech } from "../../promoters/promote/speech.js";
+import { notesIn } from "../lookup.js";
 import { bodyOf } from "../memory.js";
 import type { Session } from "../operation.js";
 import { currentText } from "../reading.js";
@@ -49,21 +49,21 @@ const last = (texts: readonly string[], count: number): string[] =>
   [...new Set(texts)].slice(-count).map((text) => shorten(oneLine(text), LINE_CHARS));
 
 /** The session notes that ended last, whichever agent wrote them. Sessions with no person in them come after the rest. */
-export function latestSessions({ indexes, caller }: Session, limit: number, except?: string): NoteRecord[] {
+export function latestSessions(session: Session, limit: number, except?: string): NoteRecord[] {
+  const { caller } = session;
   const { project } = caller.scope;
   const all = [
     ownRules(caller.scope),
     ...(project ? [facet("project", project)] : []),
     ...(except ? [{ not: facet("session_id", except) }] : []),
   ];
-  const filter = visibleTo(caller, { tiers: ["session"], where: { all } });
   // A session that began long ago and was resumed today is among the last saved.
   const notes = (["newest", "saved"] as const).flatMap((order) =>
-    indexes.metadata.list(filter, { limit: Math.max(CANDIDATES, limit), order }),
+    notesIn(session, { tiers: ["session"], where: { all } }, { limit: Math.max(CANDIDATES, limit), order }),
   );
   const isUnattended = (note: NoteRecord): number => Number(textOf(note.fields.unattended) === "true");
   return [...new Map(notes.map((note) => [note.row, note])).values()]
-    .filter((note) => statusOf(note) === "active")
+    .filter((note) => isLive(note))
     .sort((a, b) => isUnattended(a) - isUnattended(b) || Date.parse(endOf(b)) - Date.parse(endOf(a)))
     .slice(0, limit);
 }

@@ -1,8 +1,8 @@
-import { definedParts, mayChange } from "../../access/caller.js";
+import { definedParts } from "../../access/caller.js";
 import { type Condition, facet } from "../../indexers/filter.js";
 import type { Happening } from "../../notes/events.js";
 import { forgetNotes } from "../forget.js";
-import { eachMemory, notesIn } from "../lookup.js";
+import { changeableNotesIn, eachMemory } from "../lookup.js";
 import type { Memory } from "../memory.js";
 import type { Session } from "../operation.js";
 import { transactAs } from "../writing.js";
@@ -25,7 +25,7 @@ export function isEvictable(memory: Memory, { minWorth, minImportance }: Thresho
 /** Weighs the caller's working memories, and forgets those under a threshold. `untidy` or `revive` brings one back. */
 export function evict(session: Session, thresholds: Thresholds): Promise<{ weighed: number; evicted: number }> {
   return transactAs(session, async (tx) => {
-    const notes = notesIn(session, { where: REMEMBERED }).filter(({ scope }) => mayChange(session.caller, scope));
+    const notes = changeableNotesIn(session, { where: REMEMBERED });
     const leaving = new Map<string, Memory>();
     for await (const memory of eachMemory(session, notes)) {
       if (isEvictable(memory, thresholds)) leaving.set(memory.id, memory);

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { definedParts, mayChange, narrowedToWrite, visibleTo } from "../../access/caller.js";
+import { definedParts, narrowedToWrite } from "../../access/caller.js";
 import { type Condition, facet } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Happening } from "../../notes/events.js";
 import type { Transaction } from "../../store/transaction.js";
 import { forgetNotes } from "../forget.js";
 import { limitInput, scopeInput } from "../inputs.js";
+import { changeableNotesIn } from "../lookup.js";
 import { memoriesOf, memorySchema } from "../memory.js";
 import { defineOperation, type Session } from "../operation.js";
 import { type Revision, revise } from "../revise.js";
@@ -47,11 +48,8 @@ export const tidy = defineOperation({
   }),
   async run(outer, input) {
     const session = narrowedToWrite(outer, input);
-    const { indexes, caller } = session;
     const plan = async (): Promise<Plan> => {
-      const notes = indexes.metadata
-        .list(visibleTo(caller, { where: TIDIED }), { limit: input.limit })
-        .filter(({ scope }) => mayChange(caller, scope));
+      const notes = changeableNotesIn(session, { where: TIDIED }, { limit: input.limit });
       const memories = (await memoriesOf(session, notes)).filter(({ pinned }) => !pinned);
       const findings = planTidy(memories, input, new Date());
       return { notes, considered: memories.length, findings };
