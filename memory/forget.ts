@@ -61,10 +61,11 @@ export async function forgetNotes(
   for (const note of notes) refuseIfShared(session, note);
   const leaving = new Map(notes.filter(({ standing }) => !standing.forgotten).map((note) => [note.key, note]));
   const entries: Happening[] = [];
-  for (const { key: because, ...first } of [...leaving.values()]) {
+  for (const first of [...leaving.values()]) {
+    const because = first.key;
     const orphans = orphansOf(metadata, first.row, ({ key }) => leaving.has(key));
     const along: Happening[] = orphans.map(({ key, scope }) => ({ event: "forget", note: key, scope, because }));
-    for (const note of [{ ...first, key: because }, ...orphans]) {
+    for (const note of [first, ...orphans]) {
       leaving.set(note.key, note);
       for (const echo of [...(await echoesBelow(indexes, note)), ...(await echoesAbove(indexes, note))]) {
         const { key, scope } = echo.note;

@@ -73,7 +73,11 @@ export function fieldsOf(details: Details, screen: Screen): Fields {
     tags: tags?.map(line).filter(Boolean),
     entities: details.entities?.map(line).filter(Boolean),
     source: source && line(source),
-    ...{ importance, confidence, pinned, expires, expires_unused_days: expiresUnusedDays },
+    importance,
+    confidence,
+    pinned,
+    expires,
+    expires_unused_days: expiresUnusedDays,
     metadata: metadata && screen.metadata(metadata),
   };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { exactly, mayChange, visibleTo } from "../access/caller.js";
 import { type Filter, facet } from "../indexers/filter.js";
-import { STATUSES, statusOf } from "../indexers/liveness.js";
+import { isLive, STATUSES, statusOf } from "../indexers/liveness.js";
 import { anyNoteHas } from "../indexers/metadata/queries.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { codeOf, StillroomError } from "../notes/errors.js";
@@ -160,10 +160,10 @@ export function byExternalId({ indexes, caller }: Session, key: string, among: F
   if (!anyNoteHas(indexes.metadata, keyed)) return undefined;
   const where = { all: [keyed, exactly(caller.scope)] };
   const notes = indexes.metadata.list(visibleTo(caller, { ...among, where }), { order: "saved", limit: 100 });
-  return notes.find((note) => statusOf(note) === "active") ?? notes[0];
+  return notes.find((note) => isLive(note)) ?? notes[0];
 }
 
-export function refuseIfShared({ caller }: Session, note: NoteRecord, field = "id"): void {
+export function refuseIfShared({ caller }: Session, note: Pick<NoteRecord, "scope">, field = "id"): void {
   if (mayChange(caller, note.scope)) return;
   throw new StillroomError("forbidden", "This token may read that memory, but not change it.", { field });
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { definedParts, exactly, OWNER_PARTS } from "../access/caller.js";
 import { facet } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
-import { statusOf } from "../indexers/liveness.js";
+import { isLive, statusOf } from "../indexers/liveness.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { pathOf } from "../notes/collections.js";
 import { StillroomError } from "../notes/errors.js";
@@ -117,7 +117,7 @@ async function catchUp(indexes: Indexes, drafts: readonly Draft[]): Promise<void
 }
 
 /** Whether the last memory under the draft's external id was purged. */
-export function wasPurged(draft: Draft): boolean {
+export function wasKeyPurged(draft: Draft): boolean {
   const note = idsFor(draft).used.at(-1);
   return note !== undefined && draft.session.indexes.metadata.events({ note, event: "purge", limit: 1 }).length > 0;
 }
@@ -165,7 +165,7 @@ async function planFor(draft: Draft): Promise<Plan> {
   const supersedes = [...new Set([...draft.supersedes, ...holders.map(({ key }) => key)])];
   const entry = { event: "remember", request } as const;
   if (note && isRetry(draft, note)) return { draft, id: note.key, before: note.sha };
-  if (!note || statusOf(note) !== "active") return creation(draft, supersedes, entry);
+  if (!note || !isLive(note)) return creation(draft, supersedes, entry);
 
   const added = supersedes.filter((key) => key !== note.key && !note.supersedes.includes(key));
   const fields = {

@@ -1,5 +1,5 @@
 import { type Condition, type Memory, metadataFacet } from "../memory/public.js";
-import { oldestFirst, Shelf } from "./shelf.js";
+import { NodeNotes, oldestFirst } from "./node-notes.js";
 import { proseOf, type Values, valueAt } from "./values.js";
 import { type Behaviour, chosen, joinLeaves, type Visit } from "./visit.js";
 
@@ -9,22 +9,22 @@ const MAX_RELEVANT = 200;
 export const chat: Behaviour = {
   async query(visit) {
     const { recentMessages, relevantMessages } = visit.declaration;
-    const shelf = new Shelf(visit, "message");
+    const notes = new NodeNotes(visit, "message");
     const earlier: Condition[] = visit.run ? [{ not: metadataFacet("turn_id", visit.screen.text(visit.run)) }] : [];
-    const recent = await shelf.latest(recentMessages || undefined, ...earlier);
+    const recent = await notes.latest(recentMessages || undefined, ...earlier);
     const older: Condition = { not: { field: "time", from: recent[0]?.createdAt } };
-    const relevant = await shelf.find(inputOf(visit), Math.min(relevantMessages, MAX_RELEVANT), older, ...earlier);
+    const relevant = await notes.find(inputOf(visit), Math.min(relevantMessages, MAX_RELEVANT), older, ...earlier);
     return { history: recent.map(messageOf), relevant: oldestFirst(relevant).map(messageOf) };
   },
 
   update(visit) {
-    const shelf = new Shelf(visit, "message");
+    const notes = new NodeNotes(visit, "message");
     const messages = Object.entries({ user: inputOf(visit), assistant: replyOf(visit) }).filter(([, text]) => text);
     return messages.map(([role, text]) =>
-      shelf.item({
+      notes.item({
         text,
         kind: "episode",
-        externalId: shelf.key(role, visit.run),
+        externalId: notes.key(role, visit.run),
         metadata: { role, turn_id: visit.run },
       }),
     );

@@ -84,7 +84,10 @@ const cogSchema = section({
         id: name.refine((id) => /^[\p{L}\p{N}_-]+$/u.test(id), "use letters, digits, - and _, so a prompt can name it"),
         type: type.default("general"),
         collection_id: name.optional(),
-        ...{ query_before: names, update_after: names, query_keys: names, update_keys: names },
+        query_before: names,
+        update_after: names,
+        query_keys: names,
+        update_keys: names,
       }),
     )
     .max(MAX_NODES)

@@ -1,5 +1,5 @@
 import { StillroomError } from "../memory/public.js";
-import { oldestFirst, recordOf, Shelf } from "./shelf.js";
+import { NodeNotes, oldestFirst, recordOf } from "./node-notes.js";
 import { markdownOf } from "./values.js";
 import { type Behaviour, chosen, joinLeaves, valueFor } from "./visit.js";
 
@@ -8,7 +8,7 @@ const RESULTS = 5;
 /** Keeps each chosen value as a note, and brings back those that bear on the query's values. */
 export const general: Behaviour = {
   async query(visit) {
-    const found = await new Shelf(visit, "document").find(joinLeaves(chosen(visit, visit.node.queryKeys)), RESULTS);
+    const found = await new NodeNotes(visit, "document").find(joinLeaves(chosen(visit, visit.node.queryKeys)), RESULTS);
     return { readable: markdownOf(oldestFirst(found).map(recordOf)), raw: found.map(recordOf) };
   },
 
@@ -19,7 +19,7 @@ export const general: Behaviour = {
       const message = `state: the node "${id}" stores "${missing}", which is in neither ctx nor state.`;
       throw new StillroomError("invalid_input", message, { field: "state" });
     }
-    const shelf = new Shelf(visit, "document");
-    return chosen(visit, updateKeys).map(({ key, text }) => shelf.once(text, "note", { key }));
+    const notes = new NodeNotes(visit, "document");
+    return chosen(visit, updateKeys).map(({ key, text }) => notes.once(text, "note", { key }));
   },
 };

@@ -17,7 +17,7 @@ import {
   stemsOf,
 } from "../memory/public.js";
 import { isGrounded, rewritten, sentencesIn, setAside } from "./checked.js";
-import { recordOf, Shelf } from "./shelf.js";
+import { NodeNotes, recordOf } from "./node-notes.js";
 import { markdownOf } from "./values.js";
 import { type Behaviour, chosen, joinLeaves, type Visit } from "./visit.js";
 
@@ -61,18 +61,18 @@ export const persona: Behaviour = {
     if (!said) return [];
     const known = await factsAbout(visit, said, COMPARED);
     const facts = (await byModel(visit, shorten(said, SAID_CHARS), known)) ?? byRule(said, known);
-    const shelf = new Shelf(visit, "fact");
+    const notes = new NodeNotes(visit, "fact");
     return facts
       .filter((fact) => !known.some(({ text }) => text === fact.text || isRestated(fact, text)))
-      .map(({ text, supersedes }) => ({ ...shelf.once(text, "fact"), supersedes }));
+      .map(({ text, supersedes }) => ({ ...notes.once(text, "fact"), supersedes }));
   },
 };
 
 /** The facts that bear on a text. Who someone is matters whatever they ask, so the latest fill any places left. */
 async function factsAbout(visit: Visit, text: string, limit: number): Promise<Memory[]> {
-  const shelf = new Shelf(visit, "fact");
-  const latest = (await shelf.latest(limit + 1)).reverse();
-  const found = latest.length > limit ? await shelf.find(text, limit) : [];
+  const notes = new NodeNotes(visit, "fact");
+  const latest = (await notes.latest(limit + 1)).reverse();
+  const found = latest.length > limit ? await notes.find(text, limit) : [];
   return [...found, ...latest.filter(({ id }) => !found.some((fact) => fact.id === id))].slice(0, limit);
 }
 

@@ -9,7 +9,7 @@ import {
   withLock,
 } from "../memory/public.js";
 import { rewritten } from "./checked.js";
-import { Shelf } from "./shelf.js";
+import { NodeNotes } from "./node-notes.js";
 import { proseOf } from "./values.js";
 import type { Behaviour } from "./visit.js";
 
@@ -24,38 +24,38 @@ const ENTRY_CHARS = 1200;
 /** Logs each run's input and outputs, and every so often rewrites one page from the log. */
 export const scratchpad: Behaviour = {
   async query(visit) {
-    const [pad] = await new Shelf(visit, "pad").latest(1);
-    const log = await new Shelf(visit, "log").latest(MAX_ENTRIES);
+    const [pad] = await new NodeNotes(visit, "pad").latest(1);
+    const log = await new NodeNotes(visit, "log").latest(MAX_ENTRIES);
     return { readable: pad?.text ?? BLANK_PAD, log: log.map(({ text }) => text) };
   },
 
   update(visit) {
     const { ctx, state, run, step } = visit;
-    const shelf = new Shelf(visit, "log");
+    const notes = new NodeNotes(visit, "log");
     return Object.entries({ user: ctx, assistant: state }).flatMap(([role, values]) => {
       const text = shorten(proseOf(values), MAX_TEXT_CHARS);
-      const externalId = shelf.key("log", run, step, role, text);
-      return text ? shelf.item({ text, kind: "episode", externalId, metadata: { role } }) : [];
+      const externalId = notes.key("log", run, step, role, text);
+      return text ? notes.item({ text, kind: "episode", externalId, metadata: { role } }) : [];
     });
   },
 
   async tidy(visit) {
     const { session, node } = visit;
-    const log = await new Shelf(visit, "log").latest(MAX_ENTRIES);
+    const log = await new NodeNotes(visit, "log").latest(MAX_ENTRIES);
     if (log.length < ENTRIES_PER_REWRITE) return;
-    const shelf = new Shelf(visit, "pad");
-    const [pad] = await shelf.latest(1);
+    const notes = new NodeNotes(visit, "pad");
+    const [pad] = await notes.latest(1);
     const entries = log.map(({ metadata, text }) => `${metadata.role}: ${shorten(text, ENTRY_CHARS)}`);
     const task =
       "Rewrite an assistant's scratchpad so that it takes in the log. Keep goals, facts, decisions and open tasks as short markdown bullets. Where the log corrects the pad, keep the correction. Drop small talk.";
     const evidence = `Scratchpad:\n${pad?.text ?? ""}\n\nLog:\n${entries.join("\n")}`;
     const text = (await rewritten(visit, task, evidence, PAD_CHARS)) ?? folded(pad, log);
-    const subject = shelf.key(node.id, session.caller.scope.session);
+    const subject = notes.key(node.id, session.caller.scope.session);
     // The entries leave the log by being superseded, in the same write that puts them on the pad.
-    const item = shelf.item({ text, kind: "scratchpad", subject, supersedes: log.map(({ id }) => id) });
+    const item = notes.item({ text, kind: "scratchpad", subject, supersedes: log.map(({ id }) => id) });
     await withLock(settingsOf(session).paths, "scratchpad", async () => {
       // If another run has rewritten the pad meanwhile, whatever that one did not take in waits in the log.
-      const [current] = await shelf.latest(1);
+      const [current] = await notes.latest(1);
       if (current?.text === pad?.text) await perform(rememberMany, session, { items: [item] });
     });
   },

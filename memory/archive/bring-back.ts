@@ -13,7 +13,7 @@ import type { Transaction } from "../../store/transaction.js";
 import { overtaking } from "../provenance.js";
 import type { DepartedNote } from "./departed.js";
 
-export interface BroughtBack {
+interface BroughtBack {
   path: string;
   /** False if the note was there already, as asked for. */
   changed: boolean;
@@ -25,7 +25,7 @@ export interface BroughtBack {
  * Puts an expired, deleted or forgotten note back where it was and into recall. With `version`, a SHA-256
  * from its history, it goes back to that version, also if it is live. Whatever it replaces is kept as a version.
  */
-export async function bringBack(
+export async function putBack(
   tx: Transaction,
   note: FileRecord & Partial<DepartedNote>,
   version?: string,

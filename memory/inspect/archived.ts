@@ -1,13 +1,11 @@
 import { z } from "zod";
-import { mayChange, mayRead, narrowed, narrowedToWrite, seesAll, tokenOf } from "../../access/caller.js";
-import type { FileRecord } from "../../indexers/metadata/record.js";
-import { StillroomError } from "../../notes/errors.js";
-import { type BroughtBack, bringBack as putBack } from "../archive/bring-back.js";
+import { mayRead, narrowed, narrowedToWrite, seesAll, tokenOf } from "../../access/caller.js";
+import { putBack } from "../archive/bring-back.js";
 import type { DepartedNote } from "../archive/departed.js";
 import { searchArchived as findArchived } from "../archive/search.js";
 import { limitInput, queryInput, scopeInput } from "../inputs.js";
-import { idInput } from "../memory.js";
-import { defineOperation, type Session } from "../operation.js";
+import { idInput, refuseIfShared } from "../memory.js";
+import { defineOperation } from "../operation.js";
 import { transactAs } from "../writing.js";
 import { liveOrDeparted } from "./find.js";
 import { pickVersion, shaInput, versionsFor } from "./versions.js";
@@ -79,19 +77,9 @@ export const bringBack = defineOperation({
   async run(outer, input) {
     const session = narrowedToWrite(outer, input);
     const note = await liveOrDeparted(session, input.id);
-    return { id: note.key, ...(await restore(session, note, input.version)) };
+    refuseIfShared(session, note);
+    const shas = input.version ? (await versionsFor(session, note)).flatMap(({ sha }) => sha ?? []) : [];
+    const version = input.version && pickVersion(shas, input.version, "version");
+    return { id: note.key, ...(await transactAs(session, (tx) => putBack(tx, note, version))) };
   },
 });
-
-/** Give it a note that the caller may see. */
-export async function restore(
-  session: Session,
-  note: FileRecord & Partial<DepartedNote>,
-  start?: string,
-): Promise<BroughtBack> {
-  if (!mayChange(session.caller, note.scope))
-    throw new StillroomError("forbidden", "This token may read that note, but not change it.", { field: "id" });
-  const shas = start ? (await versionsFor(session, note)).flatMap(({ sha }) => sha ?? []) : [];
-  const version = start && pickVersion(shas, start, "version");
-  return transactAs(session, (tx) => putBack(tx, note, version));
-}

@@ -11,7 +11,7 @@ import { draftOf, type RememberInput, rememberInput } from "../draft.js";
 import { edgeInput, relate } from "../graph/relate.js";
 import { scopeInput } from "../inputs.js";
 import { defineOperation } from "../operation.js";
-import { rememberMany, wasPurged } from "../remember.js";
+import { rememberMany, wasKeyPurged } from "../remember.js";
 import { openScreen } from "../screen.js";
 import { MAX_LINES } from "./export.js";
 import { type Planned, planNote, writePlanned } from "./import-notes.js";
@@ -59,7 +59,7 @@ export const importLines = defineOperation({
         // With a key of its own, a line that is loaded again is known for a repeat.
         const externalId = `import-${fingerprint(JSON.stringify(line))}`;
         const item = parseInput(rememberInput, { externalId, ...line, ...scope });
-        if (wasPurged(await draftOf(session, item))) result.kept += 1;
+        if (wasKeyPurged(await draftOf(session, item))) result.kept += 1;
         else items.push(item);
       },
       async edge(line: object): Promise<void> {

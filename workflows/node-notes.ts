@@ -29,23 +29,23 @@ const QUERY_CHARS = 2000;
 const MORE_SEARCHES = 3;
 
 /** The notes of one part of a node. The scope is matched exactly, or a call with no user would get every user's. */
-export class Shelf {
+export class NodeNotes {
   constructor(
     private readonly visit: Visit,
     private readonly part: Part,
   ) {}
 
-  /** Something to remember on this shelf. */
+  /** Something to remember among these notes. */
   item({ metadata, ...item }: Item): Item {
     return { ...item, source: "declared-memory", metadata: { ...this.#label(), ...metadata } };
   }
 
-  /** An item that the shelf holds once, however often it is stored. Its text has been screened. */
+  /** An item that is kept once, however often it is stored. Its text has been screened. */
   once(text: string, kind: string, metadata?: Values): Item {
     return this.item({ text, kind, metadata, subject: this.key(text.slice(0, 100), text) });
   }
 
-  /** A name for a note of this shelf, which starts with words that suit a file's name. */
+  /** A name for one of these notes, which starts with words that suit a file's name. */
   key(words: string, ...rest: unknown[]): string {
     return `${slugify(words, 48)} ${sha256(JSON.stringify([this.#label(), words, rest])).slice(0, 16)}`.trim();
   }
