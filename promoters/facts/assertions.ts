@@ -1,7 +1,7 @@
 import { sentencesOf } from "../../notes/sentences.js";
 import { REASON } from "../language/clauses.js";
 import { type Gist, gistOf } from "../language/gist.js";
-import { plainQuotes, stemOf, wordsOf } from "../language/words.js";
+import { plainQuotes, stemOf, wholeWordsOf } from "../language/words.js";
 import { CHANGE, type Claim, claimOf, claimOfRule, PASSING_OR_ADDED } from "./claims.js";
 
 /** A sentence of a working note, or one clause of it, that another note might disagree with. */
@@ -53,7 +53,7 @@ function stanceOf(clause: string): Stance | undefined {
   const denials = main.match(DENIAL)?.length ?? 0;
   if (denials > 1 || PAST.test(main) || PASSING_OR_ADDED.test(main) || /(?:not|n't) always/i.test(main))
     return undefined;
-  const words = wordsOf(main.replace(DENIAL, " ").replace(EMPHASIS, " "));
+  const words = wholeWordsOf(main.replace(DENIAL, " ").replace(EMPHASIS, " "));
   const wording = words.map((word) => stemOf(word) ?? word.toLowerCase().replace(/^has$/, "have")).join(" ");
   // "It" and "she" may mean another thing in another note.
   const isClear = words.length > 1 && !/^(?:it|he|she|they|this|that)\b/.test(wording);

@@ -9,7 +9,7 @@ export function plainQuotes(text: string): string {
 }
 
 /** Versions, paths and hyphenated names stay whole. */
-export function wordsOf(text: string): string[] {
+export function wholeWordsOf(text: string): string[] {
   return plainQuotes(text.normalize("NFC")).match(WORD) ?? [];
 }
 
@@ -22,7 +22,7 @@ export function stemOf(word: string): string | undefined {
 
 /** The distinct stems of a text's content words, in order. */
 export function stemsOf(text: string): string[] {
-  return [...new Set(wordsOf(text).flatMap((word) => stemOf(word) ?? []))];
+  return [...new Set(wholeWordsOf(text).flatMap((word) => stemOf(word) ?? []))];
 }
 
 export function lacking(terms: readonly string[], among: readonly string[]): string[] {

@@ -1,4 +1,4 @@
-import { stemOf, stemsOf, wordsOf } from "../language/words.js";
+import { stemOf, stemsOf, wholeWordsOf } from "../language/words.js";
 
 /** What a rewording may add: words that join or frame a statement and name nothing. */
 const PLAIN_TERMS = stemsOf(
@@ -22,7 +22,7 @@ export function groundingOf(written: string, evidence: string): Grounding {
   const code = [...written.matchAll(/`([^`]+)`|(?<!\S)(--?[a-z][\w-]*|[~.]*\/\S*\w)/g)].map(
     ([, span, bare]) => span ?? bare ?? "",
   );
-  const added = wordsOf(written).filter((word) => {
+  const added = wholeWordsOf(written).filter((word) => {
     const term = stemOf(word);
     return term && !known.includes(term) && !PLAIN_TERMS.includes(term);
   });

@@ -1,7 +1,7 @@
 import { masked, sentencesOf } from "../../notes/sentences.js";
 import { claimOf } from "../facts/claims.js";
 import { type Clause, clausesOf, REASON } from "../language/clauses.js";
-import { asSentence, stemsOf, wordsOf } from "../language/words.js";
+import { asSentence, stemsOf, wholeWordsOf } from "../language/words.js";
 import { FORMS, type Form, type Kind } from "./forms.js";
 import { type Signal, signalsWhere } from "./signals.js";
 
@@ -114,7 +114,7 @@ export function doubtsOf(statement: string): Signal[] {
 /** "Use pnpm" means little without the command that it stopped. */
 function withStopped(statement: string, stopped?: string): string {
   const isCommand = stopped && stopped.length <= 60 && !stopped.includes("`") && /^[a-z][\w.-]* /.test(stopped);
-  const saysIt = CONTRAST.test(statement) || wordsOf(statement).length > 4;
+  const saysIt = CONTRAST.test(statement) || wholeWordsOf(statement).length > 4;
   return isCommand && !saysIt
     ? `${statement.replace(/(?: instead)?[.!]+$/, "")} instead of \`${stopped}\`.`
     : statement;
