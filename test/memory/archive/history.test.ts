@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { OWNER } from "../../../access/caller.js";
 import { applyChanges } from "../../../archive/editor.js";
-import { bringBack } from "../../../memory/archive/bring-back.js";
+import { putBack } from "../../../memory/archive/bring-back.js";
 import { searchArchived } from "../../../memory/archive/search.js";
 import { liveOrDeparted } from "../../../memory/inspect/find.js";
 import { sha256 } from "../../../notes/text.js";
@@ -62,7 +62,7 @@ test("archived search finds what expired or was deleted, and each can be brought
 
   for (const id of [deleted, "memory/dated.md", "f1"]) {
     const note = await liveOrDeparted({ indexes, caller: OWNER }, id);
-    await transact(indexes, { actor: "owner", now: noon(3) }, (tx) => bringBack(tx, note));
+    await transact(indexes, { actor: "owner", now: noon(3) }, (tx) => putBack(tx, note));
   }
   expect((await expire(indexes, makeRun({ now: noon(4) }))).counts.expired).toBe(0);
   expect(indexes.metadata.count()).toBe(4);
