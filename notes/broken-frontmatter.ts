@@ -2,7 +2,7 @@
 // the note would become the owner's, which other users' tokens may be allowed to see.
 import type { Frontmatter } from "./frontmatter.js";
 import { LIMITS } from "./limits.js";
-import type { Scope } from "./scope.js";
+import { ownerKey, type Scope } from "./scope.js";
 
 /** No user's token is made for this tenant, and no job mixes its notes with any other's. */
 export const UNREADABLE_SCOPE: Scope = { tenant: "(unreadable)" };
@@ -12,6 +12,7 @@ const NAMES_A_SCOPE = /^[ \t]*["']?(?:scope|project)["']?[ \t]*:/im;
 const STATED_OWNER = /^[ \t]*["']?scope["']?[ \t]*:[\s\S]{0,300}?\b(?:tenant|app|user|agent|session)["']?[ \t]*:/im;
 const STATED_PROJECT = /^[ \t]*["']?project["']?[ \t]*:[ \t]*[^\s~]/gim;
 const OWN_KEY = /^[ \t]*(?:id|tier|kind|created)[ \t]*:/m;
+const SCOPED_FOLDER = /[\\/]scoped[\\/][0-9a-f]{8}[\\/]/;
 const FENCE = /^[ \t]*---[ \t]*$/m;
 const CODE_BLOCK = /^ {0,3}(```|~~~)[\s\S]*?^ {0,3}\1/gm;
 
@@ -27,6 +28,11 @@ export function hasUnreadableScope(text: string, frontmatter: Frontmatter, scope
   if (problem) return STATED_OWNER.test(yaml) || projects > (project === undefined ? 0 : 1);
   // Sound YAML that lost its indentation says something else.
   return STATED_OWNER.test(yaml) && Object.keys(owner).length === 0 && !frontmatter.fields.scope;
+}
+
+/** Stillroom files only a tenant's, app's, user's or agent's notes there, so one that names none has lost its scope. */
+export function isFiledAsScoped(path: string, scope: Scope): boolean {
+  return SCOPED_FOLDER.test(path) && ownerKey(scope) === ownerKey({});
 }
 
 /** The `id` in frontmatter that is no longer read as such, so that a forgotten note stays forgotten. */

@@ -1,7 +1,13 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { hasUnreadableScope, strayId, UNREADABLE_SCOPE, UNREADABLE_SCOPE_PROBLEM } from "./broken-frontmatter.js";
+import {
+  hasUnreadableScope,
+  isFiledAsScoped,
+  strayId,
+  UNREADABLE_SCOPE,
+  UNREADABLE_SCOPE_PROBLEM,
+} from "./broken-frontmatter.js";
 import { type Day, parseDate } from "./dates.js";
 import { StillroomError } from "./errors.js";
 import { type Fields, normalKey, readFrontmatter } from "./frontmatter.js";
@@ -73,7 +79,7 @@ export function parseNote(text: string, path: string): Note {
   const frontmatter = readFrontmatter(text);
   const { fields, bodyStart, problem } = frontmatter;
   const problems = problem ? [problem] : [];
-  const isScopeLost = hasUnreadableScope(text, frontmatter, scopeOf(fields));
+  const isScopeLost = hasUnreadableScope(text, frontmatter, scopeOf(fields)) || isFiledAsScoped(path, scopeOf(fields));
   if (isScopeLost) problems.push(UNREADABLE_SCOPE_PROBLEM);
   const body = text.slice(bodyStart);
   // Stillroom quotes agents and their users, whose `%%` is a format string's or a notebook's, and no comment.
