@@ -1,4 +1,5 @@
 // Which note supersedes which. A sync tool may leave several files of one note, and none of them may outlive it.
+import { parse } from "node:path";
 import { ownerKey } from "../../notes/scope.js";
 import type { Database } from "../database.js";
 import { facet } from "../filter.js";
@@ -49,7 +50,10 @@ export function successorOf(db: Database, row: number): Successor | undefined {
     JSON.stringify([row, ...twins]),
     row,
   );
-  const original = db.value<number>("SELECT row FROM notes WHERE path = ?", originalPath(note.path));
+  // iCloud, OneDrive and Google Drive only add to the name, so their copies are known by that and the `id` together.
+  const isCopyOf = (twin: number): boolean => addsToName(note.path, recordOf(db, twin).path);
+  const original =
+    db.value<number>("SELECT row FROM notes WHERE path = ?", originalPath(note.path)) ?? twins.find(isCopyOf);
   return newer ?? (original === undefined ? undefined : { row: original, day: note.day });
 }
 
@@ -65,6 +69,11 @@ export function duplicates(db: Database): { path: string; original: string }[] {
     const original = recordOf(db, db.value(sql, originalPath(path), key) ?? row);
     return original.inode === inode ? [] : { path, original: original.path };
   });
+}
+
+function addsToName(path: string, original: string): boolean {
+  const [copy, first] = [parse(path), parse(original)];
+  return copy.dir === first.dir && copy.name !== first.name && copy.name.startsWith(first.name);
 }
 
 function recordOf(db: Database, row: number): FileRecord {
