@@ -7,6 +7,7 @@ import { type Collection, holds, isHidden } from "../../notes/collections.js";
 import { messageOf } from "../../notes/errors.js";
 import { pathWithin } from "../../notes/paths.js";
 import { mayHoldNotes } from "../../notes/walk.js";
+import { mendBeforeFirstScan } from "../../store/mend-journal.js";
 import { asOwner, pause, repeat, type TaskContext } from "../repeat.js";
 
 /** A rename is a removal and an addition, which should reach the index together. */
@@ -53,6 +54,7 @@ export function keepMetadata(indexes: Indexes, task: TaskContext): Promise<void>
       }
       // At the start, and if the index is ever deleted, everything is read.
       if (epoch !== (await indexes.guarded(() => indexes.metadata.head().epoch))) {
+        await indexes.guarded(() => mendBeforeFirstScan(indexes));
         await refresh();
         epoch = indexes.metadata.head().epoch;
         for (const { path, message } of indexes.metadata.problems()) task.log.warn(`${path}: ${message}`, { path });
