@@ -14,6 +14,8 @@ export type Result<Name extends keyof Operations> = z.output<Operations[Name]["o
 interface CallOptions {
   /** A later page or batch of one command. The first has looked through every note for changes, so this one does not. */
   isContinuation?: boolean;
+  /** The input is larger than a request may be, so this machine's service is passed over. Another machine's is not. */
+  isOversized?: boolean;
 }
 
 /** Calls an operation: on the running service if there is one, which is quicker, else in this process. */
@@ -25,7 +27,8 @@ export async function call<Name extends keyof Operations>(
 ): Promise<Result<Name>> {
   const remote = findRemote(terminal.env);
   try {
-    if (remote) return (await callRemote(remote, name, input, TIMEOUT_MS)) as Result<Name>;
+    if (remote && (remote.isElsewhere || !options.isOversized))
+      return (await callRemote(remote, name, input, TIMEOUT_MS)) as Result<Name>;
   } catch (error) {
     if (remote?.isElsewhere || !isStaleAddress(error)) throw error;
   }
@@ -40,19 +43,29 @@ export async function call<Name extends keyof Operations>(
   return (await withCurrentIndexes(terminal, here, options)) as Result<Name>;
 }
 
+/** For a command that no server offers. It says so when STILLROOM_URL suggests that another memory was meant. */
+export function onThisMachine<T>(terminal: Terminal, action: (indexes: Indexes) => Promise<T> | T): Promise<T> {
+  if (terminal.env.STILLROOM_URL?.trim()) {
+    terminal.say("This acts on this machine's notes only. For those at STILLROOM_URL, run it on the server.");
+  }
+  return withCurrentIndexes(terminal, action);
+}
+
 /** Opens the indexes for one action. Unless a service is watching the notes, it first looks for changes itself. */
-export async function withCurrentIndexes<T>(
+async function withCurrentIndexes<T>(
   terminal: Terminal,
   action: (indexes: Indexes) => Promise<T> | T,
   { isContinuation }: CallOptions = {},
 ): Promise<T> {
-  const [{ withIndexes }, { openMeter }] = await Promise.all([
+  const [{ withIndexes }, { mendBeforeFirstScan }, { openMeter }] = await Promise.all([
     import("../indexers/indexes.js"),
+    import("../store/mend-journal.js"),
     import("../services/meter.js"),
   ]);
   return withIndexes(await terminal.settings(), async (indexes) => {
     const meter = openMeter(terminal.say);
     const onBatch = (done: number, total: number): void => meter.show({ label: "Indexing notes", done, total });
+    await indexes.guarded(() => mendBeforeFirstScan(indexes));
     await indexes.refreshIfRoom(indexes.isCurrent || isContinuation ? [] : undefined, { onBatch }).finally(meter.clear);
     return action(indexes);
   });

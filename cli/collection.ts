@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { expandPath } from "../notes/paths.js";
-import { withCurrentIndexes } from "./call.js";
+import { onThisMachine } from "./call.js";
 import { columns, printable } from "./format.js";
 import { repeated } from "./options.js";
 import type { Terminal } from "./terminal.js";
@@ -33,7 +33,7 @@ export function addCollectionCommands(program: Command, terminal: Terminal): voi
     .summary("show each collection and how many notes it holds")
     .option("--json", "print JSON")
     .action(async (flags: { json?: boolean }) => {
-      const rows = await withCurrentIndexes(terminal, ({ metadata, settings }) => {
+      const rows = await onThisMachine(terminal, ({ metadata, settings }) => {
         const counts = metadata.countBy("collection", { includeSuperseded: true });
         return settings.collections.map(({ name, path, pattern }) => ({
           name,

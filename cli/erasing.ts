@@ -3,7 +3,7 @@ import type { Cleaning } from "../memory/archive/clean.js";
 import type { Leftover } from "../memory/archive/purge/leftovers.js";
 import type { Purge } from "../memory/archive/purge.js";
 import { StillroomError } from "../notes/errors.js";
-import { withCurrentIndexes } from "./call.js";
+import { onThisMachine } from "./call.js";
 import { printable } from "./format.js";
 import { referenceOf } from "./options.js";
 import { EXIT, type Terminal } from "./terminal.js";
@@ -33,7 +33,7 @@ export function addErasingCommands(archive: Command, terminal: Terminal): void {
     .action(async (note: string, options: Options) => {
       const { purge } = await import("../memory/archive/purge.js");
       const request = { note: referenceOf(note), confirmed: options.yes === true, onlyEarlier: options.earlier };
-      const result = await withCurrentIndexes(terminal, (indexes) => purge(indexes, request, OWNER));
+      const result = await onThisMachine(terminal, (indexes) => purge(indexes, request, OWNER));
       terminal.print(options, result, formatPurge);
       if (!result.done) throw new StillroomError("invalid_input", "Nothing was erased. To confirm, add --yes.");
       if (result.left?.length) process.exitCode = EXIT.partlyDone;
@@ -46,7 +46,7 @@ export function addErasingCommands(archive: Command, terminal: Terminal): void {
     .option("--json", "print JSON")
     .action(async (options: Options) => {
       const { clean } = await import("../memory/archive/clean.js");
-      const result = await withCurrentIndexes(terminal, (indexes) =>
+      const result = await onThisMachine(terminal, (indexes) =>
         clean(indexes, { confirmed: options.yes === true }, OWNER),
       );
       terminal.print(options, result, formatCleaning);

@@ -1,15 +1,12 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { OWNER } from "../access/caller.js";
-import { perform } from "../memory/operation.js";
 import { MAX_LINES, PAGE_BYTES } from "../memory/transfer/export.js";
-import { type Imported, importLines } from "../memory/transfer/import.js";
+import type { Imported } from "../memory/transfer/import.js";
 import { codeOf, StillroomError, unlessMissing } from "../notes/errors.js";
 import type { Scope } from "../notes/scope.js";
 import { writeDurably } from "../notes/write.js";
-import { findRemote } from "../services/remote.js";
-import { call, withCurrentIndexes } from "./call.js";
+import { call } from "./call.js";
 import { IMPORT_FORMATS, linesOfFile } from "./import-formats.js";
 import type { Terminal } from "./terminal.js";
 
@@ -48,13 +45,8 @@ export async function importFrom(
   const tally: Tally = { imported: 0, unchanged: 0, kept: 0, errors: [], runs: [] };
   let before = 0;
   for await (const { lines, bytes } of batchesOf(await linesIn(file))) {
-    const input = { ...options, lines };
-    // A note may be larger than any request.
-    const isLocal = bytes > PAGE_BYTES && !findRemote(terminal.env)?.isElsewhere;
-    const turn = { isContinuation: before > 0 };
-    const result = await (isLocal
-      ? withCurrentIndexes(terminal, (indexes) => perform(importLines, { indexes, caller: OWNER }, input), turn)
-      : call(terminal, "import", input, turn));
+    const how = { isContinuation: before > 0, isOversized: bytes > PAGE_BYTES };
+    const result = await call(terminal, "import", { ...options, lines }, how);
     for (const outcome of ["imported", "unchanged", "kept"] as const) tally[outcome] += result[outcome];
     tally.errors.push(...result.errors.map(({ line, message }) => ({ line: before + line, message })));
     if (result.imported > 0) tally.runs.push(result.run);

@@ -1,7 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { createToken } from "../../../access/tokens.js";
+import { PAGE_BYTES } from "../../../memory/transfer/export.js";
 import { makeHome, snapshot } from "../../support/home.js";
+import { freePort } from "../../support/service.js";
 
 it("moves a memory with `export` and `import`, however the file was saved", { timeout: 120_000 }, async () => {
   const [from, to] = [makeHome(), makeHome()];
@@ -16,4 +19,23 @@ it("moves a memory with `export` and `import`, however the file was saved", { ti
     stderr: expect.stringContaining("Line 4: It is not JSON."),
   });
   expect(snapshot(to.settings.paths.notes)).toEqual(snapshot(from.settings.paths.notes));
+});
+
+it("imports a note too large for a request within the token's scope", async () => {
+  const home = makeHome();
+  home.env.STILLROOM_TOKEN = (await createToken(home.settings.paths, { user: "ana", access: "write" })).token;
+  const text = "A long note.\n\n".padEnd(PAGE_BYTES + 1, " ");
+  home.write("in.jsonl", JSON.stringify({ type: "note", folder: "working", path: "long.md", text }));
+  expect((await home.cli("import", "in.jsonl")).stdout).toContain("1 imported");
+  expect(Object.values(snapshot(home.settings.paths.notes))[0].slice(0, 100)).toContain("user: ana");
+});
+
+it.each([
+  ["archive", "purge", "a"],
+  ["archive", "clean"],
+  ["collection", "list"],
+])("says that `%s %s` leaves the server alone", async (...command) => {
+  const home = makeHome();
+  home.env.STILLROOM_URL = `http://127.0.0.1:${await freePort()}`;
+  expect((await home.cli(...command)).stderr).toContain("this machine's notes only");
 });
