@@ -35,6 +35,8 @@ export function withBody(file: string, text: string, muted: readonly string[]): 
   const lineEnd = /\r\n?|\n/.exec(file)?.[0] ?? "\n";
   const ended = (line: string): string => (/[\r\n]$/.test(line) ? line : line + lineEnd);
   const middle = patched(lines, before ? before.split("\n") : [], text.split("\n")).map(ended);
+  const isUnended = /[^\r\n]$/.test(lines.at(-1)?.raw ?? "");
+  if (isUnended) middle.push(middle.pop()?.replace(/\r?\n$|\r$/, "") ?? "");
   const body = [
     ...all.slice(0, first).map(({ raw }) => raw && ended(raw)),
     ...middle,
@@ -43,6 +45,12 @@ export function withBody(file: string, text: string, muted: readonly string[]): 
   if (bodyStart > 0) return ended(file.slice(0, bodyStart)) + body;
   // Text that opens with a fence must not become the frontmatter of a note that has none.
   return /^\s*---/.test(body) ? ended("---").repeat(2) + body : body;
+}
+
+/** `get` shows a whole file, so a corrected text may come back with the note's frontmatter still on it. */
+export function withoutOwnFrontmatter(text: string, file: string): string {
+  const head = file.slice(0, readFrontmatter(file).bodyStart).replace(/\r\n?/g, "\n").trim();
+  return (head && text.startsWith(`${head}\n`) && text.slice(head.length).trim()) || text;
 }
 
 const isFilled = ({ shown }: Line): boolean => shown.trim() !== "";

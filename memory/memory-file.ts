@@ -50,7 +50,7 @@ export const detailsInput = z.object({
     .optional()
     .describe("Where it came from, in your own word."),
   expires: z
-    .union([z.literal("never"), timeInput])
+    .union([z.literal("never"), timeInput], "give a day such as 2030-01-31, a time, or `never`")
     .optional()
     .describe("A time, a day (to its end) or `never`."),
   expiresUnusedDays: z

@@ -4,13 +4,12 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError } from "../notes/errors.js";
 import { readNoteBytes } from "../notes/note.js";
 import { decodeText } from "../notes/text.js";
-import { withOwnSecrets } from "./correction.js";
+import { withOwnSecrets, withoutOwnFrontmatter } from "./correction.js";
 import { addressInput, memoryOf, memorySchema, noteAt } from "./memory.js";
 import { detailsInput, fieldsOf, memoryTierInput, textInput } from "./memory-file.js";
 import { defineOperation } from "./operation.js";
 import { revise } from "./revise.js";
-import type { Screen } from "./screen.js";
-import { openScreen } from "./screen.js";
+import { openScreen, type Screen } from "./screen.js";
 import { transactAs } from "./writing.js";
 
 export const update = defineOperation({
@@ -40,6 +39,7 @@ export const update = defineOperation({
 });
 
 async function screenCorrection(screen: Screen, text: string, note: NoteRecord): Promise<string> {
-  const given = text.replace(/\r\n?/g, "\n");
-  return withOwnSecrets(given, screen.statement(given), decodeText(await readNoteBytes(note.path)));
+  const file = decodeText(await readNoteBytes(note.path));
+  const given = withoutOwnFrontmatter(text.replace(/\r\n?/g, "\n"), file);
+  return withOwnSecrets(given, screen.statement(given), file);
 }
