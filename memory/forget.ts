@@ -4,11 +4,12 @@ import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { Happening } from "../notes/events.js";
 import { isPromoted } from "../notes/note.js";
+import { echoesBelow } from "../promoters/facts/overtaking.js";
 import { revival } from "../store/lift.js";
 import type { Transaction } from "../store/transaction.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
-import { echoesAbove, echoesBelow } from "./provenance.js";
+import { echoesAbove } from "./provenance.js";
 import { transactAs } from "./writing.js";
 
 // Forgetting is a tombstone in the journal, and the file stays. That is how a job knows the fact when it meets it

@@ -11,6 +11,7 @@ import type { JournalEvent } from "../notes/events.js";
 import { renderNote } from "../notes/frontmatter-edit.js";
 import { scopeFields } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
+import { overtaking } from "../promoters/facts/overtaking.js";
 import { editedMeanwhile, type Transaction } from "../store/transaction.js";
 import { batched } from "./batching.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
@@ -19,7 +20,6 @@ import { notesIn } from "./lookup.js";
 import { bodyOf, byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith } from "./memory.js";
 import { folderFor, freePath, nameFor, refuseLongFrontmatter } from "./memory-file.js";
 import { defineOperation } from "./operation.js";
-import { overtaking } from "./provenance.js";
 import { applyEdits, type Edit, planRevision } from "./revise.js";
 import { transactAs } from "./writing.js";
 

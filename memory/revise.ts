@@ -8,6 +8,7 @@ import type { Fields } from "../notes/frontmatter.js";
 import { withoutMuted } from "../notes/muting.js";
 import { isPromoted, UNNAMED } from "../notes/note.js";
 import { sha256 } from "../notes/text.js";
+import { overtaking } from "../promoters/facts/overtaking.js";
 import { changeFrontmatter } from "../store/edit.js";
 import { lifting } from "../store/lift.js";
 import type { Transaction } from "../store/transaction.js";
@@ -15,7 +16,6 @@ import { withBody } from "./correction.js";
 import { refuseIfShared } from "./memory.js";
 import { folderFor, freePath, nameFor, refuseLongFrontmatter } from "./memory-file.js";
 import type { Session } from "./operation.js";
-import { overtaking } from "./provenance.js";
 
 /** What is to change in a note. Text and fields have been screened; whatever is not named stays byte for byte. */
 export interface Revision {

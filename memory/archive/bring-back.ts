@@ -8,9 +8,9 @@ import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { editFrontmatter } from "../../notes/frontmatter-edit.js";
 import { parseNote } from "../../notes/note.js";
 import { decodeText, sha256 } from "../../notes/text.js";
+import { overtaking } from "../../promoters/facts/overtaking.js";
 import { revival } from "../../store/lift.js";
 import type { Transaction } from "../../store/transaction.js";
-import { overtaking } from "../provenance.js";
 import type { DepartedNote } from "./departed.js";
 
 interface BroughtBack {

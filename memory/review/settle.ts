@@ -8,6 +8,8 @@ import { runId } from "../../notes/run.js";
 import { fingerprint } from "../../notes/text.js";
 import { withCatalog } from "../../promoters/catalog/follow.js";
 import { proseOf, withoutEmphasis } from "../../promoters/catalog/prose.js";
+import { assertionsOf } from "../../promoters/facts/assertions.js";
+import { clashOf, type Side } from "../../promoters/facts/clash.js";
 import {
   type Conflict,
   describeConflict,
@@ -15,9 +17,9 @@ import {
   openClashes,
   type Visible,
 } from "../../promoters/facts/conflicts.js";
+import { overtaking } from "../../promoters/facts/overtaking.js";
 import { changeFrontmatter } from "../../store/edit.js";
 import { type Transaction, transact } from "../../store/transaction.js";
-import { overtaking } from "../provenance.js";
 
 /** The lines of a promoted note that only lead up to its statement, or bear it out. */
 const AROUND_STATEMENT = /^(?:# |When: |> ).*/gm;
@@ -44,8 +46,9 @@ export function settleConflict(
         );
       }
       const { clash, older, newer } = open;
-      if (keep === "newer") await overrule(tx, run, older, clash.older.text, newer);
-      if (keep === "older") await overrule(tx, run, newer, clash.newer.text, older);
+      const sides = { older: { note: older, text: clash.older.text }, newer: { note: newer, text: clash.newer.text } };
+      if (keep === "newer") await overrule(tx, run, sides.older, sides.newer);
+      if (keep === "older") await overrule(tx, run, sides.newer, sides.older);
       await tx.record([{ event: "settle", note: older.key, scope: older.scope, conflict: id, keep }]);
       // A third note may still be newer.
       catalog.addPending("facts", older.row);
@@ -54,16 +57,21 @@ export function settleConflict(
   );
 }
 
-async function overrule(
-  tx: Transaction,
-  run: string,
-  loser: NoteRecord,
-  sentence: string,
-  kept: NoteRecord,
-): Promise<void> {
+/** A note, and its sentence in the dispute. */
+interface Disputant {
+  note: NoteRecord;
+  text: string;
+}
+
+async function overrule(tx: Transaction, run: string, wrong: Disputant, right: Disputant): Promise<void> {
+  const [loser, kept] = [wrong.note, right.note];
   const body = withoutMuted((await readNote(loser.path)).body, loser.standing.muted);
   const around = isPromoted(loser) ? (body.match(AROUND_STATEMENT) ?? []) : [];
-  const lines = [...marksOf(body, sentence), ...around.map(fingerprint)];
+  const headings = (body.match(/^#+ .*/gm) ?? []).filter((line) => disputes(line.replace(/^#+ /, ""), right.text));
+  const lines = [
+    ...disputedParts(wrong.text, right.text).flatMap((part) => marksOf(body, part)),
+    ...[...new Set([...around, ...headings])].map(fingerprint),
+  ];
   const rest = withoutMuted(body, lines);
   const echoes = await overtaking(tx.indexes, loser, run, rest);
   if (/[\p{L}\p{N}]/u.test(rest.replace(/^#+ .*|^\s*\d+[.)]/gm, ""))) {
@@ -74,6 +82,17 @@ async function overrule(
     ]);
   }
   await tx.record(echoes);
+}
+
+function disputes(one: string, other: string): boolean {
+  const sideOf = (text: string): Side => ({ topic: [], assertions: assertionsOf(text, true) });
+  return clashOf(sideOf(one), sideOf(other)) !== undefined;
+}
+
+/** Semicolons join statements that stand apart, so only those in dispute are taken. Failing that, the whole sentence. */
+function disputedParts(sentence: string, other: string): string[] {
+  const parts = sentence.split(/(?<=;) /).filter((part) => disputes(part.replace(/;$/, ""), other));
+  return parts.length > 0 ? parts : [sentence];
 }
 
 /** The sentence's own mark. Where the note does not have it word for word, the marks of the lines that it was read from. */
