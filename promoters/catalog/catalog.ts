@@ -28,8 +28,8 @@ export interface Entry<Tier extends keyof Entries> {
   data: Entries[Tier];
 }
 
-/** `facts` has pending work for each note's row; the others, for each scope. */
-export type Job = "promote" | "reflect" | "distil" | "facts";
+/** `facts` and `hand-edits` have pending work for each note's row; the others, for each scope. */
+export type Job = "promote" | "reflect" | "distil" | "facts" | "hand-edits";
 
 export interface Pending {
   items: string[];

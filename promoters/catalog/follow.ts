@@ -12,6 +12,7 @@ import { scopeKeyOf } from "../../notes/scope.js";
 import { decodeText } from "../../notes/text.js";
 import { ripeOn } from "../distil/topics.js";
 import { dropClashes, findClashes } from "../facts/compare.js";
+import { versionBeforeHandEdit } from "../facts/hand-edits.js";
 import { dropReplies } from "../lessons/replies.js";
 import { type Occurrence, occurrencesIn } from "../promote/occurrences.js";
 import { dropOrphanedProposals } from "../promote/proposals.js";
@@ -137,6 +138,7 @@ function replace(catalog: Catalog, row: number, entry: Read | undefined): void {
     const ripe = ripeOn(note, data, catalog.indexes.settings.distil.afterDays);
     if (ripe) catalog.addPending("distil", scopeKey, ripe);
     if (ripe) catalog.addPending("reflect", scopeKey);
+    if (versionBeforeHandEdit(catalog.indexes.metadata, note)) catalog.addPending("hand-edits", row);
     findClashes(catalog, note, data);
   }
 }

@@ -7,6 +7,7 @@ import { isWithin, type ScopeKey, scopeOf } from "../../notes/scope.js";
 import { transact } from "../../store/transaction.js";
 import type { Catalog } from "../catalog/catalog.js";
 import { follow, withCatalog } from "../catalog/follow.js";
+import { followHandEdits } from "../facts/hand-edits.js";
 import { markOutdated } from "../facts/marks.js";
 import { readSessions } from "../lessons/read.js";
 import { readTurns } from "../lessons/turns.js";
@@ -39,6 +40,7 @@ export function promote(indexes: Indexes, run: Run): Promise<Tally> {
     const catchUp = (): Promise<unknown> => follow(catalog, { signal: run.signal });
     try {
       Object.assign(tally.counts, await withdrawLooseNotes(catalog, run));
+      await followHandEdits(catalog, run);
       await catchUp();
       if (adviser) await readTurns(catalog, adviser, run, tally);
       if (adviser && settings.readSessions) await readSessions(catalog, adviser, run, tally);
