@@ -4,7 +4,7 @@ import { hasHistory } from "../../indexers/liveness.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { dayOf } from "../../notes/dates.js";
 import { renderNote } from "../../notes/frontmatter-edit.js";
-import { listOf, readNote } from "../../notes/note.js";
+import { listOf, readNote, textOf } from "../../notes/note.js";
 import type { Run } from "../../notes/run.js";
 import { type Scope, scopeFields } from "../../notes/scope.js";
 import { fingerprint, slugify } from "../../notes/text.js";
@@ -76,13 +76,14 @@ export async function planPage(
 
   const created = dayOf(run.now);
   const path = join(folder, `${[created, slugify(topic, 40), id.slice(-6)].filter(Boolean).join("-")}.md`);
+  const tags = [...new Set([...(topic === GENERAL ? [] : [topic]), ...edits.tags])];
   const fields = {
     id,
     tier: "distilled",
     category: "research-finding-permanent",
     ...scopeFields(scope),
     topic,
-    tags: topic === GENERAL ? undefined : [topic],
+    tags: tags.length > 0 ? tags : undefined,
     source: SOURCE,
     created,
     contents,
@@ -96,7 +97,7 @@ export async function planPage(
   run.explain(`page "${title}": ${facts.length} facts, from ${entries.length} notes, at ${path}`);
   const generated = renderBody(title, facts, path, [], summary).split("\n");
   const byHand = edits.added.filter((line) => !generated.includes(line));
-  const content = renderNote(fields, renderBody(title, facts, path, byHand, summary));
+  const content = renderNote(fields, renderBody(textOf(edits.fields.title) ?? title, facts, path, byHand, summary));
   return { path, before: null, content, note: id, scope, reason: "distilled" };
 }
 
