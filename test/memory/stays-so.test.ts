@@ -1,14 +1,16 @@
-import { appendFileSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, copyFileSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { archive } from "../../archive/job.js";
 import { followJournal } from "../../indexers/metadata/follow-journal.js";
 import { reindex } from "../../memory/derived.js";
 import { readJournal } from "../../notes/journal.js";
 import { parseNote } from "../../notes/note.js";
+import { serve } from "../../services/serve.js";
 import { makeRun } from "../support/home.js";
 import { indexesOf } from "../support/indexes.js";
 import { asOwner } from "../support/pipeline.js";
+import { ANY_PORTS } from "../support/service.js";
 import { makeMemory } from "../support/verbs.js";
 
 type Memory = ReturnType<typeof makeMemory>;
@@ -102,6 +104,36 @@ describe("a forgotten note", () => {
     }
   });
 
+  it.each(["the index", "the archive"])("is gone after its day's journal was deleted, by way of %s", async (source) => {
+    const m = makeMemory();
+    await m.call("forget", { id: (await m.call("remember", { text: "A zeppelin" })).id });
+    if (source === "the archive") {
+      await archive(m.indexes.settings, makeRun());
+      rmSync(m.home.settings.paths.index, { recursive: true });
+    }
+    rmSync(journalFile(m));
+    const indexes = await indexesOf(m.home);
+    await reindex(indexes, { rebuild: true });
+    expect((await asOwner(indexes, "listMemories", {})).total).toBe(0);
+    // A file that was only renamed has lost nothing.
+    renameSync(journalFile(m), join(m.home.settings.paths.journal, "2020-01-01.jsonl"));
+    expect((await reindex(indexes, { rebuild: true })).mended).toEqual([]);
+  });
+
+  it.each(["command", "service"])("is not found by a %s that makes a new index of a damaged journal", async (by) => {
+    const m = makeMemory();
+    await m.call("forget", { id: (await m.call("remember", { text: "A zeppelin" })).id });
+    await archive(m.indexes.settings, makeRun());
+    writeFileSync(journalFile(m), read(journalFile(m)).replace('"forget"', '"forgat"'));
+    rmSync(m.home.settings.paths.index, { recursive: true });
+    if (by === "service") {
+      m.home.configure(ANY_PORTS);
+      const service = await serve(m.home.settings, { info() {}, warn() {}, error() {} }, ["metadata"]);
+      onTestFinished(() => service.stop());
+      await expect.poll(() => read(journalFile(m)), { timeout: 30_000 }).toContain('"forget"');
+    } else expect(JSON.parse((await m.home.cli("list", "--json")).stdout)).toEqual([]);
+  });
+
   it("is reported when nothing can mend its tombstone, and a torn line is not", async () => {
     const m = makeMemory();
     await m.call("forget", { id: (await m.call("remember", { text: "A zeppelin" })).id });
@@ -143,6 +175,18 @@ describe("a sync tool's copy", () => {
     },
   );
 
+  it("that only adds to the name does not serve the old words once the note is corrected", async () => {
+    const m = makeMemory();
+    const { id, path } = await m.call("remember", { text: "Lives in Oslo", subject: "city" });
+    copyFileSync(path, path.replace(/\.md$/, " 2.md"));
+    await m.indexes.refresh();
+    await m.call("update", { id, text: "Lives in Lima" });
+    expect(await m.found("lives")).toEqual(["Lives in Lima"]);
+    rmSync(path);
+    await m.indexes.refresh();
+    expect(await m.found("lives")).toEqual(["Lives in Oslo"]);
+  });
+
   it("of a note with no id is served only once the note itself is gone", async () => {
     const m = makeMemory();
     const path = m.home.note("port.md", "The port is 2.");
@@ -163,6 +207,10 @@ describe("a scoped note whose frontmatter breaks", () => {
     "lost indentation": (text) => text.replace("  user:", "user:"),
     "no closing fence": (text) => text.replace("\n---\n", "\n"),
     "no opening fence, and CRLF": (text) => text.slice(4).replaceAll("\n", "\r\n"),
+    "a lost colon": (text) => text.replace("user:", "user"),
+    "a lost line": (text) => text.replace("scope:\n", ""),
+    "no fences": (text) => text.replaceAll("---\n", ""),
+    "other frontmatter above": (text) => `---\ntags: [a]\n---\n${text}`,
     "a merge marker inside": (text) => text.replace("  user: ana", "<<<<<<< HEAD\n  user: ana\n=======\n>>>>>>> b"),
   };
 
@@ -242,6 +290,11 @@ describe("settling", () => {
 
   it.each([
     ["on its line", "The backup runs at 02:00. The spare disk is in the blue drawer."],
+    ["before a semicolon", "The backup runs at 02:00; the spare disk is in the blue drawer."],
+    [
+      "and its heading",
+      "# The backup runs at 02:00\n\nThe backup runs at 02:00. The spare disk is in the blue drawer.",
+    ],
     ["wrapped, in bold", "The spare disk is in the blue drawer. The backup\nruns at **02:00**."],
   ])("takes out only the disputed sentence, %s, until it is undone", async (_, text) => {
     const m = makeMemory();
@@ -250,6 +303,7 @@ describe("settling", () => {
     await m.distil();
     const [{ id }] = (await m.call("conflicts")).conflicts;
     const { run } = await m.call("settle", { id, keep: "newer" });
+    expect(await m.found("drawer", { tiers: ["working"] })).toHaveLength(1);
     await m.call("update", { id: "old", text: "The spare disk is in the red drawer." });
     await reindex(m.indexes, { rebuild: true });
     expect((await m.found("backup spare disk")).join()).not.toContain("02:00");
@@ -275,6 +329,51 @@ describe("a correction", () => {
     expect(read(path)).toBe(text.replaceAll("Teh", "The"));
     await m.call("update", { id: path, text: `${shown}\npassword: Qw3!nB6yTr8uJ` });
     expect(read(path)).toMatch(/Xk9\$mQ2vLp7wZ.*password: \[redacted:/s);
+  });
+
+  it("may hand back the whole file that `get` gave", async () => {
+    const m = makeMemory();
+    const text = "---\ntags: [net]\n---\nTeh router.";
+    const path = m.home.note("router.md", text);
+    await m.indexes.refresh();
+    const shown = (await m.call("get", { file: path, lineNumbers: false })).text;
+    await m.call("update", { id: path, text: shown.replace("Teh", "The") });
+    expect(read(path)).toBe(text.replace("Teh", "The"));
+  });
+
+  it("by hand of a promoted fact also keeps its old words from answering or counting as support", async () => {
+    const m = makeMemory();
+    const said = "Remember that the staging database listens on port 5432.";
+    m.session([said]);
+    await m.promote();
+    const [{ path, text }] = m.promoted();
+    writeFileSync(path, text.replace("kind:", "tags: [db]\nkind:"));
+    await m.promote();
+    expect(await m.found("5432", { tiers: ["session"] })).toHaveLength(1);
+    writeFileSync(path, text.replace(/5432(?=\.\n)/, "6543"));
+    const repeat = m.session([said]);
+    const { id, counts } = await m.promote();
+    expect(counts.strengthened).toBe(0);
+    rmSync(repeat);
+    await m.indexes.refresh();
+    expect(await m.found("5432", { tiers: ["session"] })).toEqual([]);
+    await m.call("revert", { run: id });
+    await m.promote();
+    expect(await m.found("5432", { tiers: ["session"] })).toHaveLength(1);
+  });
+
+  it("of a page's line, title and tags outlasts a correction of another line of its source", async () => {
+    const m = makeMemory();
+    m.note("a", dated(1), "- Celadon runs.\n- Tenmoku pools.");
+    await m.distil();
+    const { id, text } = await m.call("getMemory", { id: m.pages()[0].key });
+    await m.call("update", { id, text: text.replace("runs", "crazes").replace(/^# .*/, "# Glazes"), tags: ["mine"] });
+    await m.call("update", { id: "a", text: "- Celadon runs.\n- Tenmoku shines." });
+    await m.distil({ days: 28 });
+    expect(m.pages()).toMatchObject([{ title: "Glazes", tags: ["mine"] }]);
+    expect(m.pages()[0].text).toMatch(/^(?!.*(?:runs|pools))(?=.*crazes).*shines/s);
+    await m.call("update", { id: "a", text: "- Celadon cracks.\n- Tenmoku shines." });
+    expect(await m.found("crazes")).toEqual([]);
   });
 
   it("keeps the name of a note that is linked to", async () => {
