@@ -1,5 +1,4 @@
 import { MONTHS } from "../../notes/dates.js";
-import { withoutMuted } from "../../notes/muting.js";
 import { isLesson, isPromoted, type Note, textOf } from "../../notes/note.js";
 import { shorten } from "../../notes/text.js";
 import { type Assertion, assertionsOf } from "../facts/assertions.js";
@@ -34,9 +33,8 @@ const TITLE_WORDS = stemsOf(
   `note notes update updated change meeting log journal daily weekly new old ${MONTHS.join(" ")}`,
 );
 
-/** Lines whose fingerprints are in `muted` are left out. */
-export function contentOf(note: Note, muted: readonly string[] = []): Content {
-  const blocks = proseOf(withoutMuted(note.body.slice(0, MAX_READ_CHARS), muted));
+export function contentOf(note: Note): Content {
+  const blocks = proseOf(note.body.slice(0, MAX_READ_CHARS));
   // A promoted note is its first paragraph: the rest is evidence.
   const paragraphs = isPromoted(note) ? blocks.slice(0, 1) : blocks;
   const isBrief =

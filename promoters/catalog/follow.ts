@@ -6,6 +6,7 @@ import type { Cursor } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { messageOf, unlessMissing } from "../../notes/errors.js";
 import { withLock } from "../../notes/lock.js";
+import { withoutMuted } from "../../notes/muting.js";
 import { parseNote, readNoteBytes } from "../../notes/note.js";
 import type { Paths } from "../../notes/paths.js";
 import { scopeKeyOf } from "../../notes/scope.js";
@@ -112,7 +113,7 @@ async function read(paths: Paths, note: NoteRecord): Promise<Read | undefined> {
   if (!bytes) return undefined;
   const text = decodeText(bytes);
   if (folderTier === "working" && note.tier !== "session") {
-    return { note, tier: "working", data: contentOf(parseNote(text, path), note.standing.muted) };
+    return { note, tier: "working", data: contentOf(parseNote(withoutMuted(text, note.standing.muted), path)) };
   }
   const data = occurrencesIn(text, note, note.day);
   return data.length > 0 ? { note, tier: "session", data } : undefined;
