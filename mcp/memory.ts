@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { logText } from "../memory/log/text.js";
+import { type Memory, statementOf } from "../memory/memory.js";
 import type { Operation } from "../memory/operation.js";
+import { isPromoted } from "../notes/note.js";
 import { oneLine, shorten } from "../notes/text.js";
 import { quoteLaterWord } from "../recall/later-words.js";
 import { saidOnce } from "../recall/once.js";
@@ -33,7 +35,9 @@ function face<Name extends keyof Operations>(
 
 function warmStart({ text, memories, quoted }: z.output<Operations["resume"]["output"]>): string {
   const recent = memories.filter(({ id }) => !quoted.includes(id));
-  const lines = recent.map(({ id, text }) => `- ${shorten(oneLine(text), 160)} (${id})`);
+  // A promoted note's title and quotation only repeat its statement, and keep the old words once that is corrected.
+  const saidBy = (memory: Memory): string => (isPromoted(memory) ? statementOf(memory.text) : oneLine(memory.text));
+  const lines = recent.map((memory) => `- ${shorten(saidBy(memory), 160)} (${memory.id})`);
   return [text, lines.length > 0 && `Recently remembered:\n${lines.join("\n")}`].filter(Boolean).join("\n\n");
 }
 

@@ -72,7 +72,9 @@ export function latestSessions(session: Session, limit: number, except?: string)
 export async function workIn(session: Session, note: NoteRecord): Promise<Work> {
   const text = note.bodySize > MAX_NOTE_BYTES ? "" : await currentText(session, note).catch(() => "");
   const digest = parseDigest(text);
-  const { key: id, file, title, source, scope } = note;
+  const { key: id, file, source, scope } = note;
+  // Once a digest's heading is muted, the index names it for its first line, bullet and label included.
+  const title = digest ? note.title.replace(/^- [^:]+: /, "") : note.title;
   const told = digest?.statements.length ? toldInDigest(digest) : toldElsewhere(text);
   return { id, file, title, source, project: scope.project, ended: endOf(note), ...told };
 }

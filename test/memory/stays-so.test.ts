@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { archive } from "../../archive/job.js";
 import { followJournal } from "../../indexers/metadata/follow-journal.js";
+import { memoryTools } from "../../mcp/memory.js";
 import { reindex } from "../../memory/derived.js";
 import { readJournal } from "../../notes/journal.js";
 import { parseNote } from "../../notes/note.js";
@@ -304,6 +305,8 @@ describe("settling", () => {
     const [{ id }] = (await m.call("conflicts")).conflicts;
     const { run } = await m.call("settle", { id, keep: "newer" });
     expect(await m.found("drawer", { tiers: ["working"] })).toHaveLength(1);
+    await m.distil({ days: 28 });
+    expect(m.pages()[0].text).toMatch(/^(?!.*02:00).*drawer/s);
     await m.call("update", { id: "old", text: "The spare disk is in the red drawer." });
     await reindex(m.indexes, { rebuild: true });
     expect((await m.found("backup spare disk")).join()).not.toContain("02:00");
@@ -357,6 +360,8 @@ describe("a correction", () => {
     rmSync(repeat);
     await m.indexes.refresh();
     expect(await m.found("5432", { tiers: ["session"] })).toEqual([]);
+    const start = await m.call("resume", { project: "kiln" });
+    expect(memoryTools.tools.resume.render?.(start).join()).toMatch(/^(?!.*5432).*6543/s);
     await m.call("revert", { run: id });
     await m.promote();
     expect(await m.found("5432", { tiers: ["session"] })).toHaveLength(1);
