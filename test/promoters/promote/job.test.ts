@@ -99,7 +99,7 @@ describe("promote", () => {
     p.session([RULE]);
     await p.promote();
     const [{ path, text }] = p.promoted();
-    writeFileSync(path, text.replaceAll(RULE, "Squash, except for releases."));
+    writeFileSync(path, text.replaceAll(RULE, `${RULE} Releases are exempt.`));
     p.session(["Please always squash the commits before you merge"]);
     expect((await p.promote()).counts).toMatchObject({ promoted: 0, strengthened: 1 });
     p.session(["Hello"]);
@@ -107,7 +107,7 @@ describe("promote", () => {
     expect(p.promoted()).toMatchObject([
       { fields: { sessions: "2" }, promotedFrom: ["claude-code-s1", "claude-code-s2"] },
     ]);
-    expect(p.statements()).toEqual(["Squash, except for releases."]);
+    expect(p.statements()).toEqual([`${RULE} Releases are exempt.`]);
   });
 
   it("promotes a fact that recurs, or a decision whose session proved useful", async () => {
