@@ -3,6 +3,7 @@ import type { Indexes } from "../../indexers/indexes.js";
 import { readingOf } from "../../indexers/metadata/reading.js";
 import { pathOf } from "../../notes/collections.js";
 import { unlessMissing } from "../../notes/errors.js";
+import { withoutMuted } from "../../notes/muting.js";
 import { parseNote, readNoteBytes } from "../../notes/note.js";
 import { pathWithin } from "../../notes/paths.js";
 import { decodeText } from "../../notes/text.js";
@@ -23,6 +24,6 @@ export async function expiredSource(
   const { record } = readingOf(settings, { path, bytes, stats: await stat(path) }, () => standing);
   return {
     note: { ...record, key, row: 0, standing },
-    data: contentOf(parseNote(decodeText(bytes), path), standing.muted),
+    data: contentOf(parseNote(withoutMuted(decodeText(bytes), standing.muted), path)),
   };
 }
