@@ -4,11 +4,12 @@ import type { MetadataIndex } from "../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import type { Happening } from "../notes/events.js";
 import { isPromoted } from "../notes/note.js";
+import { echoesBelow } from "../promoters/facts/overtaking.js";
 import { revival } from "../store/lift.js";
 import type { Transaction } from "../store/transaction.js";
 import { addressInput, EVERY_NOTE, isVisible, memoryOf, memorySchema, noteAt, refuseIfShared } from "./memory.js";
 import { defineOperation, type Session } from "./operation.js";
-import { echoesAbove, echoesBelow } from "./provenance.js";
+import { echoesAbove } from "./provenance.js";
 import { transactAs } from "./writing.js";
 
 // Forgetting is a tombstone in the journal, and the file stays. That is how a job knows the fact when it meets it
@@ -61,10 +62,11 @@ export async function forgetNotes(
   for (const note of notes) refuseIfShared(session, note);
   const leaving = new Map(notes.filter(({ standing }) => !standing.forgotten).map((note) => [note.key, note]));
   const entries: Happening[] = [];
-  for (const { key: because, ...first } of [...leaving.values()]) {
+  for (const first of [...leaving.values()]) {
+    const because = first.key;
     const orphans = orphansOf(metadata, first.row, ({ key }) => leaving.has(key));
     const along: Happening[] = orphans.map(({ key, scope }) => ({ event: "forget", note: key, scope, because }));
-    for (const note of [{ ...first, key: because }, ...orphans]) {
+    for (const note of [first, ...orphans]) {
       leaving.set(note.key, note);
       for (const echo of [...(await echoesBelow(indexes, note)), ...(await echoesAbove(indexes, note))]) {
         const { key, scope } = echo.note;

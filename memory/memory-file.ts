@@ -50,7 +50,7 @@ export const detailsInput = z.object({
     .optional()
     .describe("Where it came from, in your own word."),
   expires: z
-    .union([z.literal("never"), timeInput])
+    .union([z.literal("never"), timeInput], "give a day such as 2030-01-31, a time, or `never`")
     .optional()
     .describe("A time, a day (to its end) or `never`."),
   expiresUnusedDays: z
@@ -73,7 +73,11 @@ export function fieldsOf(details: Details, screen: Screen): Fields {
     tags: tags?.map(line).filter(Boolean),
     entities: details.entities?.map(line).filter(Boolean),
     source: source && line(source),
-    ...{ importance, confidence, pinned, expires, expires_unused_days: expiresUnusedDays },
+    importance,
+    confidence,
+    pinned,
+    expires,
+    expires_unused_days: expiresUnusedDays,
     metadata: metadata && screen.metadata(metadata),
   };
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

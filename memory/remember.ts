@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { definedParts, exactly, OWNER_PARTS, visibleTo } from "../access/caller.js";
+import { definedParts, exactly, OWNER_PARTS } from "../access/caller.js";
 import { facet } from "../indexers/filter.js";
 import type { Indexes } from "../indexers/indexes.js";
-import { statusOf } from "../indexers/liveness.js";
+import { isLive, statusOf } from "../indexers/liveness.js";
 import type { NoteRecord } from "../indexers/metadata/record.js";
 import { pathOf } from "../notes/collections.js";
 import { StillroomError } from "../notes/errors.js";
@@ -11,15 +11,15 @@ import type { JournalEvent } from "../notes/events.js";
 import { renderNote } from "../notes/frontmatter-edit.js";
 import { scopeFields } from "../notes/scope.js";
 import { sha256 } from "../notes/text.js";
-import type { Transaction } from "../store/transaction.js";
-import { editedMeanwhile } from "../store/transaction.js";
+import { overtaking } from "../promoters/facts/overtaking.js";
+import { editedMeanwhile, type Transaction } from "../store/transaction.js";
 import { batched } from "./batching.js";
 import { type Draft, draftOf, type RememberInput, rememberInput } from "./draft.js";
 import { scopeInput } from "./inputs.js";
+import { notesIn } from "./lookup.js";
 import { bodyOf, byExternalId, MAX_BATCH, memoriesOf, memoryOf, memorySchema, memoryWith } from "./memory.js";
 import { folderFor, freePath, nameFor, refuseLongFrontmatter } from "./memory-file.js";
 import { defineOperation } from "./operation.js";
-import { overtaking } from "./provenance.js";
 import { applyEdits, type Edit, planRevision } from "./revise.js";
 import { transactAs } from "./writing.js";
 
@@ -117,7 +117,7 @@ async function catchUp(indexes: Indexes, drafts: readonly Draft[]): Promise<void
 }
 
 /** Whether the last memory under the draft's external id was purged. */
-export function wasPurged(draft: Draft): boolean {
+export function wasKeyPurged(draft: Draft): boolean {
   const note = idsFor(draft).used.at(-1);
   return note !== undefined && draft.session.indexes.metadata.events({ note, event: "purge", limit: 1 }).length > 0;
 }
@@ -139,16 +139,13 @@ function repeated({ session, externalId }: Draft): NoteRecord | undefined {
 }
 
 /** The current notes under the draft's subject. A statement's subject spans sessions; an event's does not. */
-function holdersOf({ session: { indexes, caller }, subject, tier }: Draft): NoteRecord[] {
+function holdersOf({ session, subject, tier }: Draft): NoteRecord[] {
   if (subject === undefined) return [];
+  const { scope } = session.caller;
   const isEvent = facet("tier", "session");
   const kin =
-    tier === "session"
-      ? [isEvent, exactly(caller.scope)]
-      : [{ not: isEvent }, exactly(caller.scope, [...OWNER_PARTS, "project"])];
-  return indexes.metadata.list(visibleTo(caller, { where: { all: [facet("subject", subject), ...kin] } }), {
-    limit: 100,
-  });
+    tier === "session" ? [isEvent, exactly(scope)] : [{ not: isEvent }, exactly(scope, [...OWNER_PARTS, "project"])];
+  return notesIn(session, { where: { all: [facet("subject", subject), ...kin] } }, { limit: 100 });
 }
 
 interface Plan {
@@ -168,7 +165,7 @@ async function planFor(draft: Draft): Promise<Plan> {
   const supersedes = [...new Set([...draft.supersedes, ...holders.map(({ key }) => key)])];
   const entry = { event: "remember", request } as const;
   if (note && isRetry(draft, note)) return { draft, id: note.key, before: note.sha };
-  if (!note || statusOf(note) !== "active") return creation(draft, supersedes, entry);
+  if (!note || !isLive(note)) return creation(draft, supersedes, entry);
 
   const added = supersedes.filter((key) => key !== note.key && !note.supersedes.includes(key));
   const fields = {

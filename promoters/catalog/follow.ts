@@ -6,12 +6,14 @@ import type { Cursor } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { messageOf, unlessMissing } from "../../notes/errors.js";
 import { withLock } from "../../notes/lock.js";
+import { withoutMuted } from "../../notes/muting.js";
 import { parseNote, readNoteBytes } from "../../notes/note.js";
 import type { Paths } from "../../notes/paths.js";
 import { scopeKeyOf } from "../../notes/scope.js";
 import { decodeText } from "../../notes/text.js";
 import { ripeOn } from "../distil/topics.js";
 import { dropClashes, findClashes } from "../facts/compare.js";
+import { versionBeforeHandEdit } from "../facts/hand-edits.js";
 import { dropReplies } from "../lessons/replies.js";
 import { type Occurrence, occurrencesIn } from "../promote/occurrences.js";
 import { dropOrphanedProposals } from "../promote/proposals.js";
@@ -111,7 +113,7 @@ async function read(paths: Paths, note: NoteRecord): Promise<Read | undefined> {
   if (!bytes) return undefined;
   const text = decodeText(bytes);
   if (folderTier === "working" && note.tier !== "session") {
-    return { note, tier: "working", data: contentOf(parseNote(text, path), note.standing.muted) };
+    return { note, tier: "working", data: contentOf(parseNote(withoutMuted(text, note.standing.muted), path)) };
   }
   const data = occurrencesIn(text, note, note.day);
   return data.length > 0 ? { note, tier: "session", data } : undefined;
@@ -137,6 +139,7 @@ function replace(catalog: Catalog, row: number, entry: Read | undefined): void {
     const ripe = ripeOn(note, data, catalog.indexes.settings.distil.afterDays);
     if (ripe) catalog.addPending("distil", scopeKey, ripe);
     if (ripe) catalog.addPending("reflect", scopeKey);
+    if (versionBeforeHandEdit(catalog.indexes.metadata, note)) catalog.addPending("hand-edits", row);
     findClashes(catalog, note, data);
   }
 }
