@@ -71,9 +71,14 @@ export function duplicates(db: Database): { path: string; original: string }[] {
   });
 }
 
+/** " 2", " (1)" or "-DESKTOP-4F2". A file that a person copied and named for another subject is a note of its own. */
+const COPY_MARK = /^(?: \d+| \(\d+\)|-[A-Z][A-Z\d-]+)$/;
+
 function addsToName(path: string, original: string): boolean {
   const [copy, first] = [parse(path), parse(original)];
-  return copy.dir === first.dir && copy.name !== first.name && copy.name.startsWith(first.name);
+  return (
+    copy.dir === first.dir && copy.name.startsWith(first.name) && COPY_MARK.test(copy.name.slice(first.name.length))
+  );
 }
 
 function recordOf(db: Database, row: number): FileRecord {
