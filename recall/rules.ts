@@ -22,8 +22,8 @@ const MAX_RULE_CHARS = 1200;
 const MAX_PINNED_SECTIONS = 8;
 const TITLE = /^(?:#+ .*\n+)+/;
 const CONDITION = /\n\s*\nWhen: .*/g;
-/** A quotation is a rule's evidence, unless a colon leads up to it. */
-const QUOTATIONS = /(?<![:\s])\s*\n\s*\n>.*(?:\n>.*)*/g;
+/** A job's quotation ends in a dated link to its session. Any other is a person's, and may be an exception to the rule. */
+const QUOTATIONS = /\n\s*\n> .*\[\d{4}-\d\d-\d\d\]\([^()\n]*\)[).][ \t]*$/gm;
 
 /** The first 40 lines of core-context.md, if the filter allows it. */
 export function coreContext({ metadata, settings }: Indexes, filter: Filter): Rule | undefined {
@@ -59,7 +59,7 @@ export function byStanding(one: NoteRecord, other: NoteRecord): number {
   return sessions(other) - sessions(one) || other.time.localeCompare(one.time) || one.path.localeCompare(other.path);
 }
 
-/** A pinned note whole, and any other less its title and quotations. A promoted note gives only what it states. */
+/** A pinned note whole, and any other less its title. A promoted note gives only what it states. */
 export function ruleOf(metadata: MetadataIndex, note: NoteRecord): Rule | undefined {
   const isWhole = isPinned(note);
   const passages = metadata.sections(note.row, isWhole ? MAX_PINNED_SECTIONS : 1).flatMap(({ passages }) => passages);
@@ -69,7 +69,7 @@ export function ruleOf(metadata: MetadataIndex, note: NoteRecord): Rule | undefi
   const text = said.slice(title.length).trim();
   if (!text) return undefined;
   const line = (passages[0]?.line ?? 1) + lineBreaks(title);
-  return { note, line, text: isWhole ? text : shorten(text.replace(QUOTATIONS, ""), MAX_RULE_CHARS) };
+  return { note, line, text: isWhole ? text : shorten(text, MAX_RULE_CHARS) };
 }
 
 /** A promoted note's text, less the line on when it applies and what it quotes of a session. */

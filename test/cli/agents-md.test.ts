@@ -10,7 +10,11 @@ test("export --agents-md shows the change, asks, and shares only the project's r
   const note = (id: string, fields: string, text: string) =>
     home.note(`${id}.md`, `---\nid: ${id}\n${fields}\n---\n${text}\n`);
   const rule = "project: shop\nkind: instruction";
-  note("m-tabs", `${rule}\nsource: ${PROMOTED_SOURCE}`, "# Tabs\n\nIndent with tabs.\n\n> ugh, tabs please");
+  note(
+    "m-tabs",
+    `${rule}\nsource: ${PROMOTED_SOURCE}`,
+    "# Tabs\n\nIndent with tabs.\n\n> ugh, tabs please ([2026-03-04](s1.md))",
+  );
   note("m-vpn", "project: shop\nkind: fix", "# VPN\n\nChecks need the VPN.");
   note("m-mine", "kind: preference", "Call me Al.");
   note("m-user", `${rule}\nscope: {user: ana}`, "Answer in Polish.");

@@ -188,6 +188,14 @@ describe("a sync tool's copy", () => {
     expect(await m.found("lives")).toEqual(["Lives in Oslo"]);
   });
 
+  it("is not what a person copied and named for something else, though they left the id in it", async () => {
+    const m = makeMemory();
+    m.home.note("port.md", "---\nid: ports\n---\nThe port is 2.");
+    m.home.note("port-staging.md", "---\nid: ports\n---\nThe port for staging is 3.");
+    await m.indexes.refresh();
+    expect(await m.found("staging")).toEqual(["The port for staging is 3."]);
+  });
+
   it("of a note with no id is served only once the note itself is gone", async () => {
     const m = makeMemory();
     const path = m.home.note("port.md", "The port is 2.");
@@ -262,10 +270,13 @@ describe("a context", () => {
 
   it("gives a rule's second paragraph, and none of a promoted note's evidence", async () => {
     const m = makeMemory();
-    const body = "# No deploys\n\nNever deploy on Fridays.\n\nException: hotfixes.\n\nWhen: deploying\n\n> So I said.";
+    const body =
+      "# No deploys\n\nNever deploy on Fridays.\n\nException: hotfixes.\n\nWhen: deploying\n\n> So I said. ([2026-03-04](s1.md))\n\n> Nor on holidays.";
     m.note("rule", { kind: "instruction", source: "stillroom-promote" }, body);
     await m.indexes.refresh();
-    expect((await m.call("context")).text).toMatch(/\]\nNever deploy on Fridays.\nException: hotfixes.$/);
+    expect((await m.call("context")).text).toMatch(
+      /\]\nNever deploy on Fridays.\nException: hotfixes.\n> Nor on holidays.$/,
+    );
   });
 
   it("holds no note whose day of expiry has passed, as search and lists do not", async () => {

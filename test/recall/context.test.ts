@@ -19,7 +19,7 @@ const pack = (query: string, options: ContextOptions = {}) => context(indexes, q
 beforeAll(async () => {
   ({ indexes } = await indexed({
     "core-context.md": Array.from({ length: 60 }, (_, nth) => `- c${nth + 1}`).join("\n"),
-    "tabs.md": "---\nkind: preference\n---\n# Tabs\n\nIndent with tabs.\n\n> Said on a Monday.",
+    "tabs.md": "---\nkind: preference\n---\n# Tabs\n\nIndent with tabs.",
     "pnpm.md": "---\nkind: instruction\nproject: shop\n---\nAlways use pnpm.",
     "glaze.md":
       "---\ncreated: 2026-03-04\n---\n# Pottery\n\n## Glaze\n\nThe glaze needs two coats before it is dry enough.\n\n## Firing\n\nThe glaze melts at cone six.",

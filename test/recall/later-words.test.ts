@@ -103,7 +103,7 @@ describe("later words", () => {
   });
 
   it("count from the turn that a lesson quotes, not from when it was written", async () => {
-    const lesson = `# Tests use jest\n\n${RULE}\n\nWhen: writing tests\n\n> always use jest for these`;
+    const lesson = `# Tests use jest\n\n${RULE}\n\nWhen: writing tests\n\n> always use jest for these ([2026-03-04](s1.md))`;
     const p = withRule({ created: "2026-06-01", last_seen: "2026-02-01", promoted_from: ["s"] }, lesson);
     p.digest("s", "2026-02-01", [
       "- User: drop mocha, try jest",

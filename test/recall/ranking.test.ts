@@ -178,7 +178,7 @@ test("a lesson that is found by its line on when it matters shows what it says",
   const statement = "Turn the changelog's open section into a dated version, commit it, and then tag that commit. "
     .repeat(4)
     .trim();
-  const body = `# Changelog first\n\n${statement}\n\nWhen: The user asks to publish a release.\n\n> ${"All are in place. ".repeat(12)}`;
+  const body = `# Changelog first\n\n${statement}\n\nWhen: The user asks to publish a release.\n\n> ${"All are in place. ".repeat(12)} ([2026-03-04](s1.md))`;
   const { indexes } = await indexed({ "lesson.md": dated("2026-02-01", body, "source: stillroom-promote\nturn: 4") });
   const { hits } = await search(indexes, "publish a release", { mode: "keyword" });
   expect(hits).toMatchObject([{ text: statement, line: 8 }]);
