@@ -3,8 +3,9 @@ import { shorten } from "../../notes/text.js";
 import { coreOf, doesWork } from "./commands.js";
 import { findFailures } from "./failures.js";
 import type { Statement } from "./format.js";
+import { openItemsOf } from "./next.js";
 import { inOrder } from "./repeats.js";
-import { closingQuestion, gist } from "./reply.js";
+import { gist } from "./reply.js";
 import type { Condensed } from "./session.js";
 import type { Step } from "./steps.js";
 import { codeSpan, describeFailure } from "./wording.js";
@@ -49,10 +50,12 @@ export function statementsOf(session: Condensed, subagents: readonly Condensed[]
 
   const exchanges = exchangesOf(session);
   tellWords(exchanges, session.facts.delegated ? "agent" : "user", sayIn());
-  tellWork(exchanges, local, sayIn());
-  tellNext(exchanges, sayIn());
+  tellWork(exchanges.flat(), local, sayIn());
+  // What a delegate leaves open is for the agent that sent it, which has a digest of its own.
+  for (const { step, text } of session.facts.delegated ? [] : openItemsOf(exchanges))
+    sayIn()(step, { section: "next", speaker: "tool", text });
   for (const { steps, path } of subagents.filter((subagent) => subagent.steps.some(isWork))) {
-    tellWork([steps, []], local, sayIn(path));
+    tellWork(steps, local, sayIn(path));
     const report = lastOf(steps, "reply");
     const text = gist(report?.said ?? [], SUBAGENT_REPORT_CHARS);
     if (report && text)
@@ -74,7 +77,9 @@ function exchangesOf({ steps }: Condensed): Exchange[] {
 function tellWords(exchanges: readonly Exchange[], prompter: "user" | "agent", say: Say): void {
   const section = "dialogue";
   let stopped: { about?: string } | undefined;
+  let hasEdited = false;
   for (const step of exchanges.flat()) {
+    if (step.kind === "prompt" || step.kind === "edit") hasEdited = step.kind === "edit";
     if (step.kind === "answer") {
       say(step, { section, speaker: prompter, mark: "decision", about: step.question, text: step.answer });
     } else if (step.kind === "plan") {
@@ -83,9 +88,10 @@ function tellWords(exchanges: readonly Exchange[], prompter: "user" | "agent", s
         else say(step, { section, speaker: "agent", mark: "decision", text: `Approved plan: ${text}` });
       }
     } else if (step.kind === "reply") {
+      const reply = step.isClosing ? (hasEdited ? "report" : "answer") : "remark";
       for (const [place, text] of step.said.entries()) {
         const about = step.unverified[place];
-        say(step, { section, speaker: "agent", text, ...(about && { mark: "unverified", about }) });
+        say(step, { section, speaker: "agent", text, reply, ...(about && { mark: "unverified", about }) });
       }
       if (step.isClosing) stopped = undefined;
     } else if (step.kind === "stop") stopped = { about: step.about ?? stopped?.about };
@@ -102,8 +108,7 @@ function tellWords(exchanges: readonly Exchange[], prompter: "user" | "agent", s
   }
 }
 
-function tellWork(exchanges: readonly Exchange[], local: (file: string) => string, say: Say): void {
-  const steps = exchanges.flat();
+function tellWork(steps: readonly Step[], local: (file: string) => string, say: Say): void {
   const files = steps.flatMap((step) => (step.kind === "edit" ? step.files.map(local) : []));
   const ran = usualCommands(steps);
   const [edit, command] = [lastOf(steps, "edit"), lastOf(steps, "command")];
@@ -114,15 +119,9 @@ function tellWork(exchanges: readonly Exchange[], local: (file: string) => strin
   for (const [text, step] of landmarks) say(step, { section: "changed", speaker: "tool", text });
 
   tellReplacements(steps, say);
-  const closing = new Set(exchanges.at(-1));
-  const isAnswered = lastOf([...closing], "reply")?.isClosing;
   for (const { failure, step } of findFailures(steps).slice(-MAX_FAILURES)) {
     const text = describeFailure({ ...failure, edited: failure.edited.map(local) });
     say(step, { section: "dialogue", speaker: "tool", text });
-    // An agent that closed its turn has told of the failure itself, or got past it another way.
-    if (!failure.worked && closing.has(step) && !isAnswered) {
-      say(step, { section: "next", speaker: "tool", text: `${codeSpan(failure.command)} still fails.` });
-    }
   }
 }
 
@@ -156,15 +155,4 @@ function listed(items: readonly string[], most: number): string {
   const distinct = [...new Set(items)];
   const more = distinct.length > most ? ` and ${distinct.length - most} more` : "";
   return distinct.slice(-most).map(codeSpan).join(", ") + more;
-}
-
-function tellNext(exchanges: readonly Exchange[], say: Say): void {
-  const next = (step: Step, text = ""): void => say(step, { section: "next", speaker: "tool", text });
-  const todos = lastOf(exchanges.flat(), "todos");
-  if (todos) for (const todo of todos.open) next(todos, `To do: ${todo}`);
-  const closing = exchanges.at(-1) ?? [];
-  const [reply, last] = [lastOf(closing, "reply"), closing.at(-1)];
-  if (reply?.isClosing) next(reply, closingQuestion(reply.said));
-  else if (last?.kind === "stop") next(last, "The agent was stopped before it had finished.");
-  else if (last) next(last, "The last request has no answer yet.");
 }

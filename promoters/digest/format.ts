@@ -28,6 +28,7 @@ export type Section = keyof typeof HAND_OVER_LABELS | keyof typeof HEADINGS;
 
 export const SECTIONS = Object.keys({ ...HAND_OVER_LABELS, ...HEADINGS }) as Section[];
 export const MARKS = ["correction", "decision", "unverified"] as const;
+export const REPLIES = ["remark", "answer", "report"] as const;
 export const SPEAKERS = ["user", "agent", "pasted", "tool"] as const;
 
 /** One line of a digest. A turn of several paragraphs is several statements with one `turn`. */
@@ -43,6 +44,11 @@ export interface Statement {
   mark?: (typeof MARKS)[number];
   /** What a correction stopped, the question that a decision answers, or that command. */
   about?: string;
+  /**
+   * A remark is made between tool calls. An answer closes the agent's turn, and a report closes one in which it edited
+   * files. The result is picked by this, and the file does not keep it.
+   */
+  reply?: (typeof REPLIES)[number];
   /** The line of the transcript, from 1; in a database, the row's place in its session. */
   turn: number;
   /** The subagent's transcript, where the turn is not in the session's own. */

@@ -24,7 +24,7 @@ export interface DigestTally extends Tally {
 }
 
 /** Raise it when a transcript would give another digest, so that every one is read again. */
-const DIGEST_VERSION = 2;
+const DIGEST_VERSION = 3;
 /** Digests are stored this many at a time, since each write waits for the disk several times. */
 const BATCH = { sessions: 50, statements: 10_000 };
 

@@ -29,9 +29,8 @@ export function linesRepeating(digestText: string, marks: readonly string[], sta
   const inDialogue = statements.filter((one) => !isHandOver(one) && said.some((text) => repeats(one.text, text)));
   const sources = [...cited, ...inDialogue];
   const inHandOver = statements.filter((one) => isHandOver(one) && sources.some((source) => isSameTurn(one, source)));
-  const title = inHandOver.some(({ section }) => section === "goal")
-    ? lines.filter((line) => line.startsWith("# "))
-    : [];
+  const goal = statements.find(({ section }) => section === "goal");
+  const title = inHandOver.some((one) => one === goal) ? lines.filter((line) => line.startsWith("# ")) : [];
   return [...[...inDialogue, ...inHandOver].map(markOf), ...title.map(fingerprint)];
 }
 

@@ -37,8 +37,7 @@ export function proseLines(markdown: string): string[] {
 
 /** `proseLines` for what an agent says between tool calls: its findings, without the narration. */
 export function findingLines(markdown: string): string[] {
-  const isFinding = (sentence: string): boolean =>
-    !NARRATION.test(sentence) && !FILLER.test(sentence) && !sentence.endsWith(":");
+  const isFinding = (sentence: string): boolean => !isNarration(sentence) && !sentence.endsWith(":");
   const pieces = piecesOf(markdown).map(({ kind, text }) => ({
     kind,
     text: kind === "paragraph" ? text.split(SURE_SENTENCE_END).filter(isFinding).join(" ") : text,
@@ -59,11 +58,9 @@ export function gist(lines: readonly string[], maxChars: number): string {
   return shorten(text.trim(), maxChars);
 }
 
-/** The question on which a reply ends, if it does. */
-export function closingQuestion(lines: readonly string[]): string | undefined {
-  const sentences = lines.slice(-1).flatMap((line) => line.split(SURE_SENTENCE_END));
-  const question = sentences.slice(-2).findLast((sentence) => /[?？]$/.test(sentence));
-  return question && shorten(question, 200);
+/** Whether the agent only says what it is about to do, or where it has got to. */
+export function isNarration(sentence: string): boolean {
+  return NARRATION.test(sentence) || FILLER.test(sentence);
 }
 
 /** A reply in JSON, as a review is, comes to those of its strings that have several words. */

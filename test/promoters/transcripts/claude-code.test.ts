@@ -37,7 +37,7 @@ test("a digest is a hand-over, then the dialogue, then what was changed", async 
   expect(text.slice(text.indexOf("\n# ") + 1).replace(/^<!--.*\n/gm, "")).toMatchInlineSnapshot(`
     "# The cart total is wrong
     - Goal: The cart total is wrong.
-    - Result: The total is now rounded once. Should I deploy?
+    - Result: The total is now rounded once.
     - Next: To do: Tell support
     - Next: Should I deploy?
 
