@@ -10,7 +10,7 @@ import { loadRedactor, type Redactor } from "../notes/redact/redact.js";
 import { quietRun } from "../notes/run.js";
 import { ownerKey } from "../notes/scope.js";
 import type { Settings } from "../notes/settings/load.js";
-import { type Digest, digestId, MARKS, SECTIONS, SPEAKERS } from "../promoters/digest/format.js";
+import { type Digest, digestId, MARKS, REPLIES, SECTIONS, SPEAKERS } from "../promoters/digest/format.js";
 import { openLedger } from "../promoters/digest/ledger.js";
 import { type Stored, storeInFolder } from "../promoters/digest/store.js";
 import { defineOperation, type Session } from "./operation.js";
@@ -49,6 +49,10 @@ const digestSchema = z.object({
         .optional()
         .describe("It followed an interruption, answered a question, or passes on a command that was never run."),
       about: z.string().optional().describe("What was interrupted, the question, or that command."),
+      reply: z
+        .enum(REPLIES)
+        .optional()
+        .describe("The agent said it between tool calls, to close its turn, or to close one in which it edited files."),
       turn: z.int().min(0).describe("Its line in the transcript."),
       subagent: path.optional().describe("The subagent's transcript, if the turn is in one."),
       day: z.iso.date().describe("The local day of the turn."),
