@@ -36,7 +36,7 @@ export function LeftOpen({ project }: { project: string }): VNode {
               ))}
             </ul>
             <small class="muted">
-              {sessions.length > 0 ? "A later session may have finished these." : "Nothing, in the latest sessions."}
+              {sessions.length > 0 ? "Some may have been done since." : "Nothing, in the latest sessions."}
             </small>
           </>
         )}

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { narrowed } from "../../access/caller.js";
+import { narrowed, visibleTo } from "../../access/caller.js";
+import { facet } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { addDays, dayOf } from "../../notes/dates.js";
 import { textOf } from "../../notes/note.js";
@@ -7,11 +8,13 @@ import type { Period } from "../../recall/period.js";
 import { limitInput, scopeInput } from "../inputs.js";
 import { defineOperation, type Session } from "../operation.js";
 import { projectNotices } from "../projects/find.js";
-import { latestSessions, workIn, workSchema } from "../resume/sessions.js";
+import { latestSessions, workSchema, worksIn } from "../resume/sessions.js";
 import { periodOf } from "./when.js";
 
 /** How many of the latest sessions are read for what they left open. */
 const OPEN_DEPTH = 30;
+/** How many sessions after a period are read, to see whether they took up what it left open. */
+const FOLLOWING = 10;
 
 export const log = defineOperation({
   summary: "What was worked on, the latest session first: on a day or in a period, or only what was left open.",
@@ -35,7 +38,7 @@ export const log = defineOperation({
     const period = when?.trim() ? periodOf(when, new Date()) : undefined;
     const depth = Math.max(limit + 1, open ? OPEN_DEPTH : 0);
     const notes = period ? sessionsIn(session, period, depth) : latestSessions(session, depth);
-    const works = await Promise.all(notes.map((note) => workIn(session, note)));
+    const works = await worksIn(session, notes, period ? sessionsAfter(session, period) : []);
     const wanted = works.filter((work) => !open || work.open.length > 0);
     return {
       project: session.caller.scope.project,
@@ -52,4 +55,11 @@ function sessionsIn(session: Session, { from, to }: Period, limit: number): Note
   const begun = latestSessions(narrowed(session, {}, { field: "day", from, to }), limit);
   const earlier = latestSessions(narrowed(session, {}, { field: "day", to: addDays(from, -1) }), limit);
   return [...begun, ...earlier.filter((note) => dayOf(new Date(textOf(note.fields.ended) ?? note.time)) >= from)];
+}
+
+function sessionsAfter(session: Session, { to }: Period): NoteRecord[] {
+  const { indexes, caller } = narrowed(session, {}, { field: "day", from: addDays(to, 1) });
+  const { project } = caller.scope;
+  const filter = visibleTo(caller, { tiers: ["session"], where: project ? facet("project", project) : undefined });
+  return indexes.metadata.list(filter, { limit: FOLLOWING, order: "oldest" });
 }

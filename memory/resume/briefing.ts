@@ -12,7 +12,7 @@ import { byStanding, headlineOf, ruleOf } from "../../recall/rules.js";
 import { sessionWarning } from "../health/problems.js";
 import type { Session } from "../operation.js";
 import { handOverOf } from "./hand-over.js";
-import { latestSessions, workIn } from "./sessions.js";
+import { latestSessions, worksIn } from "./sessions.js";
 
 export interface BriefOptions {
   filter: Filter;
@@ -54,7 +54,10 @@ export async function brief(session: Session, options: BriefOptions): Promise<Br
   const [gauge, warning, works] = await Promise.all([
     gaugeOf(budget),
     seesAll(tokenOf(caller)) && !rulesOnly ? sessionWarning(indexes) : undefined,
-    Promise.all(recent.filter(({ row }) => indexes.metadata.passes(row, filter)).map((note) => workIn(session, note))),
+    worksIn(
+      session,
+      recent.filter(({ row }) => indexes.metadata.passes(row, filter)),
+    ),
   ]);
   const parts = warning && gauge(warning) <= 1 ? [warning] : [];
   const joined = (...more: string[]): string => [...parts, ...more].filter(Boolean).join("\n\n");

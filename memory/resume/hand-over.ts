@@ -57,14 +57,19 @@ function linesOf(work: Work, place: number, rules: string): Line[] {
     // With no text, it brings in the session's title alone.
     { work, text: "", rank },
     ...labelled("Goal", goal, rank + 1),
-    ...labelled(
-      "Result",
-      work.outcome.map((text) => (isLast ? text : shorten(text, EARLIER_RESULT_CHARS))),
+    ...work.outcome.map((text) => ({
+      work,
+      text: resultLine(work, isLast ? text : shorten(text, EARLIER_RESULT_CHARS)),
       rank,
-    ),
+    })),
     ...labelled("The user said", stated, place / 10),
     ...labelled("Next", work.open.slice(-(isLast ? MAX_NEXT_STEPS : 1)), isLast ? rank : rank + 1),
   ];
+}
+
+/** The request shares the result's line, so that it is never given alone, as if it were still to be done. */
+function resultLine({ laterRequest }: Work, result: string): string {
+  return `${laterRequest ? `Then asked: "${laterRequest}" ` : ""}Result: ${result}`;
 }
 
 function headingOf({ source, project, ended, title }: Work, isLast: boolean): string {

@@ -13,7 +13,7 @@ import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
 import { ownRules } from "../search.js";
 import { brief } from "./briefing.js";
-import { latestSessions, workIn, workSchema } from "./sessions.js";
+import { latestSessions, workSchema, worksIn } from "./sessions.js";
 
 const ACTIVE = { notes: 30, entities: 10 };
 const MEMORY_CHARS = 2000;
@@ -57,7 +57,7 @@ export const resume = defineOperation({
     const { exceptSession, limit } = input;
     const [briefing, sessions] = await Promise.all([
       brief(session, { filter: own, budget: { maxChars, maxTokens }, exceptSession, sessions: limit }),
-      Promise.all(latestSessions(session, limit, exceptSession).map((note) => workIn(session, note))),
+      worksIn(session, latestSessions(session, limit, exceptSession)),
     ]);
     const laterWords = new LaterWords(session.indexes, own);
     const newest = metadata.list(filter, { limit: ACTIVE.notes });

@@ -13,6 +13,7 @@ import { bodyOf } from "../memory.js";
 import type { Session } from "../operation.js";
 import { currentText } from "../reading.js";
 import { ownRules } from "../search.js";
+import { stillOpen } from "./taken-up.js";
 
 const lines = z.array(z.string());
 
@@ -24,16 +25,17 @@ export const workSchema = z.object({
   project: z.string().optional(),
   ended: z.string(),
   goal: z.string().optional().describe("What the session was about."),
+  laterRequest: z.string().optional().describe("The request that `outcome` answers, where that is not the goal."),
   asked: lines.describe("The user's last words."),
   corrections: lines.describe("With the rules and preferences that the user stated."),
   decisions: lines,
   outcome: lines.describe("How it ended. For a raw event, its text."),
-  open: lines,
+  open: lines.describe("What it left open, less what a later session took up."),
 });
 
 export type Work = z.output<typeof workSchema>;
 
-type Told = Pick<Work, "goal" | "asked" | "corrections" | "decisions" | "outcome" | "open">;
+type Told = Pick<Work, "goal" | "laterRequest" | "asked" | "corrections" | "decisions" | "outcome" | "open">;
 
 const LINE_CHARS = 320;
 const STATEMENTS_READ = 50;
@@ -45,6 +47,7 @@ const CANDIDATES = 30;
 const MAX_NOTE_BYTES = 2 * 1024 * 1024;
 
 const endOf = (note: NoteRecord): string => textOf(note.fields.ended) ?? note.time;
+const isUnattended = (note: NoteRecord): boolean => textOf(note.fields.unattended) === "true";
 const last = (texts: readonly string[], count: number): string[] =>
   [...new Set(texts)].slice(-count).map((text) => shorten(oneLine(text), LINE_CHARS));
 
@@ -61,15 +64,32 @@ export function latestSessions({ indexes, caller }: Session, limit: number, exce
   const notes = (["newest", "saved"] as const).flatMap((order) =>
     indexes.metadata.list(filter, { limit: Math.max(CANDIDATES, limit), order }),
   );
-  const isUnattended = (note: NoteRecord): number => Number(textOf(note.fields.unattended) === "true");
   return [...new Map(notes.map((note) => [note.row, note])).values()]
     .filter((note) => statusOf(note) === "active")
-    .sort((a, b) => isUnattended(a) - isUnattended(b) || Date.parse(endOf(b)) - Date.parse(endOf(a)))
+    .sort((a, b) => Number(isUnattended(a)) - Number(isUnattended(b)) || Date.parse(endOf(b)) - Date.parse(endOf(a)))
     .slice(0, limit);
 }
 
-/** What a session note hands over. One that cannot be read hands over its title. */
-export async function workIn(session: Session, note: NoteRecord): Promise<Work> {
+/** What some session notes hand over. One of them, or of the `following`, may have taken up what an earlier one left open. */
+export async function worksIn(
+  session: Session,
+  notes: readonly NoteRecord[],
+  following: readonly NoteRecord[] = [],
+): Promise<Work[]> {
+  const all = [...notes, ...following];
+  const works = await Promise.all(all.map((note) => workIn(session, note)));
+  // A review that a script ran meanwhile has carried on nobody's work.
+  const attended = works.filter((_, place) => all[place] && !isUnattended(all[place]));
+  return works.slice(0, notes.length).map((work) => {
+    const later = attended.filter(
+      ({ project, ended }) => project === work.project && Date.parse(ended) > Date.parse(work.ended),
+    );
+    return { ...work, open: stillOpen(work.open, later) };
+  });
+}
+
+/** A note that cannot be read hands over its title. */
+async function workIn(session: Session, note: NoteRecord): Promise<Work> {
   const text = note.bodySize > MAX_NOTE_BYTES ? "" : await currentText(session, note).catch(() => "");
   const digest = parseDigest(text);
   const { key: id, file, title, source, scope } = note;
@@ -90,6 +110,7 @@ function toldInDigest({ statements }: ParsedDigest): Told {
   const under = (...sections: Section[]): string[] => textsOf(own.filter(({ section }) => sections.includes(section)));
   return {
     goal: last([under("goal")[0] ?? under("asked")[0] ?? []].flat(), 1)[0],
+    laterRequest: last(under("goal").slice(1), 1)[0],
     asked: last(textsOf(spoken.filter((statement) => !corrections.has(statement))), 3),
     corrections: last(textsOf(own.filter((statement) => corrections.has(statement))), 5),
     decisions: last(textsOf(own.filter(({ section, mark }) => section === "decided" || mark === "decision")), 3),

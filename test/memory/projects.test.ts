@@ -98,3 +98,17 @@ test("the log lists a period's sessions by title, and what was left open", async
   expect((await m.ask("log", { limit: 2 })).hasMore).toBe(true);
   await expect(m.ask("log", { when: "whenever" })).rejects.toThrow(/Cannot tell when/);
 });
+
+test("what a later session of the project took up, or overtook, is no longer open", async () => {
+  const m = makeMemory();
+  const next = (text: string) => ({ section: "next", speaker: "tool", text }) as const;
+  const [fuse, shelf, push] = ["To do: Replace the timer's fuse", "Shall I order a cordierite shelf?", "Shall I push?"];
+  m.session(["Look at the timer", next(fuse), next(shelf), next(push)]);
+  m.session([{ section: "goal", speaker: "tool", text: "Order a cordierite shelf" }], "shop");
+  const open = async (input: object) => (await m.ask("log", { project: "kiln", ...input })).sessions.at(-1).open;
+  expect(await open({})).toEqual([fuse, shelf, push]);
+  m.session([{ section: "goal", speaker: "tool", text: "The timer needs another fuse" }]);
+  expect(await open({})).toEqual([shelf]);
+  expect(await open({ when: "2 February 2026" })).toEqual([shelf]);
+  expect(pluck((await m.ask("resume", { project: "kiln" })).open, "text")).toEqual([shelf]);
+});
