@@ -112,3 +112,25 @@ test("what a later session of the project took up, or overtook, is no longer ope
   expect(await open({ when: "2 February 2026" })).toEqual([shelf]);
   expect(pluck((await m.ask("resume", { project: "kiln" })).open, "text")).toEqual([shelf]);
 });
+
+test("the log folds a script's sessions of one title, and keeps to the period's days", () => {
+  const work = (id: string, title: string, ended = "2026-02-03T12:00") => ({
+    id,
+    file: id,
+    title,
+    ended,
+    asked: [],
+    corrections: [],
+    decisions: [],
+    outcome: [],
+    open: [],
+  });
+  const sessions = [
+    work("a", "Mend the door", "2026-02-05T12:00"),
+    ...["b", "c", "d"].map((id) => work(id, "Nightly review")),
+  ];
+  const period = { from: "2026-02-03", to: "2026-02-03" };
+  expect(logText({ period, sessions, hasMore: false, notices: [] })).toMatch(
+    /:\n\nTuesday 2026-02-03\n- Mend the door \(a\)\n- Nightly review \(b\)\n +And 2 more with this title\.$/,
+  );
+});
