@@ -22,7 +22,9 @@ export function GraphView({ params }: { params: Params }): VNode {
   const [typed, setTyped] = useState("");
   const query = isName(typed) ? typed : undefined;
   const offered = useAnswer("entities", { query, limit: 10 }, { delayMs: query ? 120 : 0 });
-  const entity = params.entity ?? offered.data?.entities[0]?.name;
+  // An agent is named by every session that it ran, so it is no place to start from.
+  const suggested = offered.data?.entities.filter(({ type }) => query || type !== "agent") ?? [];
+  const entity = params.entity ?? suggested[0]?.name;
   const depth = params.depth === "1" ? "1" : "2";
   const hrefFor = (name: string): string => hrefOf("graph", { entity: name, depth: params.depth });
   // The suggestions on show may be for what was typed a moment ago.
@@ -51,7 +53,7 @@ export function GraphView({ params }: { params: Params }): VNode {
           />
         </label>
         <div class="chips">
-          {offered.data?.entities.map(({ key, name, mentions }) => (
+          {suggested.map(({ key, name, mentions }) => (
             <a key={key} class={name === entity ? "chip chosen" : "chip"} href={hrefFor(name)}>
               {name} <small>{mentions.toLocaleString()}</small>
             </a>

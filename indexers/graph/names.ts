@@ -1,3 +1,5 @@
+import { isGeneric } from "./generic.js";
+
 /** `opener` is a capitalised first word: it counts only if another note shows it to be a name. */
 export const ENTITY_TYPES = ["project", "agent", "note", "tag", "file", "identifier", "name", "opener"] as const;
 
@@ -34,7 +36,7 @@ const WORD = `${CAPITAL}[${LETTERS}]*(?:[-.]\\w+)*`;
 /** A code span, a run of capitalised words, or a mark inside a token together with the rest of that token. */
 const CANDIDATE = new RegExp(`\`([^\`\\n]{1,400})\`|(${WORD}(?: ${WORD}){0,3})|[_./]\\w[${LETTERS}./~@:-]*`, "g");
 const TOKEN_START = new RegExp(`(?<=([${LETTERS}./~@:-]{0,${MAX_NAME_CHARS}}))`, "y");
-const MID_SENTENCE = new RegExp(`(?<=[${LETTERS},;)\`] \\(?)`, "y");
+const MID_SENTENCE = new RegExp(`(?<=[${LETTERS},)\`] \\(?)`, "y");
 const AFTER_NUMBER = /(?<=\d )/y;
 const NEGATION = /['’]t\b/y;
 const FILE =
@@ -50,9 +52,14 @@ export function namesIn(text: string): Name[] {
   for (let match = CANDIDATE.exec(text); match; match = CANDIDATE.exec(text)) {
     const { 0: found, 1: code, 2: capitals, index } = match;
     const name = code ? inCode(code) : capitals ? inCapitals(text, index, found) : inToken(text, index, found);
-    if (name) names.push(name);
+    if (name && !name[0].split(" ").every(isGeneric)) names.push(asNamed(name));
   }
   return names;
+}
+
+/** In a prompt, `@src/app.ts` is how a person points at `src/app.ts`. */
+function asNamed([name, type]: Name): Name {
+  return [type === "file" ? name.replace(/^@/, "") : name, type];
 }
 
 function matchAt(sticky: RegExp, text: string, index: number): RegExpExecArray | null {

@@ -1,7 +1,7 @@
 import { GRAPH_SCHEMA } from "../graph/store.js";
 
 /** Raise this with any change to the tables, or to what is derived from a note. The index is then built afresh. */
-export const METADATA_VERSION = "9";
+export const METADATA_VERSION = "10";
 
 export const METADATA_SCHEMA = `
   CREATE TABLE notes (

@@ -11,7 +11,7 @@ describe("the names in a text", () => {
     ["Ask Bo. I don't know, and Don't guess.", ["name Bo"]],
     [
       "Edit src/app.ts, README.md and /etc/caddy/Caddyfile.",
-      ["opener Edit", "file src/app.ts", "file README.md", "file /etc/caddy/Caddyfile"],
+      ["file src/app.ts", "file README.md", "file /etc/caddy/Caddyfile"],
     ],
     [
       "It reads MAX_RETRIES and retry_count, per OPS-142.",
@@ -20,6 +20,11 @@ describe("the names in a text", () => {
     ["Call `openStore()` in `db.py`, not `npm run build`.", ["identifier openStore", "file db.py"]],
     ["It is on nas.lan, e.g. version 1.2.3, and/or https://example.com/A/b.", ["identifier nas.lan"]],
     ["It said `FATAL ERROR: Allocation failed` at 4 GB, so STOP RETRYING.", []],
+    [
+      "The CLI opens PRs on `main` with `json`, at `9c41e07`; Polished the Test Plan in `ripgrep`.",
+      ["identifier ripgrep"],
+    ],
+    ["It is in @docs/kiln.md.", ["file docs/kiln.md"]],
     ["See [the plan](../notes/plan.md).", []],
   ])("%s", (text, names) => expect(found(text)).toEqual(names));
 });
