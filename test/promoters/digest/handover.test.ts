@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withHandOver } from "../../../promoters/digest/handover.js";
 import { digest } from "../../../promoters/digest/job.js";
 import { questionIn } from "../../../promoters/digest/next.js";
 import { resultIn } from "../../../promoters/digest/result.js";
@@ -91,4 +92,12 @@ test("a command still fails only if nothing was edited since", async () => {
   const failed = () => worked().user("go on").fail("make fire", "error: no gas");
   expect((await digestOf(failed())).of("next")).toEqual(["`make fire` still fails."]);
   expect((await digestOf(failed().edit("valve.ts"))).of("next")).toEqual([]);
+});
+
+test("a next step goes when a line of the request that it quotes is forgotten", async () => {
+  const stored = await digestOf(worked().user("Give the buzzer a softer tone").bash("ls"));
+  const nextIn = (usable: (statement: { text: string }) => boolean) =>
+    withHandOver(stored, usable).statements.filter(({ section }) => section === "next");
+  expect(nextIn(() => true)).toHaveLength(1);
+  expect(nextIn(({ text }) => !text.includes("buzzer"))).toEqual([]);
 });
