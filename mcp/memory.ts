@@ -32,7 +32,9 @@ function face<Name extends keyof Operations>(
 }
 
 function warmStart({ text, memories, quoted }: z.output<Operations["resume"]["output"]>): string {
-  const recent = memories.filter(({ id }) => !quoted.includes(id));
+  // A short memory may stand whole among the titles of the main lessons.
+  const told = text.split("\n");
+  const recent = memories.filter(({ id, text }) => !quoted.includes(id) && !told.includes(`- ${oneLine(text)}`));
   const lines = recent.map(({ id, text }) => `- ${shorten(oneLine(text), 160)} (${id})`);
   return [text, lines.length > 0 && `Recently remembered:\n${lines.join("\n")}`].filter(Boolean).join("\n\n");
 }
@@ -106,7 +108,13 @@ export const memoryTools: ToolSet = {
     }),
     log: face("log", {
       description: "Past sessions by title: what was worked on and when, or what was left open.",
-      fields: { when: text.describe("Such as last Tuesday"), open: flag, project: text, everywhere: flag },
+      fields: {
+        when: text.describe("Such as last Tuesday"),
+        open: flag,
+        limit: number,
+        project: text,
+        everywhere: flag,
+      },
       render: (log) => [logText(log)],
       brief: (log) => ({ text: logText(log) }),
     }),

@@ -75,6 +75,8 @@ test("an agent keeps to its working folder's project, unless it names another or
     text: expect.stringContaining("/no/such"),
   });
   expect((await kiln("recall", { query: "pnpm", mode: "keyword", everywhere: true })).text).toContain("shop): Always");
+  await kiln("remember", { text: "The glaze is blue" });
+  expect((await kiln("resume")).text.match(/glaze is blue/g)).toHaveLength(1);
   expect((await atHome("remember", { text: "I live by the sea" })).data.project).toBeUndefined();
 
   home.write(`kiln/${PAUSE_FILE}`, "");
