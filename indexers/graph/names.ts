@@ -67,7 +67,10 @@ function matchAt(sticky: RegExp, text: string, index: number): RegExpExecArray |
   return sticky.exec(text);
 }
 
-function inCode(code: string): Name | undefined {
+function inCode(span: string): Name | undefined {
+  // `src/app.ts:12-20` is a place in that file, and not another thing.
+  const file = span.replace(/:\d+(?:[-:]\d+)?$/, "");
+  const code = FILE.test(file) ? file : span;
   const isOneWord = /^[\w./~@$][\w./:@#-]{2,80}(?:\(\))?$/.test(code) && /[a-z]/i.test(code);
   return isOneWord ? [code.replace("()", ""), FILE.test(code) ? "file" : "identifier"] : undefined;
 }

@@ -24,7 +24,7 @@ describe("the names in a text", () => {
       "The CLI opens PRs on `main` with `json`, at `9c41e07`; Polished the Test Plan in `ripgrep`.",
       ["identifier ripgrep"],
     ],
-    ["It is in @docs/kiln.md.", ["file docs/kiln.md"]],
+    ["It is in @docs/kiln.md, and `fan.ts:12-20`.", ["file docs/kiln.md", "file fan.ts"]],
     ["See [the plan](../notes/plan.md).", []],
   ])("%s", (text, names) => expect(found(text)).toEqual(names));
 });
