@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { z } from "zod";
 import { narrowed, seesAll, visibleTo } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
@@ -105,7 +106,12 @@ function describe({ indexes, caller }: Session, name: string, roots: ReadonlyMap
     sessions: tiers.get("session") ?? 0,
     lessons: tiers.get("working") ?? 0,
     lastActivity: newest && (textOf(newest.fields.ended) ?? newest.time),
-    folders: seesAll(caller) ? (roots.get(name) ?? []) : [],
+    folders: seesAll(caller) ? presentFirst(roots.get(name) ?? []) : [],
     formerNames: seesAll(caller) ? formerNames(settings.paths, name) : [],
   };
+}
+
+/** A repository that was moved is known by both its folders, and callers take the first for where it is. */
+function presentFirst(folders: readonly string[]): string[] {
+  return folders.toSorted((a, b) => Number(existsSync(b)) - Number(existsSync(a)));
 }

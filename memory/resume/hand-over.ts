@@ -47,7 +47,10 @@ function linesOf(work: Work, place: number, rules: string): Line[] {
   const isPromoted = (said: string): boolean =>
     rules
       .split("\n")
-      .some((rule) => bare(rule).length > 12 && bare(said).includes(bare(rule.replace(/ \[[^\]]*\]$/, ""))));
+      .some(
+        (rule) =>
+          bare(rule).length > 12 && bare(said).includes(bare(rule.replace(/^- In `[^`]+`: | \[[^\]]*\]$/g, ""))),
+      );
   const stated = work.corrections.filter((text) => isRule(text, true) && !isPromoted(text));
   const isLast = place === 0;
   // A title that was picked from the goal says it already.

@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { callerFor } from "../../access/authentication.js";
 import { createToken } from "../../access/tokens.js";
@@ -133,4 +134,24 @@ test("the log folds a script's sessions of one title, and keeps to the period's 
   expect(logText({ period, sessions, hasMore: false, notices: [] })).toMatch(
     /:\n\nTuesday 2026-02-03\n- Mend the door \(a\)\n- Nightly review \(b\)\n +And 2 more with this title\.$/,
   );
+});
+
+test("a project's folder that is still there comes before one that is gone", async () => {
+  const m = makeMemory();
+  const present = dirname(m.home.write("oven/package.json", "{}"));
+  for (const folder of ["/made-up/kiln", present]) await projectOf(m.indexes.settings.paths, folder);
+  m.session(["Look at the door"]);
+  const { folders } = await m.ask("mergeProjects", { from: "oven", into: "kiln" });
+  expect(folders).toEqual([expect.stringMatching(/oven$/), "/made-up/kiln"]);
+});
+
+test("a hand-over gives a later request with its result, and not a folder's rule once more without the folder", async () => {
+  const m = makeMemory();
+  const line = (section: "goal" | "result", text: string) => ({ section, speaker: "tool", text }) as const;
+  const rule = "Always run the tests with pytest.";
+  m.session([line("goal", "Mend the door"), line("goal", "Soften the buzzer"), line("result", "It is lower."), rule]);
+  await m.ask("remember", { text: `In \`api/\`: ${rule}`, kind: "instruction", project: "kiln" });
+  const { text } = await m.ask("resume", { project: "kiln" });
+  expect(text).toContain('- Then asked: "Soften the buzzer" Result: It is lower.');
+  expect(text.match(/pytest/g)).toHaveLength(1);
 });
