@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { change } from "../answers.js";
+import { useEffect, useState } from "preact/hooks";
+import { change, toast } from "../answers.js";
 import type { Note } from "../api.js";
 import { confirmDiscard, useDraft } from "../drafts.js";
 import { useAction } from "../parts/controls.js";
@@ -17,6 +17,10 @@ export function Editor({ note, onClose }: { note: Note; onClose(): void }): VNod
   const isUnsaved = text !== base && text !== note.text;
   const hasClash = note.text !== base && text.trim() !== note.text;
   useDraft(isUnsaved);
+  // The toast of a refused save says less than the notice does, and would lie over the buttons that settle it.
+  useEffect(() => {
+    if (hasClash) toast.set(undefined);
+  }, [hasClash]);
   const save = useAction(async () => {
     if (!isUnsaved || (await change("update", { id: note.id, text, ifSha: note.sha }, "Corrected."))) onClose();
   });

@@ -6,8 +6,17 @@ import { Sentence } from "./sentence.js";
 
 type Listed = Output<"getMemory"> & Replacing;
 
-/** How much of its text an entry has room for. */
-export const ENTRY_CHARS = 400;
+/** How much of a note's text an entry needs: enough to reach a digest's result. */
+export const ENTRY_CHARS = 1000;
+const SHOWN_CHARS = 400;
+
+/** A digest opens with its goal, which its title has told already. What came of it is the news. */
+function excerptOf({ tier, text }: Listed): string {
+  const result = tier === "session" ? /^- Result: (.+)/m.exec(text)?.[1] : undefined;
+  // A second goal means that the result answers a later request than the title's.
+  const isLater = (text.match(/^- Goal: /gm)?.length ?? 0) > 1;
+  return (result ? `${isLater ? "Later: " : ""}${result}` : text).slice(0, SHOWN_CHARS);
+}
 
 /** A note in a list. */
 export function Entry(props: { memory: Listed; isDated?: boolean; children?: ComponentChildren }): VNode {
@@ -21,7 +30,7 @@ export function Entry(props: { memory: Listed; isDated?: boolean; children?: Com
         {status !== "active" && <span class="flag">{status}</span>}
         <Tags tags={tags} />
       </Byline>
-      {text !== title && <Markdown text={text.slice(0, ENTRY_CHARS)} title={title} />}
+      {text !== title && <Markdown text={excerptOf(props.memory)} title={title} />}
       <Replacements of={props.memory} />
       {props.children}
     </article>

@@ -4,7 +4,9 @@ import { counted } from "../format.js";
 import { NoteLink } from "./labels.js";
 
 /** The notes that an agent was given, or would be, under the reason for each. */
-export function ServedItems({ items }: Pick<Output<"moment">, "items">): VNode {
+export function ServedItems({ items: all }: Pick<Output<"moment">, "items">): VNode {
+  // Several lines of one session are several items. The note is named once, under the reason for its first.
+  const items = all.filter(({ id }, place) => all.findIndex((item) => item.id === id) === place);
   return (
     <dl class="served">
       {[...new Set(items.map(({ why }) => why))].map((why) => (
@@ -12,8 +14,8 @@ export function ServedItems({ items }: Pick<Output<"moment">, "items">): VNode {
           <dt>{why}</dt>
           {items
             .filter((item) => item.why === why)
-            .map(({ id, title }, place) => (
-              <dd key={place}>
+            .map(({ id, title }) => (
+              <dd key={id}>
                 <NoteLink id={id} title={title} />
               </dd>
             ))}

@@ -70,7 +70,7 @@ function Question({ title, verb, send, onClose, children }: QuestionProps): VNod
   const [refusal, setRefusal] = useState<string>();
   const submit = useAction(async (form: HTMLFormElement) => {
     const { data, error } = await send(String(new FormData(form).get("name")).trim());
-    if (!data) return setRefusal(error.message);
+    if (!data) return setRefusal(error.message.replace(/^to: /, "For the new name, "));
     toast.set({ text: `It is now ${data.name}.` });
     onClose();
     refresh();

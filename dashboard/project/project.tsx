@@ -21,7 +21,9 @@ export function ProjectView({ params, isStart }: { params: Params; isStart: bool
   const all = answer.data?.projects ?? [];
   const wanted = params.name ?? all[0]?.name ?? "";
   const project =
-    all.find(({ name }) => name === wanted) ?? all.find(({ formerNames }) => formerNames.includes(wanted));
+    all.find(({ name }) => name === wanted) ??
+    all.find(({ formerNames }) => formerNames.includes(wanted)) ??
+    all.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
   // Once it is in the address, the page stays with its project when another becomes the latest.
   useEffect(() => {
     if (project && project.name !== params.name) replaceRoute("project", { ...params, name: project.name });

@@ -46,6 +46,8 @@ inEachBrowser((open) => {
     await page.getByRole("textbox").fill("The deploy died: JavaScript heap out of memory. Why?");
     await page.texts(".trial .served a").toContain("The build needs a 4 GB heap");
     await page.texts(".trial .told").toEqual([expect.stringContaining("--max-old-space-size=4096")]);
+    const named = await page.locator(".trial .served a").allTextContents();
+    expect(named).toEqual([...new Set(named)]);
     // The session has had this rule since its start, so the hook would not give it again.
     await page.getByRole("textbox").fill("Should I run npm install here, or does it break the lockfile?");
     await page.texts(".trial .served a").not.toContain("The build needs a 4 GB heap");
@@ -244,8 +246,11 @@ inEachBrowser((open) => {
   });
 
   test("a project is renamed and merged, and its old address still leads to it", async () => {
-    const page = await visit("project?name=home-lab");
+    const page = await visit("project?name=Home-Lab");
     await page.press("Rename");
+    await page.getByLabel("New name").fill("a/b");
+    await page.press("Rename it");
+    await page.shows("For the new name, give a plain name");
     await page.getByLabel("New name").fill("seed-shop");
     await page.press("Rename it");
     await page.shows("already means the project");

@@ -75,6 +75,7 @@ inEachBrowser((open) => {
     appendFileSync(path, "Keep it damp.\n");
     await page.press("Save");
     await page.texts(".theirs").toEqual(["Turn it weekly.\nKeep it damp."]);
+    await expect.poll(() => page.getByText("has changed since it was read").count()).toBe(0);
     expect(await page.getByRole("textbox").inputValue()).toBe("Turn it daily.");
     expect(readFileSync(path, "utf8")).toContain("weekly");
     await page.press("Keep both");

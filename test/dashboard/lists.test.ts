@@ -34,7 +34,14 @@ inEachBrowser((open) => {
       home.note(`session-${nth}.md`, renderNote(fields, `# ${title}\n\nDone.`));
     }
     for (let nth = 0; nth < 5; nth++) note(`Shelf ${nth}`, { created: "2023-06-01", project: `shelf-${nth}` }, "Oak.");
+    const handOver = `# Oil the lid\n- Goal: Oil the lid${", slowly".repeat(60)}.\n- Result: It turns freely.`;
+    home.note("oiled.md", renderNote({ tier: "session", project: "shelf-0", created: "2023-06-01" }, handOver));
     service = await served(home, ["memory"]);
+  });
+
+  test("a session in the timeline shows what came of it", async () => {
+    const page = await visit("timeline?project=shelf-0&tier=session");
+    await page.texts(".entry p").toEqual(["It turns freely."]);
   });
 
   test("a date filter goes by the day that is shown, where the viewer is, with or without `created`", async () => {
