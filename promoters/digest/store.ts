@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Change } from "../../archive/editor.js";
@@ -6,6 +7,7 @@ import { dayOf } from "../../notes/dates.js";
 import { StillroomError, unlessMissing } from "../../notes/errors.js";
 import { readJournal } from "../../notes/journal.js";
 import { pathWithin } from "../../notes/paths.js";
+import { formerNames } from "../../notes/project-names.js";
 import type { Run } from "../../notes/run.js";
 import type { Settings } from "../../notes/settings/load.js";
 import { decodeText, fingerprint, sha256 } from "../../notes/text.js";
@@ -65,7 +67,7 @@ async function planFor({ paths }: Settings, ledger: Ledger, whole: Digest): Prom
   for (;;) {
     const digest = partOf(whole, filing);
     const note = digestId(digest);
-    const file = filing.file ?? fileFor(digest);
+    const file = filing.file ?? fileUnderFormerName(paths, digest) ?? fileFor(digest);
     const path = join(paths.digests, file);
     if (!pathWithin(paths.digests, path)) throw new StillroomError("invalid_input", `${file} is not a digest's name.`);
     const bytes = await unlessMissing(readFile(path));
@@ -90,6 +92,12 @@ function contentOf(digest: Digest, former: string, muted: readonly string[]): st
   if (muted.length === 0) return sealed(renderDigest(withHandOver(digest)));
   const isInRecall = (statement: Statement): boolean => !muted.includes(fingerprint(lineOf(statement)));
   return sealed(renderDigest(withHandOver(keepingMuted(digest, former, muted), isInRecall)));
+}
+
+/** A rename moves no file. Without this, a lost ledger would have every digest written again under the new name. */
+function fileUnderFormerName(paths: Settings["paths"], digest: Digest): string | undefined {
+  const names = digest.project ? formerNames(paths, digest.project) : [];
+  return names.map((project) => fileFor({ ...digest, project })).find((file) => existsSync(join(paths.digests, file)));
 }
 
 function fileFor({ project, source, created, sessionId, part }: Digest): string {

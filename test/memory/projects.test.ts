@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { callerFor } from "../../access/authentication.js";
 import { createToken } from "../../access/tokens.js";
@@ -52,6 +52,8 @@ test("after a merge a session that goes on updates its one digest, under the new
   expect((await run()).counts).toMatchObject({ updated: 1, written: 0 });
   expect(readDigests(m.home).map(({ text }) => /^project: (.*)/m.exec(text)?.[1])).toEqual(["shop", "shop"]);
   expect((await m.ask("projects")).projects).toMatchObject([{ name: "shop", sessions: 2 }]);
+  rmSync(join(m.indexes.settings.paths.state, "digest.sqlite"));
+  expect((await run()).counts).toMatchObject({ written: 0, unchanged: 2 });
 });
 
 test("a lesson that was turned down stays so after a rename, and one that was kept is not written twice", async () => {
