@@ -34,9 +34,11 @@ function face<Name extends keyof Operations>(
 }
 
 function warmStart({ text, memories, quoted }: z.output<Operations["resume"]["output"]>): string {
-  const recent = memories.filter(({ id }) => !quoted.includes(id));
   // A promoted note's title and quotation only repeat its statement, and keep the old words once that is corrected.
   const saidBy = (memory: Memory): string => (isPromoted(memory) ? statementOf(memory.text) : oneLine(memory.text));
+  // A short memory may stand whole among the titles of the main lessons.
+  const told = text.split("\n");
+  const recent = memories.filter((memory) => !quoted.includes(memory.id) && !told.includes(`- ${saidBy(memory)}`));
   const lines = recent.map((memory) => `- ${shorten(saidBy(memory), 160)} (${memory.id})`);
   return [text, lines.length > 0 && `Recently remembered:\n${lines.join("\n")}`].filter(Boolean).join("\n\n");
 }
@@ -110,7 +112,13 @@ export const memoryTools: ToolSet = {
     }),
     log: face("log", {
       description: "Past sessions by title: what was worked on and when, or what was left open.",
-      fields: { when: text.describe("Such as last Tuesday"), open: flag, project: text, everywhere: flag },
+      fields: {
+        when: text.describe("Such as last Tuesday"),
+        open: flag,
+        limit: number,
+        project: text,
+        everywhere: flag,
+      },
       render: (log) => [logText(log)],
       brief: (log) => ({ text: logText(log) }),
     }),

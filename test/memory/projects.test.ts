@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { callerFor } from "../../access/authentication.js";
 import { createToken } from "../../access/tokens.js";
@@ -51,6 +52,8 @@ test("after a merge a session that goes on updates its one digest, under the new
   expect((await run()).counts).toMatchObject({ updated: 1, written: 0 });
   expect(readDigests(m.home).map(({ text }) => /^project: (.*)/m.exec(text)?.[1])).toEqual(["shop", "shop"]);
   expect((await m.ask("projects")).projects).toMatchObject([{ name: "shop", sessions: 2 }]);
+  rmSync(join(m.indexes.settings.paths.state, "digest.sqlite"));
+  expect((await run()).counts).toMatchObject({ written: 0, unchanged: 2 });
 });
 
 test("a lesson that was turned down stays so after a rename, and one that was kept is not written twice", async () => {
@@ -97,4 +100,60 @@ test("the log lists a period's sessions by title, and what was left open", async
   expect(logText(await m.ask("log", { open: true }))).toMatch(/Monday 2026-02-02\n- kiln: s1 .*\n +Left open: Replace/);
   expect((await m.ask("log", { limit: 2 })).hasMore).toBe(true);
   await expect(m.ask("log", { when: "whenever" })).rejects.toThrow(/Cannot tell when/);
+});
+
+test("what a later session of the project took up, or overtook, is no longer open", async () => {
+  const m = makeMemory();
+  const next = (text: string) => ({ section: "next", speaker: "tool", text }) as const;
+  const [fuse, shelf, push] = ["To do: Replace the timer's fuse", "Shall I order a cordierite shelf?", "Shall I push?"];
+  m.session(["Look at the timer", next(fuse), next(shelf), next(push)]);
+  m.session([{ section: "goal", speaker: "tool", text: "Order a cordierite shelf" }], "shop");
+  const open = async (input: object) => (await m.ask("log", { project: "kiln", ...input })).sessions.at(-1).open;
+  expect(await open({})).toEqual([fuse, shelf, push]);
+  m.session([{ section: "goal", speaker: "tool", text: "The timer needs another fuse" }]);
+  expect(await open({})).toEqual([shelf]);
+  expect(await open({ when: "2 February 2026" })).toEqual([shelf]);
+  expect(pluck((await m.ask("resume", { project: "kiln" })).open, "text")).toEqual([shelf]);
+});
+
+test("the log folds a script's sessions of one title, and keeps to the period's days", () => {
+  const work = (id: string, title: string, ended = "2026-02-03T12:00") => ({
+    id,
+    file: id,
+    title,
+    ended,
+    asked: [],
+    corrections: [],
+    decisions: [],
+    outcome: [],
+    open: [],
+  });
+  const sessions = [
+    work("a", "Mend the door", "2026-02-05T12:00"),
+    ...["b", "c", "d"].map((id) => work(id, "Nightly review")),
+  ];
+  const period = { from: "2026-02-03", to: "2026-02-03" };
+  expect(logText({ period, sessions, hasMore: false, notices: [] })).toMatch(
+    /:\n\nTuesday 2026-02-03\n- Mend the door \(a\)\n- Nightly review \(b\)\n +And 2 more with this title\.$/,
+  );
+});
+
+test("a project's folder that is still there comes before one that is gone", async () => {
+  const m = makeMemory();
+  const present = dirname(m.home.write("oven/package.json", "{}"));
+  for (const folder of ["/made-up/kiln", present]) await projectOf(m.indexes.settings.paths, folder);
+  m.session(["Look at the door"]);
+  const { folders } = await m.ask("mergeProjects", { from: "oven", into: "kiln" });
+  expect(folders).toEqual([expect.stringMatching(/oven$/), "/made-up/kiln"]);
+});
+
+test("a hand-over gives a later request with its result, and not a folder's rule once more without the folder", async () => {
+  const m = makeMemory();
+  const line = (section: "goal" | "result", text: string) => ({ section, speaker: "tool", text }) as const;
+  const rule = "Always run the tests with pytest.";
+  m.session([line("goal", "Mend the door"), line("goal", "Soften the buzzer"), line("result", "It is lower."), rule]);
+  await m.ask("remember", { text: `In \`api/\`: ${rule}`, kind: "instruction", project: "kiln" });
+  const { text } = await m.ask("resume", { project: "kiln" });
+  expect(text).toContain('- Then asked: "Soften the buzzer" Result: It is lower.');
+  expect(text.match(/pytest/g)).toHaveLength(1);
 });
