@@ -1,5 +1,5 @@
 import type { Remark, RemarksByRoot } from "./remarks.js";
-import { EVERYDAY_ROOTS, hasChangeWord } from "./vocabulary.js";
+import { EVERYDAY_ROOTS, FRAMING_ROOTS, hasChangeWord } from "./vocabulary.js";
 
 export interface Bearing {
   remark: Remark;
@@ -44,6 +44,7 @@ export function bearingOn(claim: ReadonlySet<string>, notes: readonly RemarksByR
     const overlap = weight / chance / size ** 0.25 / Math.sqrt(Math.max(1, size / SHORT_REMARK));
     // Most remarks fall short whatever their wording, and are not read again.
     if (overlap * FACTORS.change * FACTORS.rival < LEAST_STRENGTH) return [];
+    if (![...remark.roots].some((root) => claim.has(root) && !FRAMING_ROOTS.has(root))) return [];
     const { factor, soundsLikeChange } = weighWording(remark, claim);
     const strength = overlap * factor;
     return strength >= LEAST_STRENGTH ? { remark, strength, soundsLikeChange } : [];

@@ -28,6 +28,11 @@ export const EVERYDAY_ROOTS: ReadonlySet<string> = new Set(
     pull request review build user data issue`).map(rootOf),
 );
 
+/** Words that frame a rule on any subject. Two remarks that share only these are not about one thing. */
+export const FRAMING_ROOTS: ReadonlySet<string> = new Set(
+  termsIn("use never not don't want need make keep").map(rootOf),
+);
+
 /** Where a script has no spaces, each pair of characters is a term. */
 function termsIn(text: string): string[] {
   const { words } = termsOf(text);

@@ -79,6 +79,12 @@ describe("later words", () => {
     },
   );
 
+  it("need a word of the subject, and not only those that frame any rule", async () => {
+    const p = withRule({}, "Never use tabs.");
+    p.digest("s", "2026-02-14", ["- User: Never use emoji.", "- User: no, don't use that"]);
+    expect(await p.served()).toBe("- Never use tabs. [rule]");
+  });
+
   it("are only the person's own, in the same project and scope", async () => {
     const p = withRule();
     p.digest("others", "2026-03-01", [`- Agent: ${CHANGE}`, `- Pasted: ${CHANGE}`]);
