@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { narrowed, reaches } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
+import { withCurrentName } from "../../notes/project-names.js";
 import { fingerprint } from "../../notes/text.js";
 import { linesOf } from "../../recall/remarks.js";
 import { ruleOf } from "../../recall/rules.js";
@@ -49,8 +50,12 @@ export const recalled = defineOperation({
     const sessions: z.output<typeof servedSessionSchema>[] = [];
     const timesServed = new Map<string, number>();
     const timesNamed = new Map<string, number>();
-    for (const all of latestServings(session.indexes.settings.paths)) {
-      const servings = all.filter((one) => one.sessionId.startsWith(sessionId) && reaches(session.caller, one.scope));
+    const { paths } = session.indexes.settings;
+    for (const all of latestServings(paths)) {
+      const servings = all
+        .filter((one) => one.sessionId.startsWith(sessionId))
+        .map((one) => ({ ...one, scope: withCurrentName(paths, one.scope) }))
+        .filter(({ scope }) => reaches(session.caller, scope));
       if (servings.length === 0) continue;
       if (sessions.length < limit) sessions.push(describeSession(session, servings));
       else if (!counts) break;

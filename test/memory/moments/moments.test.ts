@@ -182,6 +182,14 @@ describe("a trial", () => {
 });
 
 describe("recalled", () => {
+  it("follows a project that was renamed since", async () => {
+    const m = memory();
+    m.lesson("clock", { kind: "fix" }, CAUSE);
+    await m.told("session-start");
+    await m.ask("renameProject", { from: "kiln", to: "oven" });
+    expect((await m.ask("recalled", { project: "oven" })).sessions).toMatchObject([{ project: "oven" }]);
+  });
+
   it("counts a session that had only a lesson's title apart from one that had its words", async () => {
     const m = memory();
     m.lesson("clock", { kind: "fix", commands: ["make fire"] }, CAUSE);
