@@ -103,7 +103,7 @@ export function addRecallCommands(program: Command, terminal: Terminal): void {
           maxTokens,
         });
         terminal.print(flags, result, ({ text }) => printable(text));
-        warn(flags, result.degraded);
+        warn(flags, [...result.notices.filter((notice) => !result.text.includes(notice)), ...result.degraded]);
       },
     );
 

@@ -33,14 +33,16 @@ function face<Name extends keyof Operations>(
   return { operation, api: { name, input: z.looseObject(fields) }, ...rest };
 }
 
-function warmStart({ text, memories, quoted }: z.output<Operations["resume"]["output"]>): string {
+function warmStart({ text, memories, quoted, notices = [] }: z.output<Operations["resume"]["output"]>): string {
   // A promoted note's title and quotation only repeat its statement, and keep the old words once that is corrected.
   const saidBy = (memory: Memory): string => (isPromoted(memory) ? statementOf(memory.text) : oneLine(memory.text));
   // A short memory may stand whole among the titles of the main lessons.
   const told = text.split("\n");
   const recent = memories.filter((memory) => !quoted.includes(memory.id) && !told.includes(`- ${saidBy(memory)}`));
   const lines = recent.map((memory) => `- ${shorten(saidBy(memory), 160)} (${memory.id})`);
-  return [text, lines.length > 0 && `Recently remembered:\n${lines.join("\n")}`].filter(Boolean).join("\n\n");
+  return [...notices, text, lines.length > 0 && `Recently remembered:\n${lines.join("\n")}`]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 export const memoryTools: ToolSet = {
@@ -101,8 +103,11 @@ export const memoryTools: ToolSet = {
     context: face("context", {
       description: "The standing rules and the best passages for a task, packed into a budget, with citations.",
       fields: { query: text, maxTokens: number, ...scope },
-      render: ({ text, degraded }) => [[text || "Nothing is remembered for this yet.", ...degraded].join("\n")],
-      brief: ({ text, degraded }) => ({ text, degraded }),
+      render: ({ text, notices, degraded }) => {
+        const unsaid = notices.filter((notice) => !text.includes(notice));
+        return [[text || "Nothing is remembered for this yet.", ...unsaid, ...degraded].join("\n")];
+      },
+      brief: ({ text, notices, degraded }) => ({ text, notices, degraded }),
     }),
     resume: face("resume", {
       description: "At the start of a task: the rules, where recent sessions left off, and open threads.",

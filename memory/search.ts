@@ -114,7 +114,7 @@ export const context = defineOperation({
     const packed = await packContext(session.indexes, query, { ...options, filter: searchFilter(session, input) });
     if (packed.confidence >= RELEVANCE_THRESHOLD)
       recordUse(session, notesOf(session, packed.sources).filter(needsRenewal));
-    return packed;
+    return { ...packed, notices: [...projectNotices(outer, input.project), ...packed.notices] };
   },
 });
 

@@ -11,6 +11,7 @@ import { describeEntity, entitySchema, graphFor } from "../graph/described.js";
 import { keyInput, limitInput, maxTokensInput, scopeInput, searchFilter } from "../inputs.js";
 import { memorySchema } from "../memory.js";
 import { defineOperation } from "../operation.js";
+import { projectNotices } from "../projects/find.js";
 import { ownRules } from "../search.js";
 import { brief } from "./briefing.js";
 import { latestSessions, workSchema, worksIn } from "./sessions.js";
@@ -46,6 +47,7 @@ export const resume = defineOperation({
     memories: z.array(memorySchema).describe("The newest working notes."),
     entities: z.array(entitySchema).describe("Those that the newest notes mention most."),
     lastActivity: z.string().optional(),
+    notices: z.array(z.string()).optional().describe("Such as that there is no project of that name."),
     warning: z.string().optional().describe("The first fault that `status` lists, with its fix. Only for the owner."),
   }),
   async run(outer, input) {
@@ -76,6 +78,7 @@ export const resume = defineOperation({
       memories: await shown(session, working.slice(0, input.limit), MEMORY_CHARS),
       entities: active.map((entity) => describeEntity(graph, entity)),
       lastActivity: [newest[0]?.time, sessions[0]?.ended].filter(Boolean).sort().at(-1),
+      notices: projectNotices(outer, input.project),
       warning: briefing.warning,
     };
   },

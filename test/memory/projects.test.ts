@@ -69,12 +69,14 @@ test("a lesson that was turned down stays so after a rename, and one that was ke
   expect(m.promoted()).toMatchObject([{ key: kept.key, scope: { project: "oven" } }]);
 });
 
-test("a search in a project that does not exist says so, and names only those that the caller sees", async () => {
+test("a read in a project that does not exist says so, and names only those that the caller sees", async () => {
   const m = makeMemory();
   await m.ask("remember", { text: "The kiln fires on Mondays", project: "shop", user: "ana" });
   await m.ask("remember", { text: "The kiln is for sale", project: "market" });
-  const { notices } = await m.as(token({ user: "ana" }))("search", { ...search, project: "Shop" });
-  expect(notices).toContain('There is no project "Shop". Known: shop.');
+  for (const [name, input] of Object.entries({ search, context: {}, resume: {} })) {
+    const { notices } = await m.as(token({ user: "ana" }))(name, { ...input, project: "Shop" });
+    expect(notices, name).toContain('There is no project "Shop". Known: shop.');
+  }
 });
 
 test.each([
