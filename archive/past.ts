@@ -15,6 +15,8 @@ export interface Past {
   histories: Map<string, (string | null)[]>;
   /** The files under `.expired/` on this machine. */
   expired: { file: string; path: string; sha: string }[];
+  /** From when to when the file held these bytes. An end that no run or journal entry has seen is `Infinity`. */
+  span(file: string, sha: string): { fromMs: number; untilMs: number };
   /** Undefined if no intact copy is left. */
   read(sha: string): Promise<Buffer | undefined>;
 }
@@ -49,5 +51,14 @@ export async function readPast({ settings, root, inventory }: Archive): Promise<
     }
     return readSpooled(paths, sha);
   }
-  return { histories, expired, read };
+  function span(file: string, sha: string): { fromMs: number; untilMs: number } {
+    const versions = [...inventory.versionsOf(file), ...written.filter((version) => version.file === file)];
+    const [first, last] = [
+      versions.findIndex((one) => one.sha === sha),
+      versions.findLastIndex((one) => one.sha === sha),
+    ];
+    const timeAt = (place: number): number => Date.parse(versions[place]?.time ?? "") || Number.POSITIVE_INFINITY;
+    return { fromMs: timeAt(first), untilMs: timeAt(last < 0 ? last : last + 1) };
+  }
+  return { histories, expired, span, read };
 }

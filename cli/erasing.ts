@@ -15,10 +15,11 @@ const PATHS_SHOWN = 20;
 
 const ADVICE: Record<Leftover["kind"], string> = {
   note: "These notes have some of the same words. If those matter, purge each, or edit it and then purge it with --earlier:",
-  version: "So do these versions of other notes. Purge each note, with --earlier if it is to stay:",
+  version:
+    "These versions of other notes have some of the same words. Purge each note, with --earlier if it is to stay:",
   record: "The journal and the manifests never change, and these have it in a file's name (see docs/archive.md):",
   index: "These indexes have it. Stop the services and delete them; they are made again:",
-  other: "These working files have it, and may be deleted:",
+  other: "These other files have it. Edit or delete each:",
   unreadable: "These could not be searched:",
 };
 
@@ -34,7 +35,7 @@ export function addErasingCommands(archive: Command, terminal: Terminal): void {
       const { purge } = await import("../memory/archive/purge.js");
       const request = { note: referenceOf(note), confirmed: options.yes === true, onlyEarlier: options.earlier };
       const result = await withCurrentIndexes(terminal, (indexes) => purge(indexes, request, OWNER));
-      terminal.print(options, result, formatPurge);
+      terminal.print(options, result, () => formatPurge(result, options));
       if (!result.done) throw new StillroomError("invalid_input", "Nothing was erased. To confirm, add --yes.");
       if (result.left?.length) process.exitCode = EXIT.partlyDone;
     });
@@ -56,13 +57,18 @@ export function addErasingCommands(archive: Command, terminal: Terminal): void {
     });
 }
 
-function formatPurge({ erased, trimmed, versions, sources, left, done }: Purge): string {
-  if (erased.length + versions === 0) return "It was purged already.";
+function formatPurge(purge: Purge, options: Options): string {
+  const { erased, trimmed, versions, sources, spared, transcripts, names, left, done } = purge;
+  if (erased.length + versions + spared.length === 0)
+    return options.earlier ? "It has no earlier version." : "It was purged already.";
   const lines = [
     ...erased.map((path) => `${done ? "erased" : "would erase"}: ${path}`),
     ...trimmed.map((path) => `${done ? "removed" : "would remove"} its lines from: ${path}`),
     `${versions} ${versions === 1 ? "version" : "versions"} in all.`,
     ...(done ? [] : sources).map((source) => `It came from ${source}, which stays.`),
+    ...spared.map((path) => `Earlier versions at ${path} stay, since they are another note's.`),
+    ...transcripts.map((path) => `The agent's own transcript stays, and is yours to delete: ${path}`),
+    ...names.map((name) => `The name ${name} stays in the journal and the manifests.`),
     ...(left ? formatLeftovers(left) : []),
   ];
   return printable(lines.join("\n"));
@@ -73,7 +79,7 @@ function formatLeftovers(left: readonly Leftover[]): string[] {
   const groups = Object.entries(ADVICE).flatMap(([kind, advice]) => {
     const paths = left
       .filter((one) => one.kind === kind)
-      .map(({ path, words, reason }) => `${path}: ${reason ?? `"${words}"`}`);
+      .map(({ path, note, words, reason }) => `${path}${note ? `, of ${note}` : ""}: ${reason ?? `"${words}"`}`);
     return paths.length > 0 ? ["", advice, ...listed(paths)] : [];
   });
   return ["Some of its text is left.", ...groups];

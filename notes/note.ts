@@ -4,7 +4,7 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { hasUnreadableScope, strayId, UNREADABLE_SCOPE, UNREADABLE_SCOPE_PROBLEM } from "./broken-frontmatter.js";
 import { type Day, parseDate } from "./dates.js";
 import { StillroomError } from "./errors.js";
-import { type Fields, normalKey, readFrontmatter } from "./frontmatter.js";
+import { type Fields, type Frontmatter, normalKey, readFrontmatter } from "./frontmatter.js";
 import { withoutComments } from "./hidden.js";
 import { LIMITS } from "./limits.js";
 import { lineBreaks, outline, type Passage } from "./passages.js";
@@ -96,7 +96,7 @@ export function parseNote(text: string, path: string): Note {
   const expires = neverExpires ? { day: "never" } : readDate("expires", textOf(fields.expires));
 
   return {
-    id: frontmatter.block ? textOf(fields.id) : strayId(text),
+    id: idOf(text, frontmatter),
     title: stated ? shorten(oneLine(stated), 200) : firstLine || name,
     isTitled: stated !== undefined,
     tier: wordOf(fields.tier),
@@ -119,6 +119,11 @@ export function parseNote(text: string, path: string): Note {
     body,
     passages,
   };
+}
+
+/** The `id` that a note states, also in frontmatter that is broken. */
+export function idOf(text: string, { block, fields }: Frontmatter = readFrontmatter(text)): string | undefined {
+  return block ? textOf(fields.id) : strayId(text);
 }
 
 /** A digest, a promoted note, a distilled page, or a memory from the API. */

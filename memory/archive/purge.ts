@@ -1,4 +1,5 @@
-import { lstatSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import type { Cause, Change } from "../../archive/editor.js";
 import { eraseFromArchive, eraseFromSpool, type Kept } from "../../archive/erase.js";
 import { livePath, unexpiredName } from "../../archive/names.js";
@@ -10,6 +11,7 @@ import type { FileRecord } from "../../indexers/metadata/record.js";
 import { fileOf } from "../../notes/collections.js";
 import { StillroomError } from "../../notes/errors.js";
 import type { Happening } from "../../notes/events.js";
+import { listOf } from "../../notes/note.js";
 import { transact } from "../../store/transaction.js";
 import { scrubDerived } from "../derived.js";
 import { withDeparted } from "./departed.js";
@@ -17,7 +19,7 @@ import { withJobsHeld } from "./erasing.js";
 import { findDeparted, refuseUnknown } from "./locate.js";
 import { findLeftovers, type Leftover } from "./purge/leftovers.js";
 import { Lineage } from "./purge/lineage.js";
-import { Phrases } from "./purge/phrases.js";
+import { Phrases, tellingNames } from "./purge/phrases.js";
 import { type PurgePlan, planPurge, planPurgeOfEarlier } from "./purge/plan.js";
 import { unfinishedNotes, unfinishedVersions, wasPurged } from "./purge/tombstones.js";
 
@@ -37,6 +39,12 @@ export interface Purge {
   versions: number;
   /** Where the note itself came from. These stay, and may hold the same words. */
   sources: string[];
+  /** Paths whose earlier versions stay, since they were another note's before this one took the name. */
+  spared: string[];
+  /** The agents' own transcripts of the sessions that go. Stillroom never changes those. */
+  transcripts: string[];
+  /** The erased files' names that have some of the text's words. They stay in the journal and the manifests. */
+  names: string[];
   /** What a search of all that Stillroom keeps found of the text afterwards. Absent if there was no text to search for. */
   left?: Leftover[];
   /** False unless it was confirmed. */
@@ -72,14 +80,23 @@ export async function purge(indexes: Indexes, request: PurgeRequest, cause: Caus
     .map(({ file }) => livePath(settings, unexpiredName(file)) ?? file)
     .filter((path) => !indexes.metadata.byPath(path));
   const isSearched = request.confirmed && plan.texts.length > 0;
+  const erased = [...new Set([...plan.erased.map(({ path }) => path), ...formerNames])];
   return {
-    erased: [...new Set([...plan.erased.map(({ path }) => path), ...formerNames])],
+    erased,
     trimmed: plan.trimmed.map((one) => one.note.path),
     versions: new Set(plan.versions.map(({ sha }) => sha)).size,
     sources: note?.promotedFrom ?? [],
+    spared: plan.spared,
+    transcripts: transcriptsOf(plan.erased),
+    names: tellingNames(erased, plan.texts),
     left: isSearched ? await findLeftovers(settings, new Phrases(plan.texts, plan.keptText)) : undefined,
     done: request.confirmed,
   };
+}
+
+function transcriptsOf(notes: readonly FileRecord[]): string[] {
+  const paths = notes.flatMap(({ fields }) => [...listOf(fields.transcript), ...listOf(fields.subagents)]);
+  return [...new Set(paths)].filter((path) => isAbsolute(path) && existsSync(path));
 }
 
 /** Undefined if it was purged already. */
@@ -100,7 +117,7 @@ async function planFor(
   note: FileRecord | undefined,
   onlyEarlier = false,
 ): Promise<PurgePlan> {
-  if (!note) return { erased: [], trimmed: [], versions: [], texts: [] };
+  if (!note) return { erased: [], trimmed: [], versions: [], texts: [], spared: [] };
   const lineage = await Lineage.of(indexes, past);
   if (onlyEarlier) return planPurgeOfEarlier(lineage, note);
   return planPurge(lineage, note, await withDeparted(indexes.settings, (index) => index.all()));

@@ -2,8 +2,10 @@
 import { closeSync, type Dirent, fstatSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as yieldThread } from "node:timers/promises";
+import { isJournal, livePath, nameOfPlace, unexpiredName } from "../../../archive/names.js";
+import { filesOf } from "../../../notes/collections.js";
 import { codeOf, messageOf } from "../../../notes/errors.js";
-import { type Paths, pathWithin } from "../../../notes/paths.js";
+import { pathWithin } from "../../../notes/paths.js";
 import type { Settings } from "../../../notes/settings/load.js";
 import { decodeText } from "../../../notes/text.js";
 import { walk } from "../../../notes/walk.js";
@@ -14,6 +16,8 @@ export interface Leftover {
   path: string;
   /** `record`: the journal, a manifest or the inventory, where the text can only be a file's name. */
   kind: "note" | "version" | "record" | "index" | "other" | "unreadable";
+  /** For a version in the archive, the note's path, which a purge takes. */
+  note?: string;
   /** The first words that were found, so that a common phrase can be told from a secret. */
   words?: string;
   /** Why it could not be searched. */
@@ -24,7 +28,8 @@ const CHUNK_BYTES = 1024 * 1024;
 /** Each chunk starts this far back, so that no phrase is cut in two. */
 const OVERLAP_BYTES = 2048;
 
-export async function findLeftovers({ paths, collections }: Settings, phrases: Phrases): Promise<Leftover[]> {
+export async function findLeftovers(settings: Settings, phrases: Phrases): Promise<Leftover[]> {
+  const { paths, collections } = settings;
   if (phrases.isEmpty) return [];
   const left: Leftover[] = [];
   const unreadable = (path: string, error: unknown): void => {
@@ -43,14 +48,14 @@ export async function findLeftovers({ paths, collections }: Settings, phrases: P
   for (const path of everyFile()) {
     try {
       const words = await searchFile(path, phrases);
-      if (words) left.push({ path, kind: kindOf(paths, path), words });
+      if (words) left.push({ path, kind: kindOf(settings, path), note: noteOf(settings, path), words });
     } catch (error) {
       unreadable(path, error);
     }
   }
-  // The indexes hold whatever a note that stays does, and say nothing more.
-  const isInNotes = left.some(({ kind }) => kind === "note" || kind === "version");
-  return left.filter(({ kind }) => kind !== "index" || !isInNotes);
+  // The indexes hold whatever a note that stays or the journal does, and would again if they were deleted.
+  const isInSources = left.some(({ kind }) => kind === "note" || kind === "version" || kind === "record");
+  return left.filter(({ kind }) => kind !== "index" || !isInSources);
 }
 
 function* filesBelow(folder: string, onError: (path: string, error: unknown) => void): Generator<string> {
@@ -94,12 +99,19 @@ function openForGood(path: string): number {
   return descriptor;
 }
 
-function kindOf(paths: Paths, path: string): Leftover["kind"] {
+function noteOf(settings: Settings, path: string): string | undefined {
+  const name = nameOfPlace(pathWithin(settings.paths.archive, path) ?? "");
+  return name && !isJournal(name) ? livePath(settings, unexpiredName(name)) : undefined;
+}
+
+function kindOf({ paths, collections }: Settings, path: string): Leftover["kind"] {
   const isIn = (folder: string): boolean => pathWithin(folder, path) !== undefined;
   const inArchive = pathWithin(paths.archive, path);
   if (isIn(paths.journal) || path.startsWith(join(paths.state, "inventory.sqlite"))) return "record";
   if (inArchive && /^manifests\/|\/_journal\//.test(inArchive)) return "record";
   if (inArchive || isIn(paths.spool)) return "version";
   if (isIn(paths.index)) return "index";
-  return /\.md$/i.test(path) ? "note" : "other";
+  // A purge cannot be given a file that no collection holds, such as one in `.trash/`.
+  const isExpired = /\/\.expired\/.*\.md$/i.test(path);
+  return isExpired || filesOf(collections, path).length > 0 ? "note" : "other";
 }

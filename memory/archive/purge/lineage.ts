@@ -6,8 +6,7 @@ import { archiveName, livePath, unexpiredName } from "../../../archive/names.js"
 import type { Past } from "../../../archive/past.js";
 import type { Indexes } from "../../../indexers/indexes.js";
 import type { FileRecord } from "../../../indexers/metadata/record.js";
-import { readFrontmatter } from "../../../notes/frontmatter.js";
-import { textOf } from "../../../notes/note.js";
+import { idOf } from "../../../notes/note.js";
 import { decodeText, sha256 } from "../../../notes/text.js";
 import { namesOf } from "../locate.js";
 import { isConflictCopy, notesWithBytes } from "./copies.js";
@@ -39,7 +38,7 @@ export class Lineage {
     }
     await concurrently([...lineage.#holders.keys()], async (sha) => {
       const text = decodeText((await past.read(sha)) ?? Buffer.alloc(0));
-      const id = /^["']?id\b/im.test(text) ? textOf(readFrontmatter(text).fields.id) : undefined;
+      const id = /\bid["']?\s*:/i.test(text) ? idOf(text) : undefined;
       // A slice would keep the whole text in memory.
       if (id) lineage.#ids.set(sha, Buffer.from(id).toString());
     });
@@ -53,29 +52,36 @@ export class Lineage {
     const present = files.map(({ path, sha }) => ({ file: archiveName(settings, path), sha }));
     const presentNames = new Set(present.map(({ file }) => file));
     const id = files[0]?.id;
-    const isAnothers = (sha: string): boolean => this.#ids.has(sha) && this.#ids.get(sha) !== id;
     const own = new Map<string, Kept>();
     const take = (file: string, sha: string): unknown => own.set(`${sha} ${file}`, { file, sha });
 
     for (const { file, sha } of present) take(file, sha);
-    for (const file of this.#namesOf(files, presentNames)) {
+    const names = new Set(this.#namesOf(files, presentNames));
+    for (const file of names) {
       const history = this.#untilTakenOver(file, present);
       const start = history.findLastIndex((sha) => sha && this.#movedAway(file, sha, present)) + 1;
-      for (const sha of history.slice(start)) if (sha && !isAnothers(sha)) take(file, sha);
+      for (const sha of history.slice(start)) if (sha && !this.#hasAnothersId(file, sha, id)) take(file, sha);
     }
-    for (const sha of this.#withId.get(id ?? "") ?? [])
-      for (const file of this.#holders.get(sha) ?? []) take(file, sha);
 
-    // The same bytes under another name are a rename, and what led up to them there was this note too.
+    /** What led up to a version under some other name was this note too. */
+    const takeUpTo = (file: string, sha: string): void => {
+      take(file, sha);
+      const history = names.has(file) ? [] : (this.past.histories.get(file) ?? []);
+      for (const earlier of history.slice(0, history.lastIndexOf(sha)).reverse()) {
+        if (!earlier || this.#hasAnothersId(file, earlier, id) || this.#movedAway(file, earlier, present)) break;
+        take(file, earlier);
+      }
+    };
+    for (const sha of this.#withId.get(id ?? "") ?? [])
+      for (const file of this.#holders.get(sha) ?? []) takeUpTo(file, sha);
+
+    // The same bytes under another name are a rename, unless they were copied to a note that is still there.
     // A map's iterator also visits what is added meanwhile, so this follows every rename.
-    for (const { sha } of own.values()) {
-      for (const file of this.#holders.get(sha) ?? []) {
-        if (own.has(`${sha} ${file}`) || this.#liveSha(file) === sha) continue;
-        const history = this.past.histories.get(file) ?? [];
-        for (const earlier of history.slice(0, history.lastIndexOf(sha) + 1).reverse()) {
-          if (!earlier || isAnothers(earlier)) break;
-          take(file, earlier);
-        }
+    for (const { file, sha } of own.values()) {
+      for (const other of this.#holders.get(sha) ?? []) {
+        const live = this.#liveSha(other);
+        const isCopy = live !== undefined && (live === sha || this.#heldTogether(file, other, sha));
+        if (!isCopy && !own.has(`${sha} ${other}`)) takeUpTo(other, sha);
       }
     }
     return [...own.values()].filter(({ sha }) => sha !== EMPTY);
@@ -105,9 +111,27 @@ export class Lineage {
     const isHeir = (other: string): boolean =>
       other !== file &&
       present.every((one) => one.file !== other) &&
-      this.past.histories.get(other)?.[0] === sha &&
-      this.#liveSha(other) !== undefined;
-    return (this.#holders.get(sha) ?? []).some(isHeir) || notesWithBytes(this.indexes, sha).length > 0;
+      this.#liveSha(other) !== undefined &&
+      this.past.span(other, sha).fromMs > this.past.span(file, sha).fromMs &&
+      !this.#heldTogether(file, other, sha);
+    const live = notesWithBytes(this.indexes, sha).map(({ path }) => archiveName(this.indexes.settings, path));
+    return [...(this.#holders.get(sha) ?? []), ...live].some(isHeir);
+  }
+
+  /** Whether two files were seen with these bytes at one time, which tells a copy from a rename. */
+  #heldTogether(file: string, other: string, sha: string): boolean {
+    const [one, two] = [this.past.span(file, sha), this.past.span(other, sha)];
+    return Math.max(one.fromMs, two.fromMs) < Math.min(one.untilMs, two.untilMs);
+  }
+
+  /** An id that is not the note's own was only edited, unless it is known by another name or its file was deleted. */
+  #hasAnothersId(file: string, sha: string, ownId: string | undefined): boolean {
+    const id = this.#ids.get(sha);
+    if (id === undefined || id === ownId) return false;
+    const history = this.past.histories.get(file) ?? [];
+    const wasDeleted = history[history.findLastIndex((one) => one && this.#ids.get(one) === id) + 1] === null;
+    const holders = (this.#withId.get(id) ?? []).flatMap((one) => this.#holders.get(one) ?? []);
+    return wasDeleted || holders.some((other) => other !== file) || this.indexes.metadata.byKey(id) !== undefined;
   }
 
   #liveSha(file: string): string | undefined {

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { readFrontmatter } from "../../../notes/frontmatter.js";
 import { textOf } from "../../../notes/note.js";
 import { sentencePieces } from "../../../notes/sentences.js";
@@ -10,6 +11,8 @@ const RUN_WORDS = 8;
 const RARE_WORD = /^(?=.*\p{L}.*\p{L})(?=.*\d).{10,}$/u;
 /** Headings, comments and the addresses of links are much the same in all notes of a kind. */
 const FRAME = /^#{2,} .*|<!--.*?-->|\]\([^()\s]*\)/gm;
+/** Ids and dates are in a note's name and in its frontmatter, and say nothing of its text. */
+const PART_OF_ID = /^(?:[a-z]|[a-f]*\d[\da-f]*)$/;
 
 /** In lower case, whatever lies between them: spaces, markup, a file name's hyphens, or a line end escaped for JSON. */
 function wordsOf(text: string): string[] {
@@ -33,6 +36,17 @@ function phrasesOf(note: string): string[][] {
   );
   const rare = sentences.flat().filter((word) => RARE_WORD.test(word));
   return [...(long.length > 0 ? runs : [wordsOf(body)]), ...rare.map((word) => [word])];
+}
+
+/** The file names that share a word with the notes. A name is too short to be searched for as a phrase. */
+export function tellingNames(paths: readonly string[], notes: readonly string[]): string[] {
+  const said = new Set(notes.flatMap(wordsOf).filter((word) => !PART_OF_ID.test(word)));
+  const names = new Set(paths.map((path) => basename(path)));
+  return [...names].filter((name) =>
+    wordsOf(name)
+      .slice(0, -1)
+      .some((word) => said.has(word)),
+  );
 }
 
 /** A step of a trie: the words that may come next. */

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Kept } from "../../../archive/erase.js";
+import { archiveName } from "../../../archive/names.js";
 import { facet } from "../../../indexers/filter.js";
 import type { Indexes } from "../../../indexers/indexes.js";
 import type { FileRecord } from "../../../indexers/metadata/record.js";
@@ -8,7 +9,7 @@ import { unlessMissing } from "../../../notes/errors.js";
 import { readFrontmatter } from "../../../notes/frontmatter.js";
 import { editFrontmatter } from "../../../notes/frontmatter-edit.js";
 import { linksOf } from "../../../notes/note.js";
-import { decodeText } from "../../../notes/text.js";
+import { decodeText, sha256 } from "../../../notes/text.js";
 import { EVERY_NOTE } from "../../memory.js";
 import { filesOfNote } from "./copies.js";
 import type { Lineage } from "./lineage.js";
@@ -23,6 +24,8 @@ export interface PurgePlan {
   texts: string[];
   /** What of that is to stay. */
   keptText?: string;
+  /** Those of its paths whose earlier versions stay, as another note's. */
+  spared: string[];
 }
 
 /** The note, its copies, all that was derived from it among the live notes and the `departed`, and their versions. */
@@ -34,7 +37,13 @@ export async function planPurge(
   const { indexes } = lineage;
   const files = filesOfNote(indexes, note);
   const own = lineage.versionsOf(files);
-  const plan: PurgePlan = { erased: [...files], trimmed: [], versions: own, texts: await textsOf(lineage, own, files) };
+  const plan: PurgePlan = {
+    erased: [...files],
+    trimmed: [],
+    versions: own,
+    texts: await textsOf(lineage, own, files),
+    spared: sparedPaths(lineage, files, own),
+  };
 
   const live = indexes.metadata
     .list({ ...EVERY_NOTE, where: facet("field", "promoted_from") })
@@ -55,9 +64,20 @@ export async function planPurge(
 /** Only the versions before the note's present one. */
 export async function planPurgeOfEarlier(lineage: Lineage, note: FileRecord): Promise<PurgePlan> {
   const files = filesOfNote(lineage.indexes, note);
-  const versions = lineage.versionsOf(files).filter(({ sha }) => files.every((file) => file.sha !== sha));
+  const own = lineage.versionsOf(files);
+  const versions = own.filter(({ sha }) => files.every((file) => file.sha !== sha));
   const texts = await textsOf(lineage, versions, []);
-  return { erased: [], trimmed: [], versions, texts, keptText: decodeText(await readFile(note.path)) };
+  const keptText = decodeText(await readFile(note.path));
+  return { erased: [], trimmed: [], versions, texts, keptText, spared: sparedPaths(lineage, files, own) };
+}
+
+function sparedPaths({ indexes, past }: Lineage, files: readonly FileRecord[], own: readonly Kept[]): string[] {
+  const shas = new Set([sha256(""), ...own.map(({ sha }) => sha)]);
+  return files.flatMap(({ path, sha }) => {
+    const history = past.histories.get(archiveName(indexes.settings, path)) ?? [];
+    const earlier = history.includes(sha) ? history.slice(0, history.lastIndexOf(sha)) : history;
+    return earlier.some((one) => one && !shas.has(one)) ? path : [];
+  });
 }
 
 async function textsOf({ past }: Lineage, versions: readonly Kept[], files: readonly FileRecord[]): Promise<string[]> {

@@ -20,9 +20,11 @@ import { dialectState } from "../../../memory/dialect-state.js";
 import { findProblems } from "../../../memory/health/problems.js";
 import { recordServing, servingsTo } from "../../../memory/moments/served.js";
 import { fingerprint, sha256 } from "../../../notes/text.js";
+import { digest } from "../../../promoters/digest/job.js";
 import { lessonsIn } from "../../../promoters/lessons/replies.js";
 import { readProposals, saveProposal } from "../../../promoters/promote/proposals.js";
 import { makeRun, snapshot } from "../../support/home.js";
+import { claudeSession } from "../../support/transcripts.js";
 import { makeMemory } from "../views/support.js";
 
 const SECRET = "quokkapassword";
@@ -87,6 +89,92 @@ test("a note that took another's old name leaves that one's history alone", asyn
   await keep();
   await eraseWholly("old.md");
   expect([await shasOf("old.md"), await shasOf("new.md")]).toEqual([[sha256("Glazes.")], [sha256("Glazes.")]]);
+});
+
+test.each([
+  ["was in a flow mapping", `---\n{id: door}\n---\n${SAID}`, undefined],
+  ["was added later", SAID, "---\nid: door\n---\nAsk Bo."],
+  ["was another at first", `---\nid: gate\n---\n${SAID}`, "---\nid: door\n---\nAsk Bo."],
+])("a renamed and edited note whose id %s", async (_, first, second) => {
+  const { write, at, keep, eraseWholly } = makeVault();
+  for (const text of second ? [first, second] : [first]) {
+    write("old.md", text);
+    await keep();
+  }
+  rmSync(at("old.md"));
+  write("new.md", "---\nid: door\n---\nAsk Ana.");
+  await eraseWholly("door");
+});
+
+test("a note whose id was taken out", async () => {
+  const { write, keep, eraseWholly } = makeVault();
+  write("door.md", `---\nid: gate\n---\n${SAID}`);
+  await keep();
+  write("door.md", "Ask Ana.");
+  await eraseWholly("door.md");
+});
+
+test("a deleted note with another id keeps the versions that it had under the same name, and that is said", async () => {
+  const { write, at, keep, erase, shasOf } = makeVault();
+  const glazes = "---\nid: glazes\n---\nCeladon.";
+  write("a.md", glazes);
+  await keep();
+  rmSync(at("a.md"));
+  await keep();
+  write("a.md", SAID);
+  expect([(await erase("a.md")).spared, await shasOf("a.md")]).toEqual([[at("a.md")], [sha256(glazes)]]);
+});
+
+test("a note that was renamed and later edited, while its old name is another's", async () => {
+  const { write, at, keep, eraseWholly, shasOf } = makeVault();
+  write("old.md", SAID);
+  await keep();
+  renameSync(at("old.md"), at("new.md"));
+  write("old.md", "Glazes.");
+  await keep();
+  write("new.md", "Ask Ana.");
+  await eraseWholly("new.md");
+  expect(await shasOf("old.md")).toEqual([sha256("Glazes.")]);
+});
+
+test("a former name's earlier holder keeps its history", async () => {
+  const { write, at, keep, eraseWholly, shasOf } = makeVault();
+  write("draft.md", "Glazes.");
+  await keep();
+  renameSync(at("draft.md"), at("glazes.md"));
+  write("draft.md", SAID);
+  await keep();
+  renameSync(at("draft.md"), at("door.md"));
+  write("glazes.md", "Glazes, and slips.");
+  await keep();
+  await eraseWholly("door.md");
+  expect(await shasOf("glazes.md")).toEqual(["Glazes.", "Glazes, and slips."].map(sha256));
+});
+
+test("a version that was copied to another note goes, and that note's is named by its note", async () => {
+  const { write, at, keep, erase, shasOf } = makeVault();
+  for (const name of ["door.md", "spare/key.md"]) {
+    write(name, SAID);
+    await keep();
+  }
+  write("door.md", "Ask Ana.");
+  write("spare/key.md", "Ask Bo.");
+  await keep();
+  const { left } = await erase("door.md");
+  expect([await shasOf("door.md"), left]).toMatchObject([[], [{ kind: "version", note: at("spare/key.md") }]]);
+});
+
+test("a name that tells of the text is said to stay, and so is a session's transcript", async () => {
+  const { ask, home, erase } = makeVault();
+  const [named, unnamed] = [
+    await ask("remember", { text: SAID, subject: "gate" }),
+    await ask("remember", { text: "Hi." }),
+  ];
+  expect((await erase(named.id)).names).toEqual([basename(named.path)]);
+  expect((await erase(unnamed.id)).names).toEqual([]);
+  const transcript = claudeSession().user(SAID).agent("Noted.").save(home);
+  const { paths } = await digest(home.settings, makeRun());
+  expect(await erase(paths[0])).toMatchObject({ transcripts: [transcript], left: [] });
 });
 
 test.each(["door.md", "link.md"])("conflict copies and links, when %s is named", async (name) => {
