@@ -27,6 +27,8 @@ interface Facts {
   cursor: JournalCursor;
   /** Device and inode of each mirrored folder, when it last held files. */
   folders: Record<string, string>;
+  /** The SHA-256 up to which runs have checked that the copies are there. */
+  spotChecked: string;
   verified: { time: string; problems: number };
 }
 
@@ -126,6 +128,15 @@ export class Inventory {
 
   copiesWith(key: "at" | "file" | "sha", value: string): Copy[] {
     return this.#sql<Copy>(`SELECT * FROM copies WHERE ${key} = ?`).all(value);
+  }
+
+  /** The next few copies in order of their SHA-256, and so from all over the archive. */
+  copiesAfter(sha: string, limit: number): Copy[] {
+    return this.#sql<Copy>("SELECT * FROM copies WHERE sha > ? ORDER BY sha LIMIT ?").all(sha, limit);
+  }
+
+  hasCurrent(): boolean {
+    return this.#sql("SELECT 1 FROM copies WHERE at GLOB 'current/*' LIMIT 1").get() !== undefined;
   }
 
   totals(): { files: number; versions: number; bytes: number } {

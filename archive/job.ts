@@ -10,6 +10,7 @@ import { whileEditing } from "./pending.js";
 import { keepSettings } from "./settings.js";
 import { listSpool } from "./spool.js";
 import { byFile, readUnarchived, type Unarchived, versionsAmong } from "./unarchived.js";
+import { spotCheck } from "./verify.js";
 
 /** A manifest is written for this many writes or files, which bounds the memory of a run and of whatever reads it. */
 const BATCH_SIZE = 2000;
@@ -50,6 +51,7 @@ export async function mirror(archive: Archive, run: Run, batchSize = BATCH_SIZE)
     inventory.set("cursor", cursor);
     problems.push(...(await drain(archive, spooled)));
     await keepSettings(settings.paths);
+    await spotCheck(archive);
   }
   return { counts: { ...(adopted > 0 && { adopted }), ...tally(mirroring) }, problems };
 }

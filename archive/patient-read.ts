@@ -3,13 +3,16 @@ import { createInterface } from "node:readline";
 import { StillroomError } from "../notes/errors.js";
 import type { Settings } from "../notes/settings/load.js";
 
-/** Prints each file as one line of base64, or `-` if it cannot be read. */
+/** Prints each file as one line of base64, or `-` if it cannot be read. For a folder it prints the name of one entry. */
 const READER = `
-  const { readFileSync } = require("node:fs");
+  const { opendirSync, readFileSync } = require("node:fs");
   require("node:stream/consumers").json(process.stdin).then(async (paths) => {
     for (const path of paths) {
       let line = "-";
-      try { line = readFileSync(path, "base64"); } catch {}
+      try {
+        const content = path.endsWith("/") ? opendirSync(path).readSync()?.name : readFileSync(path);
+        line = Buffer.from(content ?? "").toString("base64");
+      } catch {}
       await new Promise((sent) => process.stdout.write(line + "\\n", sent));
     }
   });`;
@@ -20,6 +23,7 @@ let stuck: ChildProcess | undefined;
 /**
  * Reads files of the share in a child process, and throws `unavailable` when it falls silent. A call on a hung mount
  * cannot be cancelled, so in this process it would hold for good one of the few threads that every query needs.
+ * A path that ends in a slash is a folder, and gives no bytes if it is empty.
  */
 export async function readPatiently(settings: Settings, paths: readonly string[]): Promise<(Buffer | undefined)[]> {
   const { timeoutSeconds } = settings.archive;

@@ -1,3 +1,6 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import { unlessMissing } from "../notes/errors.js";
 import type { Settings } from "../notes/settings/load.js";
 import { concurrently } from "./concurrently.js";
 import { type Damage, type Inspection, inspect } from "./inspect.js";
@@ -16,9 +19,26 @@ export interface Verification {
   leftOut?: string[];
 }
 
+const SPOT_CHECK_COPIES = 200;
+
 /** Reads every manifest and every archived byte. It changes nothing in the archive. */
 export function verifyArchive(settings: Settings): Promise<Verification> {
   return withArchive(settings, {}, (archive) => inspect(archive, (inspection) => verify(archive, inspection)));
+}
+
+/**
+ * Looks at the sizes of the next few copies, so that a run finds out by itself when part of the archive was deleted.
+ * Damage stands until `verify` or `repair` finds none.
+ */
+export async function spotCheck({ root, inventory }: Archive): Promise<void> {
+  const copies = inventory.copiesAfter(inventory.get("spotChecked") ?? "", SPOT_CHECK_COPIES);
+  const isDamaged = await concurrently(copies, async ({ at, size }) => {
+    const stats = await unlessMissing(stat(join(root, at)));
+    return stats?.size !== size;
+  });
+  const problems = isDamaged.filter(Boolean).length;
+  if (problems > 0) inventory.set("verified", { time: new Date().toISOString(), problems });
+  inventory.set("spotChecked", copies[SPOT_CHECK_COPIES - 1]?.sha ?? "");
 }
 
 export async function verify({ settings, root, inventory }: Archive, inspection: Inspection): Promise<Verification> {

@@ -18,16 +18,23 @@ export const checkArchive: Check = async ({ indexes: { settings }, isHurried }) 
       : ["is gone. Put it back from a backup, or start a new one.", "stillroom archive init"];
     problems.push({ code: "archive_missing", severity: "fault", message: `The archive at ${root} ${advice}`, command });
   }
+  if (folder === "absent") {
+    const message = `archive.path is ${root}, and there is no such folder. Mount it, or correct the setting.`;
+    problems.push({ code: "archive_missing", severity: "fault", message });
+  }
   // So short a wait as a new session allows proves nothing.
   if (folder === "silent" && !isHurried) {
     const message = `The archive at ${root} does not answer. Check its mount.`;
     problems.push({ code: "archive_silent", severity: "fault", message });
   }
-  if (verified?.problems) {
+  if (folder === "emptied") {
+    const message = `The manifests or the copies in the archive at ${root} are gone.`;
+    problems.push({ code: "archive_damaged", severity: "fault", message, command: "stillroom archive repair" });
+  } else if (verified?.problems) {
     problems.push({
       code: "archive_damaged",
       severity: "fault",
-      message: "The archive was damaged when it was last verified.",
+      message: "The archive was damaged when it was last checked.",
       command: "stillroom archive repair",
       since: verified.time,
     });

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { renameSync, rmSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { repairArchive } from "../../archive/repair.js";
 import { checkHealth } from "../../cli/doctor/health.js";
 import { checkArchive } from "../../cli/doctor/mounts.js";
 import { findProblems } from "../../memory/health/problems.js";
@@ -33,6 +34,38 @@ test("an archive that is gone shows at once, in status, doctor and a new session
   expect(await checkHealth(home.settings)).toMatchObject([{ status: "fault", message: health[0].message }]);
   expect(await checkArchive(home.settings)).toEqual([]);
   renameSync(`${paths.archive}-away`, paths.archive);
+  expect(await codes()).toEqual([]);
+});
+
+test.each([
+  ["current", {}],
+  ["manifests", {}],
+  ["current", { archive: { path: makeShare() } }],
+])("an archive that has lost its %s/ shows at once, until it is repaired", async (folder, config) => {
+  const { indexes, paths, codes } = await healthy(config);
+  rmSync(join(paths.archive, folder), { recursive: true });
+  expect(await codes()).toEqual(["archive_damaged"]);
+  await repairArchive(indexes.settings);
+  expect(await codes()).toEqual([]);
+});
+
+test("a copy that is gone shows after the next run, with no verify", async () => {
+  const { home, indexes, paths, codes } = await healthy();
+  home.note("b.md", "kiln");
+  await runJobs(indexes, ["archive"]);
+  rmSync(join(paths.archive, "current/a.md"));
+  await runJobs(indexes, ["archive"]);
+  expect(await codes()).toEqual(["archive_damaged"]);
+  await repairArchive(indexes.settings);
+  expect(await codes()).toEqual([]);
+});
+
+test("an archive.path that is changed to no folder shows before the job runs", async () => {
+  const { home, indexes, codes } = await healthy();
+  home.configure({ archive: { path: "~/nas" } });
+  indexes.reopen(home.settings);
+  expect(await codes()).toEqual(["archive_missing"]);
+  mkdirSync(join(home.path, "nas"));
   expect(await codes()).toEqual([]);
 });
 
