@@ -46,7 +46,8 @@ export async function checkArchive(settings: Settings): Promise<Finding[]> {
   if (isLocked(paths, ARCHIVE_LOCK))
     return [warning(`A job is using ${paths.archive}.`, "If that lasts, check its mount.")];
   // The check of health names an archive that has gone, with the fix that suits its place.
-  if ((await lookAtArchive(settings, settings.archive.timeoutSeconds)).folder === "missing") return [];
+  const { folder } = await lookAtArchive(settings, settings.archive.timeoutSeconds);
+  if (folder === "missing" || folder === "absent") return [];
   return withArchive(settings, { keep: false }, async ({ exists }) => [
     ok(exists ? `${paths.archive} answers.` : `The first archive job will start ${paths.archive}.`),
   ]);
