@@ -67,7 +67,14 @@ test("Obsidian's comments are not quoted, and every line keeps its number", () =
   });
 });
 
+test("nor is an HTML comment of several paragraphs", () => {
+  const { passages, tags } = parseNote("<!-- Draft #hidden\n\nOpen at ten.\n-->\nOpen at nine.", "a.md");
+  expect([passages, tags]).toMatchObject([[{ line: 5, text: "Open at nine." }], []]);
+});
+
 test.each([
+  "```html\n<!-- one\ntwo -->\n```",
+  "Type <!-- to open,\n\nand --> to close.",
   "Use `%%time` or `%%capture`.",
   "```mermaid\n%% one\ngraph TD\n%% two\n```",
   "It rose by 5%% in all.",
