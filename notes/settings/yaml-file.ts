@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { messageOf, StillroomError } from "../errors.js";
 import { LIMITS } from "../limits.js";
-import { decodeOrRefuse } from "../text.js";
+import { decodeOrRefuse, withoutLoneReturns } from "../text.js";
 
 /** Reads a YAML file through its schema. An absent file is an empty one; any fault is one line that names the key. */
 export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> {
@@ -12,7 +12,7 @@ export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Sch
     const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
     if (size > LIMITS.settingsBytes) throw new Error(`it is larger than ${LIMITS.settingsBytes} bytes`);
     const text = size === 0 ? "" : decodeOrRefuse(readFileSync(path), "the file");
-    const data: unknown = parse(text, { maxAliasCount: LIMITS.yamlAliases, logLevel: "error" });
+    const data = parseYaml(withoutLoneReturns(text));
     const result = schema.safeParse(respell(data ?? {}, schema, []));
     if (result.success) return result.data;
     const [issue] = result.error.issues;
@@ -20,6 +20,17 @@ export function readYamlFile<Schema extends z.ZodType>(path: string, schema: Sch
   } catch (cause) {
     const reason = messageOf(cause).replace(/:?\n.*/s, "");
     throw new StillroomError("invalid_settings", `${path}: ${reason}`, { cause });
+  }
+}
+
+/** A no-break space comes with text that is copied from a web page, and YAML's own message never names it. */
+function parseYaml(text: string): unknown {
+  const line = text.split("\n").findIndex((one) => /^ *\u00A0|^ *[\w-]+:\u00A0/.test(one));
+  try {
+    return parse(text, { maxAliasCount: LIMITS.yamlAliases, logLevel: "error" });
+  } catch (cause) {
+    if (line < 0) throw cause;
+    throw new Error(`line ${line + 1} has a no-break space where YAML needs a plain one`, { cause });
   }
 }
 

@@ -9,9 +9,9 @@ function settingsOf(text: string | Buffer) {
   return home.settings;
 }
 
-test("a BOM, CRLF, UTF-16, other key case and empty sections change nothing", () => {
+test("a BOM, CRLF or CR, UTF-16, other key case and empty sections change nothing", () => {
   const odd = "\uFEFFPorts:\r\n  MEMORY: 9000\r\n\r\nscan:\r\n  every_seconds: 7\r\narchive:\r\n";
-  for (const text of [odd, Buffer.from(odd, "utf16le")]) {
+  for (const text of [odd, Buffer.from(odd, "utf16le"), `# Mine\r${odd.slice(1).replaceAll("\n", "")}`]) {
     expect(settingsOf(text)).toMatchObject({ ports: { memory: 9000, metadata: 8490 }, scan: { everySeconds: 7 } });
   }
 });
@@ -22,6 +22,7 @@ test.each([
   ["collections:\n  work:\n    pth: x", /"collections.work.pth" is not a setting/],
   ["opensearch:\n  url: nas:9200", /opensearch.url.0: .*http:\/\//],
   [Buffer.from("archive:\n  path: ~/café", "latin1"), /not UTF-8/],
+  ["ports:\n  memory:\u00A09000\n  metadata: 9001", /line 2 has a no-break space/],
   ["ports: [", /config.yaml: .*line 1/],
   [`#${"x".repeat(2 ** 20)}`, /larger than/],
 ])("a mistake is one line that names it (%#)", (text, message) => {
