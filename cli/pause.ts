@@ -4,7 +4,15 @@ import type { Command } from "commander";
 import { StillroomError } from "../notes/errors.js";
 import { realFolder } from "../notes/git.js";
 import { type Environment, resolvePaths } from "../notes/paths.js";
-import { lastingPauses, PAUSE_FILE, type PauseTarget, pausesAt, sessionIdIn, setPaused } from "../notes/pause.js";
+import {
+  lastingPauses,
+  PAUSE_FILE,
+  type PauseTarget,
+  pauseFileIn,
+  pausesAt,
+  sessionIdIn,
+  setPaused,
+} from "../notes/pause.js";
 import { columns, localTime, printable } from "./format.js";
 import type { Terminal } from "./terminal.js";
 
@@ -71,5 +79,5 @@ function targetOf(folder: string | undefined, { session }: Flags, env: Environme
 }
 
 function nameOf({ kind, name }: PauseTarget): string {
-  return { session: `session ${name}`, folder: name, file: join(name, PAUSE_FILE) }[kind];
+  return { session: `session ${name}`, folder: name, file: pauseFileIn(name) ?? join(name, PAUSE_FILE) }[kind];
 }

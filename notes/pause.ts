@@ -6,6 +6,8 @@ import { type Environment, type Paths, pathWithin } from "./paths.js";
 
 /** A file of this name pauses memory in its folder and below, whatever it holds. */
 export const PAUSE_FILE = ".stillroom-pause";
+/** Notepad and TextEdit add the ending unseen, and a pause that is missed cannot be made up for. */
+const PAUSE_FILES = [PAUSE_FILE, `${PAUSE_FILE}.txt`];
 
 /** What is paused: a folder by command, a folder by the file in it, or one session. */
 export interface PauseTarget {
@@ -69,6 +71,11 @@ export function lastingPauses(paths: State): Pause[] {
   return allPauses(paths).filter(({ until }) => !until);
 }
 
+/** The path of the folder's own pause file, if it has one. */
+export function pauseFileIn(folder: string): string | undefined {
+  return PAUSE_FILES.map((name) => join(folder, name)).find(statOf);
+}
+
 /** The session that started this process, where its agent says. */
 export function sessionIdIn(env: Environment): string | undefined {
   return env.CLAUDE_CODE_SESSION_ID || env.CODEX_THREAD_ID || undefined;
@@ -99,7 +106,8 @@ function foldersAround(cwd: string): string[] {
 
 function changeOfFile(folder: string, known: readonly Pause[]): Change | undefined {
   const target: PauseTarget = { kind: "file", name: folder };
-  const file = statOf(join(folder, PAUSE_FILE));
+  const path = pauseFileIn(folder);
+  const file = path ? statOf(path) : undefined;
   if (Boolean(file) === Boolean(lasting(known, target))) return undefined;
   // Deleting the file touched its folder, so the pause ended no later than the folder's last change.
   const atMs = file ? file.birthtimeMs || file.mtimeMs : statOf(folder)?.mtimeMs;

@@ -6,15 +6,18 @@ import { digest } from "../../promoters/digest/job.js";
 import { makeHome, makeRun } from "../support/home.js";
 import { claudeSession, readDigests } from "../support/transcripts.js";
 
-test("a file pauses its folder and those below, and the pause is remembered after the file is gone", () => {
-  const home = makeHome();
-  const { paths } = home.settings;
-  const file = home.write(`diary/${PAUSE_FILE}`, "");
-  const cwd = join(home.path, "diary/2026");
-  expect([isPaused(paths, { cwd }), isPaused(paths, { cwd: join(home.path, "diary-app") })]).toEqual([true, false]);
-  rmSync(file);
-  expect(pausesAt(paths, { cwd })).toMatchObject([{ kind: "file", until: expect.any(String) }]);
-});
+test.each([PAUSE_FILE, `${PAUSE_FILE}.txt`])(
+  "%s pauses its folder and below, and is remembered once it is gone",
+  (name) => {
+    const home = makeHome();
+    const { paths } = home.settings;
+    const file = home.write(`diary/${name}`, "");
+    const cwd = join(home.path, "diary/2026");
+    expect([isPaused(paths, { cwd }), isPaused(paths, { cwd: join(home.path, "diary-app") })]).toEqual([true, false]);
+    rmSync(file);
+    expect(pausesAt(paths, { cwd })).toMatchObject([{ kind: "file", until: expect.any(String) }]);
+  },
+);
 
 test.each(["folder", "session"] as const)("what was said while a %s was paused is never digested", async (kind) => {
   const home = makeHome();
