@@ -1,4 +1,5 @@
 import { StillroomError } from "../../notes/errors.js";
+import { oneLine } from "../../notes/text.js";
 
 // Stillroom's block in an AGENTS.md. Every byte outside it is kept.
 
@@ -15,10 +16,17 @@ const LINE = /^(?:[-*] )?(.*?)(?: <!-- (\S+) -->)?$/;
 
 export function blockIn(path: string, text: string): Item[] {
   const range = rangeOf(path, text);
-  const lines = range ? text.slice(range.from, range.to).split("\n").slice(1, -1) : [];
+  const lines = range
+    ? text
+        .slice(range.from, range.to)
+        .split(/\r\n?|\n/)
+        .slice(1, -1)
+    : [];
   return lines.flatMap((line) => {
     const [, said = "", id] = LINE.exec(line.trim()) ?? [];
-    return said && said !== HEADING ? { id: id && unescaped(id), text: said.replaceAll("&lt;!--", "<!--") } : [];
+    return said && oneLine(said) !== HEADING
+      ? { id: id && unescaped(id), text: said.replaceAll("&lt;!--", "<!--") }
+      : [];
   });
 }
 
@@ -26,10 +34,10 @@ export function blockIn(path: string, text: string): Item[] {
 export function withBlock(path: string, text: string, items: readonly Item[]): string {
   const range = rangeOf(path, text);
   if (!range && items.length === 0) return text;
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const newline = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
   const block = [START, HEADING, "", ...items.map(lineOf), END].join(newline);
   if (range) return text.slice(0, range.from) + block + text.slice(range.to);
-  const gap = text.trim() === "" || /\n\r?\n$/.test(text) ? 0 : text.endsWith("\n") ? 1 : 2;
+  const gap = text.trim() === "" || /(?:\n\r?\n|\r\r)$/.test(text) ? 0 : /[\r\n]$/.test(text) ? 1 : 2;
   return text + newline.repeat(gap) + block + newline;
 }
 

@@ -44,3 +44,10 @@ test("the block keeps any text as text, and the file's own bytes", () => {
   expect(withBlock("f", text, items)).toBe(text);
   expect(() => blockIn("f", "<!-- stillroom:start -->\nMine.\n")).toThrow(/needs one/);
 });
+
+test("a block with CR line ends, or no-break spaces in its heading, keeps its lines", () => {
+  const items = [{ id: "m-theirs", text: "Ship on Tuesdays." }];
+  const text = withBlock("f", "# Shop\n", items).replaceAll("\n", "\r");
+  expect(blockIn("f", text.replace("## Rules and", "##\u00A0Rules\u00A0and"))).toEqual(items);
+  expect(withBlock("f", text, items)).toBe(text);
+});
