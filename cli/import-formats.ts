@@ -17,8 +17,11 @@ const MAX_LINE_CHARS = 4 * LIMITS.noteBytes;
 /** A file of any size, a line at a time. Node's own `readline` would also end a line at U+2028, which JSON may hold. */
 export async function* linesOfFile(path: string): AsyncGenerator<string> {
   let line = "";
+  let endedInReturn = false;
   for await (const text of decodeStreamOrRefuse(createReadStream(path), path)) {
-    const [end = "", ...starts] = text.split("\n");
+    // A chunk may end between the two halves of a CRLF.
+    const [end = "", ...starts] = text.slice(endedInReturn && text.startsWith("\n") ? 1 : 0).split(/\r\n?|\n/);
+    endedInReturn = text.endsWith("\r");
     line += end;
     for (const start of starts) {
       yield line;

@@ -92,7 +92,7 @@ export const importLines = defineOperation({
 function jsonOf(text: string): unknown {
   const json = parseJson(text.trim());
   if (json !== undefined) return withoutNulls(json, ["standing"]);
-  throw new StillroomError("invalid_input", "It is not JSON.");
+  throw new StillroomError("invalid_input", "It is not JSON. Give one whole object to a line.");
 }
 
 /** Other programs write null for a field that has no value. One within `metadata` is the caller's own, and stays. */

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { makeHome, snapshot } from "../../support/home.js";
@@ -16,4 +16,16 @@ it("moves a memory with `export` and `import`, however the file was saved", { ti
     stderr: expect.stringContaining("Line 4: It is not JSON."),
   });
   expect(snapshot(to.settings.paths.notes)).toEqual(snapshot(from.settings.paths.notes));
+});
+
+it("imports a file with CR line ends, and times in any zone", async () => {
+  const home = makeHome();
+  const times = ["2026-03-24T15:30:00+05:30", "2026-03-24 10:00:00Z"];
+  const lines = times.map((modified, nth) =>
+    JSON.stringify({ type: "note", folder: "working", path: `${nth}.md`, text: `Tea at ${nth}.`, modified }),
+  );
+  home.write("in.jsonl", lines.join("\r"));
+  expect(await home.cli("import", "in.jsonl")).toMatchObject({ code: 0 });
+  const saved = ["0.md", "1.md"].map((name) => statSync(join(home.settings.paths.notes, name)).mtime.toISOString());
+  expect(saved).toEqual(times.map(() => "2026-03-24T10:00:00.000Z"));
 });
