@@ -148,8 +148,13 @@ export class Inventory {
   }
 
   /** The files that were on this machine at the last run, each with its size, times and inode then. */
-  seen(): Iterable<[file: string, stamp: string]> {
-    return this.#sql<[string, string]>("SELECT file, stamp FROM seen").raw().iterate();
+  *seen(): Generator<[file: string, stamp: string]> {
+    // One value for a page crosses from SQLite far more cheaply than a row for each file.
+    const query = this.#sql<{ rows: string; last: string | null }>(
+      `SELECT json_group_array(json_array(file, stamp)) AS rows, max(file) AS last
+        FROM (SELECT file, stamp FROM seen WHERE file > ? ORDER BY file LIMIT 2000)`,
+    );
+    for (let page = query.get(""); page?.last; page = query.get(page.last)) yield* JSON.parse(page.rows);
   }
 
   /** An undefined stamp says that the file is gone. */

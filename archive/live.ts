@@ -1,5 +1,5 @@
 import { readdirSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { type Collection, collectionOf } from "../notes/collections.js";
 import { pathWithin } from "../notes/paths.js";
 import type { Settings } from "../notes/settings/load.js";
@@ -18,14 +18,21 @@ export interface Live {
 /** Reads no file's bytes. Expired notes and the journal are included. */
 export function scanLive(settings: Settings): Live {
   const live: Live = { files: new Map(), unreadable: new Map(), folders: {} };
-  for (const [name, folder] of mirroredFolders(settings.paths)) {
+  const folders = mirroredFolders(settings.paths);
+  for (const [name, folder] of folders) {
     const sizeBefore = live.files.size;
+    // Unless one mirrored folder lies in another, each file's name follows from the folder that is being walked.
+    const isApart = [...folders].every(
+      ([other, path]) => other === name || (pathWithin(folder, path) ?? pathWithin(path, folder)) === undefined,
+    );
+    const start = join(folder, sep).length;
     for (const collection of collectionsIn(settings, name, folder)) {
       for (const found of walk(collection, settings.collections)) {
         if (found.kind === "unreadable") live.unreadable.set(found.path, found.reason);
         if (found.kind !== "note") continue;
         const { path, stats } = found;
-        live.files.set(archiveName(settings, path), { stamp: stampOf(stats), modifiedMs: stats.mtimeMs });
+        const file = isApart && sep === "/" ? `${name}/${path.slice(start)}` : archiveName(settings, path);
+        live.files.set(file, { stamp: stampOf(stats), modifiedMs: stats.mtimeMs });
       }
     }
     if (live.files.size > sizeBefore) live.folders[name] = identityOf(folder) ?? "";
@@ -67,7 +74,7 @@ function collectionsIn({ collections }: Settings, name: string, folder: string):
 /** Empty for a file changed so lately that a further edit could fall in the same tick of the disk's clock. */
 function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
   const tickMs = ctimeMs % 1000 === 0 ? 2000 : 20;
-  return Math.abs(Date.now() - ctimeMs) < tickMs ? "" : [size, ino, mtimeMs, ctimeMs].join();
+  return Math.abs(Date.now() - ctimeMs) < tickMs ? "" : `${size},${ino},${mtimeMs},${ctimeMs}`;
 }
 
 function identityOf(folder: string): string | undefined {

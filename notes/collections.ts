@@ -35,10 +35,16 @@ const matchers = new WeakMap<Collection, (inner: string) => boolean>();
 export function holds(collection: Collection, inner: string): boolean {
   let matches = matchers.get(collection);
   if (!matches) {
-    matches = picomatch(collection.pattern, { ignore: collection.ignore, nocase: true, flags: "is" });
+    matches = matcherOf(collection);
     matchers.set(collection, matches);
   }
   return matches(inner) && !isHidden(inner);
+}
+
+/** A scan asks about every file, and the usual pattern needs only a look at the ending. */
+function matcherOf({ pattern, ignore }: Collection): (inner: string) => boolean {
+  if (pattern === "**/*.md" && ignore.length === 0) return (inner) => inner.slice(-3).toLowerCase() === ".md";
+  return picomatch(pattern, { ignore, nocase: true, flags: "is" });
 }
 
 /** A note's name in each collection that holds it, as `collection/path`. */
