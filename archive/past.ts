@@ -7,7 +7,7 @@ import { scanExpired } from "./live.js";
 import { isJournal } from "./names.js";
 import type { Archive } from "./open.js";
 import { listSpool, readSpooled } from "./spool.js";
-import { readUnarchived, versionsAmong } from "./unarchived.js";
+import { byFile, readUnarchived, versionsAmong } from "./unarchived.js";
 
 /** Every version of every note that is kept: in the archive, in the spool or under `.expired/`. */
 export interface Past {
@@ -15,8 +15,8 @@ export interface Past {
   histories: Map<string, (string | null)[]>;
   /** The files under `.expired/` on this machine. */
   expired: { file: string; path: string; sha: string }[];
-  /** From when to when the file held these bytes. An end that no run or journal entry has seen is `Infinity`. */
-  span(file: string, sha: string): { fromMs: number; untilMs: number };
+  /** When each version in the file's history was first seen, in milliseconds. One under `.expired/` may have no time. */
+  timesOf(file: string): number[];
   /** Undefined if no intact copy is left. */
   read(sha: string): Promise<Buffer | undefined>;
 }
@@ -51,14 +51,16 @@ export async function readPast({ settings, root, inventory }: Archive): Promise<
     }
     return readSpooled(paths, sha);
   }
-  function span(file: string, sha: string): { fromMs: number; untilMs: number } {
-    const versions = [...inventory.versionsOf(file), ...written.filter((version) => version.file === file)];
-    const [first, last] = [
-      versions.findIndex((one) => one.sha === sha),
-      versions.findLastIndex((one) => one.sha === sha),
-    ];
-    const timeAt = (place: number): number => Date.parse(versions[place]?.time ?? "") || Number.POSITIVE_INFINITY;
-    return { fromMs: timeAt(first), untilMs: timeAt(last < 0 ? last : last + 1) };
+  const writtenTo = byFile(written);
+  const knownTimes = new Map<string, number[]>();
+  function timesOf(file: string): number[] {
+    const times =
+      knownTimes.get(file) ??
+      [...inventory.versionsOf(file), ...(writtenTo.get(file) ?? [])].flatMap(({ sha, time }, place, all) =>
+        sha === all[place - 1]?.sha ? [] : Date.parse(time),
+      );
+    knownTimes.set(file, times);
+    return times;
   }
-  return { histories, expired, span, read };
+  return { histories, expired, timesOf, read };
 }

@@ -13,6 +13,15 @@ import { isConflictCopy, notesWithBytes } from "./copies.js";
 
 const EMPTY = sha256("");
 
+/** A stretch of time for which a file held one version. What no run has seen yet is dated `Infinity`. */
+interface Span {
+  file: string;
+  /** In the file's history. */
+  place: number;
+  fromMs: number;
+  untilMs: number;
+}
+
 export class Lineage {
   /** The `id` that each version states, if it states one. */
   readonly #ids = new Map<string, string>();
@@ -56,20 +65,23 @@ export class Lineage {
     const take = (file: string, sha: string): unknown => own.set(`${sha} ${file}`, { file, sha });
 
     for (const { file, sha } of present) take(file, sha);
-    const names = new Set(this.#namesOf(files, presentNames));
-    for (const file of names) {
+    for (const file of this.#namesOf(files, presentNames)) {
       const history = this.#untilTakenOver(file, present);
-      const start = history.findLastIndex((sha) => sha && this.#movedAway(file, sha, present)) + 1;
+      const start = history.findLastIndex((_, place) => this.#movedAway(file, place, present)) + 1;
       for (const sha of history.slice(start)) if (sha && !this.#hasAnothersId(file, sha, id)) take(file, sha);
     }
 
-    /** What led up to a version under some other name was this note too. */
+    /** What led up to one of its versions was this note too. */
     const takeUpTo = (file: string, sha: string): void => {
       take(file, sha);
-      const history = names.has(file) ? [] : (this.past.histories.get(file) ?? []);
-      for (const earlier of history.slice(0, history.lastIndexOf(sha)).reverse()) {
-        if (!earlier || this.#hasAnothersId(file, earlier, id) || this.#movedAway(file, earlier, present)) break;
-        take(file, earlier);
+      const history = this.past.histories.get(file) ?? [];
+      for (const span of this.#spansOf(file, sha)) {
+        for (let place = span.place - 1; place >= 0; place--) {
+          const earlier = history[place];
+          if (!earlier || own.has(`${earlier} ${file}`)) break;
+          if (this.#hasAnothersId(file, earlier, id) || this.#movedAway(file, place, present)) break;
+          take(file, earlier);
+        }
       }
     };
     for (const sha of this.#withId.get(id ?? "") ?? [])
@@ -78,6 +90,7 @@ export class Lineage {
     // The same bytes under another name are a rename, unless they were copied to a note that is still there.
     // A map's iterator also visits what is added meanwhile, so this follows every rename.
     for (const { file, sha } of own.values()) {
+      takeUpTo(file, sha);
       for (const other of this.#holders.get(sha) ?? []) {
         const live = this.#liveSha(other);
         const isCopy = live !== undefined && (live === sha || this.#heldTogether(file, other, sha));
@@ -106,22 +119,56 @@ export class Lineage {
   }
 
   /** Whether a version of `file` went on as another note that is still there, after which `file` was used anew. */
-  #movedAway(file: string, sha: string, present: readonly Kept[]): boolean {
-    if (this.#ids.has(sha) || present.some((one) => one.sha === sha)) return false;
-    const isHeir = (other: string): boolean =>
-      other !== file &&
-      present.every((one) => one.file !== other) &&
-      this.#liveSha(other) !== undefined &&
-      this.past.span(other, sha).fromMs > this.past.span(file, sha).fromMs &&
-      !this.#heldTogether(file, other, sha);
+  #movedAway(file: string, place: number, present: readonly Kept[]): boolean {
+    const sha = this.past.histories.get(file)?.[place];
+    if (!sha || this.#ids.has(sha) || present.some((one) => one.sha === sha)) return false;
+    const end = this.#lastFileOf(this.#arrivalOf(file, place));
+    return end !== undefined && this.#liveSha(end) !== undefined && present.every((one) => one.file !== end);
+  }
+
+  /** Where the version next appeared under another name, once this file no longer held it. */
+  #arrivalOf(file: string, place: number): Span | undefined {
+    const sha = this.past.histories.get(file)?.[place];
+    if (!sha) return undefined;
     const live = notesWithBytes(this.indexes, sha).map(({ path }) => archiveName(this.indexes.settings, path));
-    return [...(this.#holders.get(sha) ?? []), ...live].some(isHeir);
+    const others = new Set([...(this.#holders.get(sha) ?? []), ...live].filter((other) => other !== file));
+    if (others.size === 0) return undefined;
+    const leftMs = this.past.timesOf(file)[place + 1] ?? Number.POSITIVE_INFINITY;
+    const later = [...others].flatMap((other) => this.#spansOf(other, sha)).filter(({ fromMs }) => fromMs >= leftMs);
+    return later.sort((a, b) => a.fromMs - b.fromMs)[0];
+  }
+
+  /** Follows a note forwards from that span, through its edits and renames. Undefined if it was deleted. */
+  #lastFileOf(start: Span | undefined): string | undefined {
+    const visited = new Set<string>();
+    let at: Pick<Span, "file" | "place"> | undefined = start;
+    while (at && !visited.has(`${at.place} ${at.file}`)) {
+      const { file, place }: Pick<Span, "file" | "place"> = at;
+      visited.add(`${place} ${file}`);
+      const history = this.past.histories.get(file) ?? [];
+      if (history[place] === null) return undefined;
+      const isPresent = place === history.length - 1 && history[place] === this.#liveSha(file);
+      if (isPresent || place === history.length) return file;
+      at = this.#arrivalOf(file, place) ?? { file, place: place + 1 };
+    }
+    return undefined;
+  }
+
+  #spansOf(file: string, sha: string): Span[] {
+    const history = this.past.histories.get(file) ?? [];
+    const live = this.#liveSha(file);
+    const times = this.past.timesOf(file);
+    const timeAt = (place: number): number => times[place] ?? Number.POSITIVE_INFINITY;
+    return (history.at(-1) === live ? history : [...history, live]).flatMap((one, place) =>
+      one === sha ? { file, place, fromMs: timeAt(place), untilMs: timeAt(place + 1) } : [],
+    );
   }
 
   /** Whether two files were seen with these bytes at one time, which tells a copy from a rename. */
   #heldTogether(file: string, other: string, sha: string): boolean {
-    const [one, two] = [this.past.span(file, sha), this.past.span(other, sha)];
-    return Math.max(one.fromMs, two.fromMs) < Math.min(one.untilMs, two.untilMs);
+    const overlap = (a: Span, b: Span): boolean => Math.max(a.fromMs, b.fromMs) < Math.min(a.untilMs, b.untilMs);
+    const theirs = this.#spansOf(other, sha);
+    return this.#spansOf(file, sha).some((ours) => theirs.some((span) => overlap(ours, span)));
   }
 
   /** An id that is not the note's own was only edited, unless it is known by another name or its file was deleted. */

@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, join, relative } from "node:path";
+import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { OWNER } from "../../../access/caller.js";
@@ -162,6 +163,32 @@ test("a version that was copied to another note goes, and that note's is named b
   await keep();
   const { left } = await erase("door.md");
   expect([await shasOf("door.md"), left]).toMatchObject([[], [{ kind: "version", note: at("spare/key.md") }]]);
+});
+
+test("after any renames, swaps and edits that a run has seen, one note's versions go and all others stay", async () => {
+  const step = fc.record({ note: fc.nat(2), renameTo: fc.option(fc.nat(3), { freq: 3 }) });
+  const property = fc.asyncProperty(fc.array(step, { minLength: 3, maxLength: 8 }), async (steps) => {
+    const { write, at, keep, erase, shasOf } = makeVault();
+    const names = ["a.md", "b.md", "c.md", "d.md"];
+    const notes = names.slice(0, 3).map((name) => ({ name, texts: [`First of ${name}`] }));
+    for (const { note, renameTo } of [{ note: 0, renameTo: 0 }, ...steps]) {
+      const one = notes[note];
+      const holder = notes.find(({ name }) => name === names[renameTo]);
+      if (renameTo === null) one.texts.push(`${one.texts.at(-1)}, and more`);
+      else if (holder) [one.name, holder.name] = [holder.name, one.name];
+      else one.name = names[renameTo];
+      for (const name of names) rmSync(at(name), { force: true });
+      for (const { name, texts } of notes) write(name, texts.at(-1));
+      await keep();
+    }
+    await erase(notes[0].name);
+    const kept = new Set((await Promise.all(names.map(shasOf))).flat());
+    expect(kept).toEqual(new Set(notes.slice(1).flatMap(({ texts }) => texts.map(sha256))));
+  });
+  const swap = { note: 1, renameTo: 0 };
+  const edit = { note: 0, renameTo: null };
+  const thereAndBack = [edit, swap, { note: 1, renameTo: null }, { ...swap, renameTo: 1 }, edit];
+  await fc.assert(property, { numRuns: 8, examples: [[thereAndBack]] });
 });
 
 test("a name that tells of the text is said to stay, and so is a session's transcript", async () => {
