@@ -27,6 +27,8 @@ interface Facts {
   cursor: JournalCursor;
   /** Device and inode of each mirrored folder, when it last held files. */
   folders: Record<string, string>;
+  /** The SHA-256 up to which runs have checked that the copies are there. */
+  spotChecked: string;
   verified: { time: string; problems: number };
 }
 
@@ -128,6 +130,15 @@ export class Inventory {
     return this.#sql<Copy>(`SELECT * FROM copies WHERE ${key} = ?`).all(value);
   }
 
+  /** The next few copies in order of their SHA-256, and so from all over the archive. */
+  copiesAfter(sha: string, limit: number): Copy[] {
+    return this.#sql<Copy>("SELECT * FROM copies WHERE sha > ? ORDER BY sha LIMIT ?").all(sha, limit);
+  }
+
+  hasCurrent(): boolean {
+    return this.#sql("SELECT 1 FROM copies WHERE at GLOB 'current/*' LIMIT 1").get() !== undefined;
+  }
+
   totals(): { files: number; versions: number; bytes: number } {
     const ofNotes = "FILTER (WHERE file NOT LIKE 'journal/%')";
     const query = `SELECT count(DISTINCT file) ${ofNotes} AS files, count(*) ${ofNotes} AS versions, total(size) AS bytes
@@ -137,8 +148,13 @@ export class Inventory {
   }
 
   /** The files that were on this machine at the last run, each with its size, times and inode then. */
-  seen(): Iterable<[file: string, stamp: string]> {
-    return this.#sql<[string, string]>("SELECT file, stamp FROM seen").raw().iterate();
+  *seen(): Generator<[file: string, stamp: string]> {
+    // One value for a page crosses from SQLite far more cheaply than a row for each file.
+    const query = this.#sql<{ rows: string; last: string | null }>(
+      `SELECT json_group_array(json_array(file, stamp)) AS rows, max(file) AS last
+        FROM (SELECT file, stamp FROM seen WHERE file > ? ORDER BY file LIMIT 2000)`,
+    );
+    for (let page = query.get(""); page?.last; page = query.get(page.last)) yield* JSON.parse(page.rows);
   }
 
   /** An undefined stamp says that the file is gone. */

@@ -7,7 +7,7 @@ import { scanExpired } from "./live.js";
 import { isJournal } from "./names.js";
 import type { Archive } from "./open.js";
 import { listSpool, readSpooled } from "./spool.js";
-import { readUnarchived, versionsAmong } from "./unarchived.js";
+import { byFile, readUnarchived, versionsAmong } from "./unarchived.js";
 
 /** Every version of every note that is kept: in the archive, in the spool or under `.expired/`. */
 export interface Past {
@@ -15,6 +15,8 @@ export interface Past {
   histories: Map<string, (string | null)[]>;
   /** The files under `.expired/` on this machine. */
   expired: { file: string; path: string; sha: string }[];
+  /** When each version in the file's history was first seen, in milliseconds. One under `.expired/` may have no time. */
+  timesOf(file: string): number[];
   /** Undefined if no intact copy is left. */
   read(sha: string): Promise<Buffer | undefined>;
 }
@@ -49,5 +51,16 @@ export async function readPast({ settings, root, inventory }: Archive): Promise<
     }
     return readSpooled(paths, sha);
   }
-  return { histories, expired, read };
+  const writtenTo = byFile(written);
+  const knownTimes = new Map<string, number[]>();
+  function timesOf(file: string): number[] {
+    const times =
+      knownTimes.get(file) ??
+      [...inventory.versionsOf(file), ...(writtenTo.get(file) ?? [])].flatMap(({ sha, time }, place, all) =>
+        sha === all[place - 1]?.sha ? [] : Date.parse(time),
+      );
+    knownTimes.set(file, times);
+    return times;
+  }
+  return { histories, expired, timesOf, read };
 }

@@ -1,4 +1,5 @@
 import { StillroomError } from "../../notes/errors.js";
+import { oneLine } from "../../notes/text.js";
 
 // Stillroom's block in an AGENTS.md. Every byte outside it is kept.
 
@@ -17,8 +18,13 @@ const LINE = /^(?:[-*] )?(.*?)(?: <!-- (\S+) -->)?$/;
 
 export function blockIn(path: string, text: string): Item[] {
   const range = rangeOf(path, text);
-  const lines = range ? text.slice(range.from, range.to).split(/\r?\n/).slice(1, -1) : [];
-  const first = lines.findIndex((line) => !["", HEADING].includes(line.trim()));
+  const lines = range
+    ? text
+        .slice(range.from, range.to)
+        .split(/\r\n?|\n/)
+        .slice(1, -1)
+    : [];
+  const first = lines.findIndex((line) => !["", HEADING].includes(oneLine(line)));
   return (first < 0 ? [] : lines.slice(first)).map((line) => {
     const [, said = "", id] = LINE.exec(line.trim()) ?? [];
     return { id: id && unescaped(id), text: said.replaceAll("&lt;!--", "<!--"), line };
@@ -29,10 +35,10 @@ export function blockIn(path: string, text: string): Item[] {
 export function withBlock(path: string, text: string, items: readonly Item[]): string {
   const range = rangeOf(path, text);
   if (!range && items.length === 0) return text;
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const newline = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
   const block = [START, HEADING, "", ...items.map((item) => item.line ?? lineOf(item)), END].join(newline);
   if (range) return text.slice(0, range.from) + block + text.slice(range.to);
-  const gap = text.trim() === "" || /\n\r?\n$/.test(text) ? 0 : text.endsWith("\n") ? 1 : 2;
+  const gap = text.trim() === "" || /(?:\n\r?\n|\r\r)$/.test(text) ? 0 : /[\r\n]$/.test(text) ? 1 : 2;
   return text + newline.repeat(gap) + block + newline;
 }
 

@@ -6,13 +6,21 @@ import { archiveName, livePath, unexpiredName } from "../../../archive/names.js"
 import type { Past } from "../../../archive/past.js";
 import type { Indexes } from "../../../indexers/indexes.js";
 import type { FileRecord } from "../../../indexers/metadata/record.js";
-import { readFrontmatter } from "../../../notes/frontmatter.js";
-import { textOf } from "../../../notes/note.js";
+import { idOf } from "../../../notes/note.js";
 import { decodeText, sha256 } from "../../../notes/text.js";
 import { namesOf } from "../locate.js";
 import { isConflictCopy, notesWithBytes } from "./copies.js";
 
 const EMPTY = sha256("");
+
+/** A stretch of time for which a file held one version. What no run has seen yet is dated `Infinity`. */
+interface Span {
+  file: string;
+  /** In the file's history. */
+  place: number;
+  fromMs: number;
+  untilMs: number;
+}
 
 export class Lineage {
   /** The `id` that each version states, if it states one. */
@@ -39,7 +47,7 @@ export class Lineage {
     }
     await concurrently([...lineage.#holders.keys()], async (sha) => {
       const text = decodeText((await past.read(sha)) ?? Buffer.alloc(0));
-      const id = /^["']?id\b/im.test(text) ? textOf(readFrontmatter(text).fields.id) : undefined;
+      const id = /\bid["']?\s*:/i.test(text) ? idOf(text) : undefined;
       // A slice would keep the whole text in memory.
       if (id) lineage.#ids.set(sha, Buffer.from(id).toString());
     });
@@ -53,29 +61,40 @@ export class Lineage {
     const present = files.map(({ path, sha }) => ({ file: archiveName(settings, path), sha }));
     const presentNames = new Set(present.map(({ file }) => file));
     const id = files[0]?.id;
-    const isAnothers = (sha: string): boolean => this.#ids.has(sha) && this.#ids.get(sha) !== id;
     const own = new Map<string, Kept>();
     const take = (file: string, sha: string): unknown => own.set(`${sha} ${file}`, { file, sha });
 
     for (const { file, sha } of present) take(file, sha);
     for (const file of this.#namesOf(files, presentNames)) {
       const history = this.#untilTakenOver(file, present);
-      const start = history.findLastIndex((sha) => sha && this.#movedAway(file, sha, present)) + 1;
-      for (const sha of history.slice(start)) if (sha && !isAnothers(sha)) take(file, sha);
+      const start = history.findLastIndex((_, place) => this.#movedAway(file, place, present)) + 1;
+      for (const sha of history.slice(start)) if (sha && !this.#hasAnothersId(file, sha, id)) take(file, sha);
     }
-    for (const sha of this.#withId.get(id ?? "") ?? [])
-      for (const file of this.#holders.get(sha) ?? []) take(file, sha);
 
-    // The same bytes under another name are a rename, and what led up to them there was this note too.
-    // A map's iterator also visits what is added meanwhile, so this follows every rename.
-    for (const { sha } of own.values()) {
-      for (const file of this.#holders.get(sha) ?? []) {
-        if (own.has(`${sha} ${file}`) || this.#liveSha(file) === sha) continue;
-        const history = this.past.histories.get(file) ?? [];
-        for (const earlier of history.slice(0, history.lastIndexOf(sha) + 1).reverse()) {
-          if (!earlier || isAnothers(earlier)) break;
+    /** What led up to one of its versions was this note too. */
+    const takeUpTo = (file: string, sha: string): void => {
+      take(file, sha);
+      const history = this.past.histories.get(file) ?? [];
+      for (const span of this.#spansOf(file, sha)) {
+        for (let place = span.place - 1; place >= 0; place--) {
+          const earlier = history[place];
+          if (!earlier || own.has(`${earlier} ${file}`)) break;
+          if (this.#hasAnothersId(file, earlier, id) || this.#movedAway(file, place, present)) break;
           take(file, earlier);
         }
+      }
+    };
+    for (const sha of this.#withId.get(id ?? "") ?? [])
+      for (const file of this.#holders.get(sha) ?? []) takeUpTo(file, sha);
+
+    // The same bytes under another name are a rename, unless they were copied to a note that is still there.
+    // A map's iterator also visits what is added meanwhile, so this follows every rename.
+    for (const { file, sha } of own.values()) {
+      takeUpTo(file, sha);
+      for (const other of this.#holders.get(sha) ?? []) {
+        const live = this.#liveSha(other);
+        const isCopy = live !== undefined && (live === sha || this.#heldTogether(file, other, sha));
+        if (!isCopy && !own.has(`${sha} ${other}`)) takeUpTo(other, sha);
       }
     }
     return [...own.values()].filter(({ sha }) => sha !== EMPTY);
@@ -100,14 +119,66 @@ export class Lineage {
   }
 
   /** Whether a version of `file` went on as another note that is still there, after which `file` was used anew. */
-  #movedAway(file: string, sha: string, present: readonly Kept[]): boolean {
-    if (this.#ids.has(sha) || present.some((one) => one.sha === sha)) return false;
-    const isHeir = (other: string): boolean =>
-      other !== file &&
-      present.every((one) => one.file !== other) &&
-      this.past.histories.get(other)?.[0] === sha &&
-      this.#liveSha(other) !== undefined;
-    return (this.#holders.get(sha) ?? []).some(isHeir) || notesWithBytes(this.indexes, sha).length > 0;
+  #movedAway(file: string, place: number, present: readonly Kept[]): boolean {
+    const sha = this.past.histories.get(file)?.[place];
+    if (!sha || this.#ids.has(sha) || present.some((one) => one.sha === sha)) return false;
+    const end = this.#lastFileOf(this.#arrivalOf(file, place));
+    return end !== undefined && this.#liveSha(end) !== undefined && present.every((one) => one.file !== end);
+  }
+
+  /** Where the version next appeared under another name, once this file no longer held it. */
+  #arrivalOf(file: string, place: number): Span | undefined {
+    const sha = this.past.histories.get(file)?.[place];
+    if (!sha) return undefined;
+    const live = notesWithBytes(this.indexes, sha).map(({ path }) => archiveName(this.indexes.settings, path));
+    const others = new Set([...(this.#holders.get(sha) ?? []), ...live].filter((other) => other !== file));
+    if (others.size === 0) return undefined;
+    const leftMs = this.past.timesOf(file)[place + 1] ?? Number.POSITIVE_INFINITY;
+    const later = [...others].flatMap((other) => this.#spansOf(other, sha)).filter(({ fromMs }) => fromMs >= leftMs);
+    return later.sort((a, b) => a.fromMs - b.fromMs)[0];
+  }
+
+  /** Follows a note forwards from that span, through its edits and renames. Undefined if it was deleted. */
+  #lastFileOf(start: Span | undefined): string | undefined {
+    const visited = new Set<string>();
+    let at: Pick<Span, "file" | "place"> | undefined = start;
+    while (at && !visited.has(`${at.place} ${at.file}`)) {
+      const { file, place }: Pick<Span, "file" | "place"> = at;
+      visited.add(`${place} ${file}`);
+      const history = this.past.histories.get(file) ?? [];
+      if (history[place] === null) return undefined;
+      const isPresent = place === history.length - 1 && history[place] === this.#liveSha(file);
+      if (isPresent || place === history.length) return file;
+      at = this.#arrivalOf(file, place) ?? { file, place: place + 1 };
+    }
+    return undefined;
+  }
+
+  #spansOf(file: string, sha: string): Span[] {
+    const history = this.past.histories.get(file) ?? [];
+    const live = this.#liveSha(file);
+    const times = this.past.timesOf(file);
+    const timeAt = (place: number): number => times[place] ?? Number.POSITIVE_INFINITY;
+    return (history.at(-1) === live ? history : [...history, live]).flatMap((one, place) =>
+      one === sha ? { file, place, fromMs: timeAt(place), untilMs: timeAt(place + 1) } : [],
+    );
+  }
+
+  /** Whether two files were seen with these bytes at one time, which tells a copy from a rename. */
+  #heldTogether(file: string, other: string, sha: string): boolean {
+    const overlap = (a: Span, b: Span): boolean => Math.max(a.fromMs, b.fromMs) < Math.min(a.untilMs, b.untilMs);
+    const theirs = this.#spansOf(other, sha);
+    return this.#spansOf(file, sha).some((ours) => theirs.some((span) => overlap(ours, span)));
+  }
+
+  /** An id that is not the note's own was only edited, unless it is known by another name or its file was deleted. */
+  #hasAnothersId(file: string, sha: string, ownId: string | undefined): boolean {
+    const id = this.#ids.get(sha);
+    if (id === undefined || id === ownId) return false;
+    const history = this.past.histories.get(file) ?? [];
+    const wasDeleted = history[history.findLastIndex((one) => one && this.#ids.get(one) === id) + 1] === null;
+    const holders = (this.#withId.get(id) ?? []).flatMap((one) => this.#holders.get(one) ?? []);
+    return wasDeleted || holders.some((other) => other !== file) || this.indexes.metadata.byKey(id) !== undefined;
   }
 
   #liveSha(file: string): string | undefined {
