@@ -82,7 +82,7 @@ export function measure(candidates: readonly Candidate[], { matches, meaning, pe
     const standing = standingSignals(candidate.note, period, now);
     const own = (cosines[nth] ?? []).map((cosine, place) => {
       const passage = (trust * (match?.passages[place]?.bm25 ?? 0)) / topPassage;
-      // A note that is still waiting for its vectors is taken to mean what it says.
+      // No vector yet: use the keyword score in its place, so that new notes do not rank last.
       const standIn = meaning ? passage * (match?.passages[place]?.coverage ?? 0) : 0;
       return { passage, meaning: meaningOf(cosine) ?? standIn };
     });
