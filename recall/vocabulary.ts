@@ -53,6 +53,15 @@ export function rootsOf(text: string): Set<string> {
   return new Set(contentTerms(text).map(rootOf));
 }
 
+const REPEAT_SHARE = 0.7;
+
+/** Whether a text says little that another does not, in much the same words. */
+export function isMostlyIn(roots: ReadonlySet<string>, other: ReadonlySet<string>): boolean {
+  let shared = 0;
+  for (const root of roots) if (other.has(root)) shared += 1;
+  return shared >= roots.size * REPEAT_SHARE;
+}
+
 /** The stemmer knows only English. In most other languages the forms of a word agree in their first six letters. */
 function rootOf(term: string): string {
   return term.length > 6 && /^\p{L}+$/u.test(term) ? term.slice(0, 6) : term;

@@ -6,9 +6,10 @@ import { passageOf } from "./candidate.js";
 import { type Paragraph, paragraphsOf } from "./paragraphs.js";
 import { personsWords } from "./persons-words.js";
 import type { Ranked, Ranking } from "./rank.js";
-import { USER_LABEL } from "./remarks.js";
+import { SPEAKER_LABEL, USER_LABEL } from "./remarks.js";
 import { ruleOf } from "./rules.js";
 import { keywordWeight } from "./snippet.js";
+import { isMostlyIn, rootsOf } from "./vocabulary.js";
 
 /**
  * What a paragraph with none of the query's words loses beside its passage's best. Prose runs on from one paragraph
@@ -21,6 +22,8 @@ const SHORT_CHARS = 200;
 /** A line of a digest or a lesson that is half as likely as the best of them is worth about nine tenths as much. */
 const CHANCE_POWER = 0.15;
 const LISTING_SHARE = 0.3;
+/** Few contexts have room for more lines. */
+const RETELLINGS_DEPTH = 60;
 /** A question after a value, a date or a name, which the person's own words may answer. */
 const ASKS_FOR_FACT = /^\W*(?:what|when|where|which|who|how (?:many|much|long|often|old|far))\b/i;
 /** An agent that only talks has its facts from the person, and one that works on files finds them out. */
@@ -38,7 +41,10 @@ export function paragraphsByWorth(metadata: MetadataIndex, ranking: Ranking, que
 
 /** In a dialogue the best match is often the old question, so its lines are judged one by one. The best takes the best score. */
 function ofSessions(metadata: MetadataIndex, ranking: Ranking, query: string): Paragraph[] {
-  const lines = judgeLines(metadata, ranking).map((line) => ({ ...line, value: chanceForRoom(line) }));
+  const lines = withoutRetellings(judgeLines(metadata, ranking)).map((line) => ({
+    ...line,
+    value: chanceForRoom(line),
+  }));
   const [top, best] = [ranking.passages[0]?.score ?? 0, Math.max(...lines.map(({ value }) => value))];
   const judged = lines.map(({ ranked, excerpt, value }) => ({
     ranked,
@@ -51,6 +57,24 @@ function ofSessions(metadata: MetadataIndex, ranking: Ranking, query: string): P
     .filter(({ excerpt }) => !USER_LABEL.test(excerpt.text))
     .map((one) => (isDigest(one.ranked.candidate.note) ? { ...one, worth: one.worth * share } : one));
   return [...personsWords(ranking, query), ...lowered];
+}
+
+/**
+ * An agent tells a finding as it works and again in its summary, and the hand-over has it once more. The likeliest
+ * telling stays. One with a number of its own may be an update, and the person's words are never a retelling.
+ */
+function withoutRetellings(lines: readonly Judged[]): Judged[] {
+  const told: Set<string>[] = [];
+  return lines.filter(({ kind, excerpt }, place) => {
+    if (place >= RETELLINGS_DEPTH) return true;
+    const roots = rootsOf(excerpt.text.replace(SPEAKER_LABEL, ""));
+    const numbers = [...roots].filter((root) => /\d/.test(root));
+    const isRetold = (other: Set<string>): boolean =>
+      isMostlyIn(roots, other) && numbers.every((number) => other.has(number));
+    if ((kind === "agent" || kind === "record") && told.some(isRetold)) return false;
+    told.push(roots);
+    return true;
+  });
 }
 
 function changedFiles({ candidate }: Ranked): boolean {

@@ -5,7 +5,7 @@ import { fingerprint } from "../../notes/text.js";
 import { LaterWords, quoteLaterWord } from "../../recall/later-words.js";
 import { SPEAKER_LABEL } from "../../recall/remarks.js";
 import type { Excerpt } from "../../recall/snippet.js";
-import { rootsOf } from "../../recall/vocabulary.js";
+import { isMostlyIn, rootsOf } from "../../recall/vocabulary.js";
 import { docidOf } from "../reading.js";
 import type { Instructions } from "./instructions.js";
 import type { ServedItem } from "./served.js";
@@ -44,8 +44,6 @@ export interface Offer {
   /** The file, command or error that set it off. */
   trigger?: string;
 }
-
-const REPEAT_SHARE = 0.7;
 
 /** Whether the project's instruction files state it already. They lack what the person has said of it since. */
 export function isInInstructions(
@@ -111,7 +109,7 @@ export class AdviceList {
 
   /** A lesson, the line that it was drawn from and the agent's summary say one thing in much the same words. */
   #repeats(text: string): boolean {
-    const roots = [...rootsOf(text)];
-    return this.#said.some((said) => roots.filter((root) => said.has(root)).length >= roots.length * REPEAT_SHARE);
+    const roots = rootsOf(text);
+    return this.#said.some((said) => isMostlyIn(roots, said));
   }
 }

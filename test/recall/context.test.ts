@@ -10,6 +10,7 @@ import { getNote } from "../../memory/reading.js";
 import { renderNote } from "../../notes/frontmatter-edit.js";
 import { type ContextOptions, context } from "../../recall/context.js";
 import { indexed } from "../support/indexes.js";
+import { makePipeline } from "../support/pipeline.js";
 
 const sentences = (count: number) =>
   Array.from({ length: count }, (_, nth) => `The kiln was fired for batch ${nth} and it went well.`).join(" ");
@@ -97,4 +98,17 @@ test("a model's many rules leave the room to what was asked, and one that bears 
   expect(headlinesIn(await packed("kiln batch")).length).toBeLessThanOrEqual(200);
   expect(await packed("v17")).toContain("Open valve v17 slowly");
   expect((await packed("")).match(/valve v\d+/g)).toHaveLength(30);
+});
+
+test("what an agent tells again in other words is given once, unless a number in it differs", async () => {
+  const p = makePipeline();
+  const told = [
+    "The cause is that the kiln controller keeps its clock on UTC, so night firings start 2 hours early.",
+    "Summary: night firings start 2 hours early, since the clock of the kiln controller keeps UTC.",
+    "The cause is that the kiln controller keeps its clock on UTC, so night firings start 3 hours early.",
+  ];
+  for (const text of told) p.session(["have a look", { speaker: "agent", text }]);
+  await p.indexes.refresh();
+  const { text } = await context(p.indexes, "kiln controller clock", { mode: "keyword" });
+  expect(text.match(/\d hours/g).sort()).toEqual(["2 hours", "3 hours"]);
 });
