@@ -22,7 +22,7 @@ export const forget = defineOperation({
   output: z.object({
     id: z.string(),
     path: z.string(),
-    forgotten: z.array(z.string()).describe("It and the notes promoted from it alone. Empty if it already was."),
+    forgotten: z.array(z.string()).describe("It and the notes that rested on it. Empty if it already was."),
   }),
   run(outer, input) {
     const session = narrowedToWrite(outer, input);
@@ -80,16 +80,21 @@ export async function forgetNotes(
   return [...leaving.values()];
 }
 
-/** The notes promoted from this one that have no source left, once those that are leaving have gone. */
+/**
+ * The notes promoted from this one that have no source left, once those that are leaving have gone. A lesson that was
+ * joined from several has words of each, so it goes with any.
+ */
 export function orphansOf(
   metadata: MetadataIndex,
   row: number,
   isLeaving: (note: NoteRecord) => boolean,
 ): NoteRecord[] {
   const hasLeft = (note: NoteRecord): boolean => note.standing.forgotten || isLeaving(note);
+  const isOrphan = (note: NoteRecord): boolean =>
+    "joined" in note.fields || metadata.targets(note.row, "promoted_from").every(hasLeft);
   return metadata
     .referrers(row, "promoted_from")
-    .filter((note) => isPromoted(note) && !hasLeft(note) && metadata.targets(note.row, "promoted_from").every(hasLeft));
+    .filter((note) => isPromoted(note) && !hasLeft(note) && isOrphan(note));
 }
 
 function keysOf(entries: readonly Happening[]): string[] {

@@ -66,7 +66,7 @@ function ForgetQuestion(props: { id: string; title: string; forget(): Promise<vo
         {({ forgottenWith }) =>
           forgottenWith.length > 0 && (
             <section class="along">
-              <b>This also forgets {counted(forgottenWith.length, "note")} promoted from it alone:</b>
+              <b>This also forgets {counted(forgottenWith.length, "note")} promoted from it:</b>
               <ul>
                 {forgottenWith.map((other) => (
                   <li key={other.id}>

@@ -27,7 +27,7 @@ export const note = defineOperation({
     backlinks: z.array(labelSchema),
     promotedTo: z.array(labelSchema),
     ...replacementSchema.shape,
-    forgottenWith: z.array(labelSchema).describe("The notes promoted from it alone, which forgetting it also forgets."),
+    forgottenWith: z.array(labelSchema).describe("The notes that rest on it, which forgetting it also forgets."),
     mutedLines: z.int().describe("How many of its lines were forgotten, and are blank in `text`."),
     entities: z.array(z.object({ name: z.string(), type: typeSchema })),
     problems: z.array(z.string()).describe("What could not be read of it."),

@@ -16,7 +16,7 @@ const MAX_CHARS = { title: 100, statement: 700, when: 300, quote: 240, trigger: 
 const MAX_TRIGGERS = 4;
 /** Fewer letters than this are found anywhere. */
 const LEAST_CHARS = { quote: 6, error: 8 };
-/** What is left of a sentence may need a few new words to stand alone. */
+/** A sentence that is cut or joined may need a few new words to stand alone. */
 const MAX_REWORDED_SHARE = 0.25;
 
 /** Code, and any word with a digit, a flag's dashes, a path's or a name's punctuation, or a capital inside it. */
@@ -70,14 +70,14 @@ export function checkLesson(written: WrittenLesson, lines: readonly Line[]): Les
   return { ...lesson, doubt: doubtAbout(lesson, lines, typed) };
 }
 
-/** What a model says is left of a statement, if it has only taken from it. */
-export function checkRemainder(written: Wording, whole: string): Wording | undefined {
+/** A lesson that a model made of others' statements, if it has only taken from them. */
+export function checkRewording(written: Wording, source: string): Wording | undefined {
   const { title, statement } = tidied(written);
-  const [left, before] = [stemsOf(statement), stemsOf(whole)];
-  if (!title || left.length < 2 || statement.length >= whole.length) return undefined;
-  if (inventions(whole)(`${title} ${statement}`).length > 0) return undefined;
-  if (lacking(left, before).length > left.length * MAX_REWORDED_SHARE) return undefined;
-  if (skipsCheck(statement) && !skipsCheck(whole)) return undefined;
+  const stems = stemsOf(statement);
+  if (!title || stems.length < 2 || statement.length >= Math.min(source.length, MAX_CHARS.statement)) return undefined;
+  if (inventions(source)(`${title} ${statement}`).length > 0) return undefined;
+  if (lacking(stems, stemsOf(source)).length > stems.length * MAX_REWORDED_SHARE) return undefined;
+  if (skipsCheck(statement) && !skipsCheck(source)) return undefined;
   return { title: shorten(title, MAX_CHARS.title), statement };
 }
 

@@ -10,15 +10,16 @@ import { gistOf, isRepeat } from "../language/gist.js";
 import type { Adviser } from "../model/adviser.js";
 import type { Draft } from "../promote/note.js";
 import { readProposals } from "../promote/proposals.js";
-import { checkRemainder } from "./check.js";
+import { checkRewording } from "./check.js";
 import { RAW_TURN } from "./consent.js";
-import { type Relation, relationQuestion, remainderQuestion, type Wording } from "./question.js";
+import { type Relation, relationQuestion, remainderQuestion, unionQuestion, type Wording } from "./question.js";
 import { Similar } from "./similar.js";
 
 /** What is to become of a lesson. `key` names the note that it was weighed against. */
 export type Filing =
   | NewLesson
-  | { fate: "repeat"; key: string }
+  /** `union` is the note's new wording, where the lesson adds a detail to it. */
+  | { fate: "repeat"; key: string; union?: Wording }
   /** A later lesson has replaced it, or the person turned down its like. */
   | { fate: "outdated" | "declined"; key: string };
 
@@ -43,7 +44,7 @@ interface Known {
   /** Forgotten or rejected. */
   isDeclined: boolean;
   /** A job wrote it, and no person has touched it since. */
-  mayBeRetired: boolean;
+  mayBeChanged: boolean;
 }
 
 /** Lessons less alike than this are about different things. One that overtakes a single clause of another is seldom less. */
@@ -66,7 +67,10 @@ export class Filer {
     const own = knownOf(draft);
     const filing: NewLesson = { fate: "new", supersedes: [], overturns: [], remainders: new Map() };
     const shortened = new Map<Known, Wording>();
-    for (const { item, likeness } of known.nearest(draft.statement, MAX_QUESTIONS)) {
+    // What was declined comes first, so that none of it is joined to a note that stays.
+    const nearest = known.nearest(draft.statement, MAX_QUESTIONS);
+    nearest.sort((a, b) => Number(b.item.isDeclined) - Number(a.item.isDeclined));
+    for (const { item, likeness } of nearest) {
       const { key } = item;
       if (this.#retired.has(key)) continue;
       const isLater = own.time >= item.time;
@@ -76,10 +80,16 @@ export class Filer {
       const isAtOdds = relation === "replaces" || relation === "partly_replaces";
       if (item.isDeclined && !isAtOdds) return { fate: "declined", key };
       if (item.isDeclined) continue;
+      if (relation === "overlaps") {
+        const union = await this.#union(earlier, later);
+        if (!union) continue;
+        Object.assign(item, { statement: union.statement, time: later.time });
+        return { fate: "repeat", key, union };
+      }
       // A finding neither overrules what the person asked for, nor stands in for it.
       if (relation === "repeats" ? own.isRule && !item.isRule : earlier.isRule && !later.isRule) continue;
       if (relation === "repeats" || (relation === "extends" && !isLater)) return { fate: "repeat", key };
-      if (!earlier.mayBeRetired) continue;
+      if (!earlier.mayBeChanged) continue;
       const remainder = relation === "partly_replaces" ? await this.#remainder(earlier, later) : undefined;
       if (isLater) {
         if (isAtOdds) filing.overturns.push(key);
@@ -111,7 +121,14 @@ export class Filer {
   /** With no sound reply the earlier lesson goes whole, since part of it is known to be wrong. */
   async #remainder(earlier: Known, later: Known): Promise<Wording | undefined> {
     const reply = await this.adviser.ask(remainderQuestion(earlier.statement, later.statement));
-    return reply && checkRemainder(reply, earlier.statement);
+    return reply && checkRewording(reply, earlier.statement);
+  }
+
+  /** A rule holds only what the person typed, so it takes in no finding. */
+  async #union(earlier: Known, later: Known): Promise<Wording | undefined> {
+    if (earlier.isRule !== later.isRule || !earlier.mayBeChanged || !later.mayBeChanged) return undefined;
+    const reply = await this.adviser.ask(unionQuestion(earlier.statement, later.statement));
+    return reply && checkRewording(reply, `${earlier.statement} ${later.statement}`);
   }
 
   async #knownIn(scopeKey: ScopeKey): Promise<Similar<Known>> {
@@ -142,7 +159,7 @@ export class Filer {
       time: heldOn(note),
       isRule: note.kind === "instruction" || note.kind === "preference",
       isDeclined: note.standing.forgotten,
-      mayBeRetired: isPromoted(note) && !isPinned(note) && isUnedited(this.catalog.indexes.metadata, note),
+      mayBeChanged: isPromoted(note) && !isPinned(note) && isUnedited(this.catalog.indexes.metadata, note),
     };
   }
 }
@@ -154,6 +171,6 @@ function knownOf({ id, statement, kind, fields }: Draft): Known {
     time: String(fields.created),
     isRule: kind === "instruction" || kind === "preference",
     isDeclined: false,
-    mayBeRetired: true,
+    mayBeChanged: true,
   };
 }

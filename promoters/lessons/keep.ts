@@ -1,15 +1,13 @@
-import type { Change } from "../../archive/editor.js";
 import { hasHistory } from "../../indexers/liveness.js";
-import { isUnedited } from "../../indexers/metadata/edited.js";
 import type { Happening } from "../../notes/events.js";
 import type { Run, Tally } from "../../notes/run.js";
 import { transact } from "../../store/transaction.js";
 import type { Catalog } from "../catalog/catalog.js";
 import type { Adviser } from "../model/adviser.js";
-import { promotion, shortening, strengthening } from "../promote/changes.js";
 import type { Draft } from "../promote/note.js";
 import { saveProposal } from "../promote/proposals.js";
 import { citedLines } from "../why.js";
+import { changesFor } from "./changes.js";
 import { checkLesson } from "./check.js";
 import type { Excerpt } from "./dialogue.js";
 import { draftOf, lessonId } from "./draft.js";
@@ -65,7 +63,7 @@ export class Keeper {
     await transact(indexes, { actor: "promote", run: this.run.id, now: this.run.now }, async (tx) => {
       // One at a time, since a lesson may repeat the one before it.
       for (const { draft, filing } of filed) {
-        const left = await tx.tryWrite(await this.#changesFor(draft, filing));
+        const left = await tx.tryWrite(await changesFor(indexes, draft, filing, this.run.now));
         if (left.length === 0) await tx.record(await this.#mutesFor(draft, filing, excerpt));
       }
       await tx.record([reading()]);
@@ -93,26 +91,6 @@ export class Keeper {
       this.#tell(hasTombstone ? "declined before" : "already known", draft.id);
       return [];
     });
-  }
-
-  async #changesFor(draft: Draft, filing: Filing): Promise<Change[]> {
-    const { metadata, settings } = this.catalog.indexes;
-    if (filing.fate === "new") {
-      const supersedes = filing.supersedes.length > 0 ? filing.supersedes : undefined;
-      // The quotation may be of the part that no longer holds.
-      const evidence = draft.evidence.map((one) => (filing.remainder ? { ...one, quote: "" } : one));
-      const kept = { ...draft, ...filing.remainder, evidence, fields: { ...draft.fields, supersedes } };
-      const changes = [await promotion(settings, kept, this.run.now)];
-      for (const [key, remainder] of filing.remainders) {
-        const earlier = metadata.byKey(key);
-        // A person may have edited it while the model was being asked.
-        if (earlier && isUnedited(metadata, earlier)) changes.push(await shortening(earlier, remainder, draft.id));
-      }
-      return changes;
-    }
-    const note = filing.fate === "repeat" && metadata.byKey(filing.key);
-    const change = note && (await strengthening(metadata, note, draft));
-    return change ? [change] : [];
   }
 
   /** The line behind a lesson that no longer holds, whole or in part, would be served in its place, so it leaves recall with it. */

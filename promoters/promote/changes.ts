@@ -2,12 +2,11 @@ import type { Change } from "../../archive/editor.js";
 import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import type { Fields } from "../../notes/frontmatter.js";
-import { isPromoted, listOf, readNoteBytes, textOf } from "../../notes/note.js";
+import { isPromoted, listOf, textOf } from "../../notes/note.js";
 import type { Settings } from "../../notes/settings/load.js";
-import { decodeText } from "../../notes/text.js";
 import { changeFrontmatter } from "../../store/edit.js";
 import { heldOn } from "../facts/compare.js";
-import { changeFor, type Draft, MAX_SOURCES, reworded } from "./note.js";
+import { changeFor, type Draft, MAX_SOURCES } from "./note.js";
 
 /** In the journal, it tells these promotions from format 1's, which went by looser patterns. */
 export const PROMOTION_VERSION = 2;
@@ -55,14 +54,4 @@ export async function strengthening(
   }
   const change = await changeFrontmatter(note, fields, "said again");
   return { ...change, entry: { event: "strengthen", sessions, lines: linesOf(draft) } };
-}
-
-/** Cuts an unedited note down to what still holds, now that the note `because` has replaced the rest. */
-export async function shortening(
-  { path, sha, key, scope }: NoteRecord,
-  { title, statement }: { title: string; statement: string },
-  because: string,
-): Promise<Change> {
-  const content = reworded(decodeText(await readNoteBytes(path)), title, statement);
-  return { path, before: sha, content, note: key, scope, reason: `replaced in part by ${because}` };
 }

@@ -65,11 +65,14 @@ export function titleOf(statement: string): string {
 
 const unquoted = (link: string): string => `> Said on ${link}.`;
 
-/** The text of a note that is as `changeFor` wrote it, with another title and statement, and its quotations cut to links. */
-export function reworded(text: string, title: string, statement: string): string {
-  return text
-    .replace(/^# .*\n\n.*$/m, () => `# ${title}\n\n${asProse(statement)}`)
-    .replace(/^> .*(\[[\d-]+\]\([^()]*\))[).]$/gm, (_, link: string) => unquoted(link));
+/** The text of a note that is as `changeFor` wrote it, with another title and statement. */
+export function reworded(text: string, { title, statement }: { title: string; statement: string }): string {
+  return text.replace(/^# .*\n\n.*$/m, () => `# ${title}\n\n${asProse(statement)}`);
+}
+
+/** The same kind of text, with each quotation cut down to its link. */
+export function withoutQuotations(text: string): string {
+  return text.replace(/^> .*(\[[\d-]+\]\([^()]*\))[).]$/gm, (_, link: string) => unquoted(link));
 }
 
 /** The new note: its statement first, since that is what a context shows, then its evidence. */

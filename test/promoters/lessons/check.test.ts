@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkLesson, checkRemainder } from "../../../promoters/lessons/check.js";
+import { checkLesson, checkRewording } from "../../../promoters/lessons/check.js";
 import { firstThatFit, inputOf, type Line } from "../../../promoters/lessons/dialogue.js";
 import type { WrittenLesson } from "../../../promoters/lessons/question.js";
 
@@ -104,5 +104,5 @@ test.each([
   ["Open the door whenever the bell rings.", false],
   [CAUSE.statement, false],
 ])("what is left of a lesson may only have lost words: %j", (statement, isSound) => {
-  expect(checkRemainder({ title: "The clock", statement }, CAUSE.statement) !== undefined).toBe(isSound);
+  expect(checkRewording({ title: "The clock", statement }, CAUSE.statement) !== undefined).toBe(isSound);
 });

@@ -23,9 +23,9 @@ const LOCAL = "The kiln controller now keeps its clock on local time, so a night
 const found = (text: string) => ["why did it start early?", { speaker: "agent" as const, text }];
 
 /** A model that makes a lesson of each line that the agent said. */
-async function withModel({ relation = "differs", remainder = {}, kind = "cause", promote = {}, writer = {} } = {}) {
+async function withModel({ relation = "differs", wording = {}, kind = "cause", promote = {}, writer = {} } = {}) {
   const script = ({ input }: ChatQuestion) => {
-    if (input.startsWith("Earlier:")) return { json: { relation, ...remainder } };
+    if (input.startsWith("Earlier:")) return { json: { relation, ...wording } };
     const lessons = [...input.matchAll(/^\[(\d+)\] Agent[^:]*: (.+)/gm)].map(([, turn, text]) => ({
       ...{ kind, title: "A finding", statement: text, when: "A firing is early." },
       ...{ turn: Number(turn), quote: text.slice(0, 40) },
@@ -180,7 +180,7 @@ test.each([
 );
 
 const BATTERY = "Its clock stops when the battery is flat.";
-const PARTLY = { relation: "partly_replaces", remainder: { title: "A flat battery", statement: BATTERY } };
+const PARTLY = { relation: "partly_replaces", wording: { title: "A flat battery", statement: BATTERY } };
 
 test.each(["first", "last"])(
   "a lesson that is replaced in part keeps the rest, when the later is read %s",
@@ -202,7 +202,7 @@ test.each(["first", "last"])(
 );
 
 test("a lesson goes whole if what is said to be left of it is made up, and stays whole if a person edited it", async () => {
-  const madeUp = await withModel({ ...PARTLY, remainder: { title: "Reset it", statement: "Run `kilnctl reset`." } });
+  const madeUp = await withModel({ ...PARTLY, wording: { title: "Reset it", statement: "Run `kilnctl reset`." } });
   const edited = await withModel(PARTLY);
   for (const { p } of [madeUp, edited]) {
     p.session(found(`${UTC} ${BATTERY}`));
@@ -215,6 +215,26 @@ test("a lesson goes whole if what is said to be left of it is made up, and stays
   expect(madeUp.p.statements()).toEqual([LOCAL]);
   expect(edited.p.statements()).toEqual([`${UTC} ${BATTERY}`, LOCAL]);
 });
+
+test.each([false, true])(
+  "two lessons with one point become one that says both, unless a person edited it: %s",
+  async (isEdited) => {
+    const both = `${UTC} ${BATTERY}`;
+    const again = `${UTC_AGAIN} ${BATTERY}`;
+    const { p } = await withModel({ relation: "overlaps", wording: { title: "The clock", statement: both } });
+    p.session(found(UTC));
+    await p.promote();
+    const [{ key, path, text }] = p.promoted();
+    if (isEdited) writeFileSync(path, text.replace("A finding", "My own title"));
+    const second = p.session(found(again));
+    await p.promote();
+    expect(p.statements().sort()).toEqual(isEdited ? [again, UTC] : [both]);
+    expect((await why(p.indexes, key)).sources).toHaveLength(isEdited ? 1 : 2);
+
+    await perform(forget, { indexes: p.indexes, caller: EVERYONE }, { id: second });
+    expect((await context(p.indexes, "clock battery", { mode: "keyword" })).text).not.toContain("battery");
+  },
+);
 
 test("a lesson that a request needs is not called irrelevant, though it has only some of the request's words", async () => {
   const { p } = await withModel();
