@@ -77,6 +77,10 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+export function escapedForRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
 /** A name that is safe as one path segment, in any script. Empty when the text has no letter or digit. */
 export function slugify(text: string, maxChars = 60): string {
   const words = text

@@ -1,7 +1,9 @@
 import { NAME_WEIGHT } from "../indexers/fulltext/document.js";
 import { fold } from "../indexers/fulltext/terms.js";
+import { escapedForRegExp } from "../notes/text.js";
 import type { Candidate } from "./candidate.js";
 import type { Keywords } from "./keywords.js";
+import { type CountByLine, phraseCounter } from "./phrase-counter.js";
 import type { Query } from "./query.js";
 
 /** How well a section and each of its passages match a query's words. Shares run from 0 to 1. */
@@ -17,6 +19,7 @@ export interface KeywordMatch {
 const SATURATION = 1.2;
 const NOTE_LENGTH_EFFECT = 0.75;
 const PASSAGE_LENGTH_EFFECT = 0.4;
+const NOWHERE: CountByLine = new Map();
 
 /** Never negative, unlike FTS5's, so that a word still counts in a memory of three notes. */
 function rarity(holders: number, total: number): number {
@@ -25,31 +28,6 @@ function rarity(holders: number, total: number): number {
 
 function saturated(count: number, relativeLength: number, lengthEffect: number): number {
   return (count * (SATURATION + 1)) / (count + SATURATION * (1 - lengthEffect + lengthEffect * relativeLength));
-}
-
-function occurrences(terms: string, padded: string): number {
-  let count = 0;
-  for (let at = terms.indexOf(padded); at >= 0; at = terms.indexOf(padded, at + padded.length - 1)) count += 1;
-  return count;
-}
-
-/** How often each line of the terms holds a phrase, for the lines that do. `ends` gives where each line ends. */
-function occurrencesByLine(terms: string, ends: readonly number[], padded: string): Map<number, number> {
-  const counts = new Map<number, number>();
-  let line = 0;
-  for (let at = terms.indexOf(padded); at >= 0; at = terms.indexOf(padded, at + padded.length - 1)) {
-    while (at > (ends[line] ?? at)) line += 1;
-    counts.set(line, (counts.get(line) ?? 0) + 1);
-  }
-  return counts;
-}
-
-function endsOf(lines: readonly string[]): number[] {
-  let end = -1;
-  return lines.map(({ length }) => {
-    end += length + 1;
-    return end;
-  });
 }
 
 export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
@@ -61,7 +39,12 @@ export function matchKeywords(
   { keywords, population }: Keywords,
 ): KeywordMatch[] {
   const lines = candidates.map(({ terms }) => terms.body.split("\n"));
-  const ends = lines.map(endsOf);
+  const countIn = phraseCounter([...keywords.map(({ phrase }) => phrase), ...query.pairs]);
+  const found = candidates.map(({ terms: { name, about, body } }) => ({
+    name: countIn(name),
+    about: countIn(about),
+    body: countIn(body),
+  }));
   const passageCount = sum(lines.map((passages) => passages.length));
   const totalLength = sum(candidates.map(({ terms }) => terms.body.length));
   const matches: KeywordMatch[] = lines.map((passages) => ({
@@ -79,24 +62,22 @@ export function matchKeywords(
 
   for (const { phrase, notes, emphasis } of keywords) {
     if (notes === 0) continue;
-    const padded = ` ${phrase} `;
-    const counts = candidates.map(({ terms }, nth) => occurrencesByLine(terms.body, ends[nth] ?? [], padded));
     // The index counts notes. How many passages of such a note hold the word is judged from the candidates.
-    const holding = counts.map(({ size }) => size).filter(Boolean);
+    const holding = found.flatMap(({ body }) => body.get(phrase)?.size ?? []);
     const passagesHolding = notes * (sum(holding) / holding.length || 1);
     const passageWeight = emphasis * rarity(passagesHolding, (population * passageCount) / candidates.length);
     const noteWeight = emphasis * rarity(notes, population);
     for (const [nth, match] of matches.entries()) {
-      const { name = "", about = "", body = "" } = candidates[nth]?.terms ?? {};
-      const inName = name.includes(padded);
-      const byPassage = counts[nth] ?? new Map<number, number>();
-      const count = sum([...byPassage.values()]) + NAME_WEIGHT * Number(inName) + occurrences(about, padded);
+      const [inName, inAbout] = [found[nth]?.name.has(phrase), found[nth]?.about.get(phrase)?.get(0) ?? 0];
+      const byPassage = found[nth]?.body.get(phrase) ?? NOWHERE;
+      const count = sum([...byPassage.values()]) + (inName ? NAME_WEIGHT : 0) + inAbout;
       if (count === 0) continue;
-      match.note += noteWeight * saturated(count, (body.length * candidates.length) / totalLength, NOTE_LENGTH_EFFECT);
+      const sectionLength = ((candidates[nth]?.terms.body.length ?? 0) * candidates.length) / totalLength;
+      match.note += noteWeight * saturated(count, sectionLength, NOTE_LENGTH_EFFECT);
       match.noteCoverage += noteWeight / wholeQuery;
       if (inName) match.nameCoverage += noteWeight / wholeQuery;
       // A note's name speaks for each of its passages.
-      const places = inName || about.includes(padded) ? match.passages.keys() : byPassage.keys();
+      const places = inName || inAbout > 0 ? match.passages.keys() : byPassage.keys();
       for (const place of places) {
         const [passage, here = 0.5] = [match.passages[place], byPassage.get(place)];
         if (!passage) continue;
@@ -107,16 +88,15 @@ export function matchKeywords(
     }
   }
 
-  const pairs = query.pairs.map((pair) => ` ${pair} `);
+  const { pairs } = query;
   const literals = query.literals.map(literalPattern);
   for (const [nth, candidate] of candidates.entries()) {
     const { title, file, aliases, tags } = candidate.note;
-    const named = pairs.filter((pair) => candidate.terms.name.includes(pair));
-    const held = pairs.filter((pair) => candidate.terms.body.includes(pair));
+    const named = pairs.filter((pair) => found[nth]?.name.has(pair));
+    const held = pairs.flatMap((pair) => (named.includes(pair) ? [] : (found[nth]?.body.get(pair) ?? [])));
     for (const [place, passage] of matches[nth]?.passages.entries() ?? []) {
       if (passage.coverage === 0) continue;
-      const terms = lines[nth]?.[place] ?? "";
-      const others = held.filter((pair) => !named.includes(pair) && terms.includes(pair));
+      const others = held.filter((byPassage) => byPassage.has(place));
       passage.pairs = (named.length + others.length) / (pairs.length || 1);
       if (literals.length === 0) continue;
       const text = fold([candidate.passages()[place]?.text, title, file, ...aliases, ...tags].join("\n"));
@@ -128,7 +108,7 @@ export function matchKeywords(
 
 /** The literal as a whole: `4.10.2` is in `v4.10.2.` and not in `14.10.2` or `4.10.2.1`. */
 function literalPattern(literal: string): RegExp {
-  const escaped = literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const escaped = escapedForRegExp(literal).replace(/\s+/g, "\\s+");
   const before = /^\d/.test(literal) ? String.raw`(?<!\d|\d\.)` : /^\w/.test(literal) ? "(?<![a-z0-9])" : "";
   return new RegExp(`${before}${escaped}${/\w$/.test(literal) ? String.raw`(?![a-z0-9]|\.\d)` : ""}`, "i");
 }
