@@ -95,10 +95,8 @@ function piecesOf(markdown: string): Piece[] {
 function plainText(inline: string): string {
   return oneLine(
     inline
-      .replace(
-        /(?<![/\w])\*\*(?=\S)|(?<=[^\s/])\*\*(?!\/)|\p{Emoji_Presentation}|\p{Extended_Pictographic}\uFE0F|[✓✗]/gu,
-        "",
-      )
+      .replace(/(?<![/\w])\*\*(?=\S)|(?<=[^\s/])\*\*(?!\/)/g, "")
+      .replace(/(?:\p{Emoji_Presentation}|\p{Extended_Pictographic}\uFE0F)\u200D?|[✓✗]/gu, "")
       .replace(/\[([^[\]\n]{1,200})\]\((?!http)[^()\n]{1,300}\)/g, "$1")
       // Directives by which Codex tells its own app what it did.
       .replace(/::[a-z-]+\{[^{}\n]{0,500}\}/g, ""),

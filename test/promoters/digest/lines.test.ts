@@ -133,3 +133,7 @@ test.each([
 ])("after `%s` fails, `%s` is a retry: %s", (failed, later, expected) => {
   expect(isRetry(failed, `${failed.split(" ")[0]}: command not found`, later)).toBe(expected);
 });
+
+test("an emoji of several parts leaves nothing behind", () => {
+  expect(proseLines("The kiln 🧑‍🔧 is mended ✅ and warm.")).toEqual(["The kiln is mended and warm."]);
+});
