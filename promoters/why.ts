@@ -5,6 +5,7 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { StillroomError, unlessMissing } from "../notes/errors.js";
 import { isPromoted, listOf, readNoteBytes, textOf } from "../notes/note.js";
 import { decodeText, fingerprint, oneLine } from "../notes/text.js";
+import { quotationsIn } from "../recall/rules.js";
 import { parseDigest } from "./digest/format.js";
 import { parseScribeDay } from "./promote/scribe.js";
 
@@ -118,7 +119,7 @@ export async function citationsOf({ metadata }: Indexes, note: NoteRecord, sessi
   const lines = text.split("\n");
   // The quotations serve when the journal is not at hand, or the line has been written again in another form.
   const [, statement = ""] = /^# .*\s+(.+?)\.?\r?$/m.exec(own) ?? [];
-  const quotes = [...[...own.matchAll(/^> (.+) \(\[/gm)].map(([, quote = ""]) => quote), statement].filter(Boolean);
+  const quotes = [...quotationsIn(own), statement].filter(Boolean);
   const isMarked = (line: string): boolean => marks.has(fingerprint(line));
   const isQuoted = (line: string): boolean => quotes.some((quote) => line.toLowerCase().includes(quote.toLowerCase()));
   const isCited = lines.some(isMarked)

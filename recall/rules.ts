@@ -77,6 +77,11 @@ export function withoutEvidence(text: string): string {
   return text.replace(CONDITION, "").replace(QUOTATIONS, "");
 }
 
+/** What a promoted note's text quotes of its sessions. */
+export function quotationsIn(text: string): string[] {
+  return [...text.matchAll(/^> (.+) \(\[/gm)].map(([, words = ""]) => words);
+}
+
 /** A lesson's title makes its point in a few words. Once a person has edited the lesson, the title may no longer hold. */
 export function headlineOf(metadata: MetadataIndex, note: NoteRecord): string | undefined {
   return isLesson(note) && isUnedited(metadata, note) ? note.title : undefined;

@@ -3,7 +3,7 @@ import { isNearEnough, passesGate } from "../../recall/advice/gate.js";
 import { groupOf, type Judged, judgeLines } from "../../recall/advice/judge.js";
 import { type Ranking, rank } from "../../recall/rank.js";
 import { SPEAKER_LABEL } from "../../recall/remarks.js";
-import { ruleOf } from "../../recall/rules.js";
+import { quotationsIn, ruleOf } from "../../recall/rules.js";
 import { snippetOf } from "../../recall/snippet.js";
 import { type Advice, AdviceList, NO_ADVICE, type Offer, type Setting } from "./advice.js";
 import { queryFor } from "./need.js";
@@ -16,6 +16,8 @@ const MAX_LINE_CHARS = 720;
 const LEAST_ROOM = 100;
 /** Once one line has passed the gate, others follow it down to this share of its chance. */
 const FURTHER_SHARE = 0.12;
+/** Fewer letters may be in a prompt by chance. */
+const LEAST_QUOTED_CHARS = 24;
 
 const STATES_A_RULE = /\b(?:always|never|don't|do not|should|must|instead|we use|because|prefer)\b/i;
 const ASKS_WHY = /^(?:what|when|where|which|who|why|how)\b[^\n]*\?|\bwhy\b|\b(?:error|fail(?:s|ed|ing)?)\b/i;
@@ -48,22 +50,33 @@ export async function lookUp({ indexes, filter, sessionId }: Setting, prompt: st
   return {
     prompt,
     ranking,
-    lines: lines.filter((line) => isAnswer(line) && !obeyed.has(line.ranked.candidate.note.key)),
+    lines: lines.filter(
+      (line) => isAnswer(line) && !obeyed.has(line.ranked.candidate.note.key) && !restates(line, query),
+    ),
   };
 }
 
 /** Sessions that were given this very order. What they hold is a report of carrying it out, which matches well and teaches nothing. */
 function sessionsGiven(query: string, lines: readonly Judged[]): Set<string> {
-  const bare = (text: string): string =>
-    text
-      .replace(SPEAKER_LABEL, "")
-      .replace(/[^\p{L}\p{N}]+/gu, "")
-      .toLowerCase();
   const order = bare(query.split("\n")[0] ?? "");
   const same = ASKS_WHY.test(query)
     ? []
     : lines.filter(({ kind, excerpt }) => kind === "user" && bare(excerpt.text) === order);
   return new Set(same.map(({ ranked }) => ranked.candidate.note.key));
+}
+
+/** A decision that rests on words which the person has just typed again tells the agent nothing that the prompt does not. */
+function restates({ kind, ranked: { candidate } }: Judged, query: string): boolean {
+  if (kind !== "lesson" || candidate.note.kind !== "decision" || "joined" in candidate.note.fields) return false;
+  const quoted = bare(candidate.passages().flatMap(({ text }) => quotationsIn(text))[0] ?? "");
+  return quoted.length >= LEAST_QUOTED_CHARS && bare(query).includes(quoted);
+}
+
+function bare(text: string): string {
+  return text
+    .replace(SPEAKER_LABEL, "")
+    .replace(/[^\p{L}\p{N}]+/gu, "")
+    .toLowerCase();
 }
 
 /** Never the old question alone, the old report of an error, or a list of what was changed. */

@@ -181,6 +181,21 @@ describe("a trial", () => {
   });
 });
 
+it.each([
+  ["decision", false],
+  ["fix", true],
+])("a %s that quotes the very words of the prompt is served: %s", async (kind, isServed) => {
+  const m = memory();
+  const said = "the night firing must start on the controller clock";
+  m.lesson(
+    "clock",
+    { kind, source: "stillroom-promote", turn: 1 },
+    `# UTC\n\n${CAUSE}\n\n> ${said} ([2026-02-01](s1.md))`,
+  );
+  expect((await m.told("prompt", { prompt: said })).includes(CAUSE)).toBe(isServed);
+  expect(await m.told("prompt", { prompt: QUESTION, sessionId: "other" })).toContain(CAUSE);
+});
+
 describe("recalled", () => {
   it("follows a project that was renamed since", async () => {
     const m = memory();
