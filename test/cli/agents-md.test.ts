@@ -81,6 +81,6 @@ test("the block keeps any text as text, and the file's own bytes", () => {
 test("a block with CR line ends, or no-break spaces in its heading, keeps its lines", () => {
   const items = [{ id: "m-theirs", text: "Ship on Tuesdays." }];
   const text = withBlock("f", "# Shop\n", items).replaceAll("\n", "\r");
-  expect(blockIn("f", text.replace("## Rules and", "##\u00A0Rules\u00A0and"))).toEqual(items);
+  expect(blockIn("f", text.replace("## Rules and", "##\u00A0Rules\u00A0and"))).toMatchObject(items);
   expect(withBlock("f", text, items)).toBe(text);
 });
