@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
 import { codeOf, messageOf, StillroomError } from "../../notes/errors.js";
 
@@ -10,13 +11,16 @@ export interface Listener {
 }
 
 const DRAIN_MS = 1000;
+/** The path counts too, and the longest id takes 48 KiB there once it is percent-encoded. Node's default is 16 KiB. */
+const MAX_HEADER_BYTES = 64 * 1024;
 
 /** Serves an app. `setting` is what the user would change if the port cannot be had. */
 export async function listen(
   app: { fetch(request: Request, bindings: unknown): Response | Promise<Response> },
   { host, port, setting }: { host: string; port: number; setting: string },
 ): Promise<Listener> {
-  const server = createServer(getRequestListener(app.fetch));
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, getRequestListener(app.fetch));
+  server.on("clientError", refuse);
   await once(server.listen(port, host), "listening").catch((cause: unknown) => {
     const reason =
       codeOf(cause) === "EADDRINUSE" ? "it is in use. Stop what is using it" : `${messageOf(cause)}. Check server.host`;
@@ -35,4 +39,22 @@ export async function listen(
       clearTimeout(cutOff);
     },
   };
+}
+
+/** A request that Node cannot parse never reaches the app, and Node's own answer has no body to say why. */
+function refuse(cause: Error, socket: Duplex): void {
+  const isTooLong = codeOf(cause) === "HPE_HEADER_OVERFLOW";
+  if (isTooLong || String(codeOf(cause)).startsWith("HPE_")) {
+    const status = isTooLong ? "431 Request Header Fields Too Large" : "400 Bad Request";
+    const error = isTooLong
+      ? {
+          code: "too_large",
+          message: `A path and headers may take ${MAX_HEADER_BYTES} bytes. POST the request instead.`,
+        }
+      : { code: "invalid_input", message: "The request is not valid HTTP." };
+    const body = JSON.stringify({ error });
+    const head = `HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: ${body.length}`;
+    if (socket.writable) socket.write(`${head}\r\n\r\n${body}`);
+  }
+  socket.destroy();
 }

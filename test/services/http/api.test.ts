@@ -62,6 +62,14 @@ describe("the HTTP API", () => {
     }
   });
 
+  it("answers for the longest id in any script, and says so when a path is longer still", async () => {
+    expect((await send("DELETE", `/api/v1/memories/${"窯".repeat(4096)}`)).status).toBe(404);
+    expect(await send("GET", `/api/v1/memories?tags=${"a".repeat(66_000)}`)).toMatchObject({
+      status: 431,
+      body: { error: { code: "too_large" } },
+    });
+  });
+
   it("gives metrics that hold nothing of the notes or the requests", async () => {
     const { id } = (await post("remember", { text: "A heron" })).body;
     await send("GET", `/api/v1/memories/${id}`);
