@@ -6,6 +6,7 @@ import { fingerprint } from "../../notes/text.js";
 import { cachePerNote } from "../../recall/note-cache.js";
 import { byStanding, ruleOf } from "../../recall/rules.js";
 import { type Advice, AdviceList, type Setting } from "./advice.js";
+import { type Refusal, recurringRefusal } from "./refused-commands.js";
 import { namesFile, runsCommand, showsError, type Triggers, triggersOf } from "./triggers.js";
 
 /** What an agent is about to do, or what just went wrong. */
@@ -27,13 +28,25 @@ const cachedTriggers = cachePerNote(triggersOf, { maxSize: 200_000, sizeCalculat
 export function adviceOnToolUse(setting: Setting, use: ToolUse): Advice {
   const { metadata } = setting.indexes;
   const list = new AdviceList(setting, MAX_CHARS);
-  const matches = triggered(setting, use).filter(({ trigger }) => !setting.shown.triggers.has(fingerprint(trigger)));
-  for (const { note, trigger, why } of matches) {
+  const isNew = ({ trigger }: { trigger: string }): boolean => !setting.shown.triggers.has(fingerprint(trigger));
+  const matches = triggered(setting, use);
+  for (const { note, trigger, why } of matches.filter(isNew)) {
     const excerpt = ruleOf(metadata, note);
     if (excerpt) list.add({ note, excerpt, isWhole: true, why, trigger });
     if (list.advice.items.length >= MAX_LESSONS) break;
   }
+  const refusal = matches.length === 0 && (use.command || use.error) && recurringRefusal(setting, isMetIn(use));
+  if (refusal && isNew(refusal)) list.add(refusal);
   return list.advice;
+}
+
+/** The form that worked may be the refused one with a flag added, and then needs no warning. */
+function isMetIn(use: ToolUse): (refusal: Refusal) => boolean {
+  const test = testFor(use);
+  const runs = (command: string): boolean => test({ commands: [command], files: [], errors: [] }) !== undefined;
+  return ({ command, error, worked }) =>
+    test({ commands: [command], files: [], errors: [error] }) !== undefined &&
+    !(runs(worked) && worked.length > command.length);
 }
 
 export interface Match {

@@ -132,6 +132,42 @@ describe("at a prompt", () => {
 });
 
 describe("around a tool", () => {
+  const failed = (text: string) => ["fire the kiln", { speaker: "tool" as const, text }];
+  const REFUSED =
+    "`kiln fire 2>&1` failed with `error: option needed, or unknown command`. Then this worked: `kiln fire --now`.";
+
+  it("warns once of a command that several sessions had refused, with the form that worked", async () => {
+    const m = memory();
+    const before = (command: string, more = {}) => m.told("before-tool", { command, sessionId: undefined, ...more });
+    m.session(failed(REFUSED));
+    expect(await before("kiln fire")).toBe("");
+    const latest = m.session(failed(REFUSED));
+    expect(await before("cd shed && kiln fire | tail", { sessionId: "now" })).toMatch(
+      /In 2 recent sessions, `kiln fire` failed with .* Then this worked: `kiln fire --now`/,
+    );
+    expect(
+      await m.told("after-failure", { error: "error: option needed, or unknown command", sessionId: "other" }),
+    ).toContain("--now");
+    expect([
+      await before("kiln fire", { sessionId: "now" }),
+      await before("kiln fire --now"),
+      await before("kiln cool"),
+      await before("kiln fire", { project: "shop" }),
+    ]).toEqual(["", "", "", ""]);
+    await m.ask("forget", { id: latest });
+    expect(await before("kiln fire")).toBe("");
+  });
+
+  it.each([
+    "`kiln fire` failed with `3 tests failed`. Then this worked: `kiln fire --only one`.",
+    "`kiln fire` failed with `kiln: command not found`. After running `make install`, it worked.",
+    "`kiln fire` failed with `unknown command`.",
+  ])("says nothing of a failure that may not come again, or had no cure: %s", async (line) => {
+    const m = memory();
+    for (const _ of [1, 2, 3]) m.session(failed(line));
+    expect(await m.told("before-tool", { command: "kiln fire" })).toBe("");
+  });
+
   it.each([
     ["before-tool", { files: ["/src/kiln/lib/timer.ts"] }, { files: ["/src/kiln/lib/old-timer.ts"] }],
     ["before-tool", { command: "cd web && CI=1 make -j2 fire" }, { command: 'echo "make fire"' }],
