@@ -14,7 +14,7 @@ export interface Estimate {
 
 const CHARS_PER_TOKEN = 4;
 /** The instructions, a typical reply, and the questions that file its lessons. */
-const TOKENS_PER_SESSION = 1500;
+const TOKENS_PER_SESSION = 2200;
 const SAMPLED_TRANSCRIPTS = 30;
 
 /** Roughly what it takes to have every unread session read: those that are digested, and those that are not yet. */
