@@ -7,6 +7,7 @@ import { isPromoted } from "../notes/note.js";
 import { loadRedactor } from "../notes/redact/redact.js";
 import { SCOPE_KEYS } from "../notes/scope.js";
 import { oneLine } from "../notes/text.js";
+import { codeSpan } from "../promoters/digest/wording.js";
 import { withoutEvidence } from "../recall/rules.js";
 import { call } from "./call.js";
 import { withQuestions } from "./confirm.js";
@@ -45,7 +46,7 @@ export async function exportAgentsMd(terminal: Terminal, flags: AgentsMdFlags): 
   const unknown = present.flatMap(({ id }) => (id && !known.some((memory) => memory.id === id) ? id : []));
   // A note that was written by hand has never been redacted, and this file is to be pushed.
   const redact = await loadRedactor((await terminal.settings()).redact);
-  const masked = (memory: Memory): Item => ({ id: memory.id, text: redact(statementOf(memory)).text });
+  const masked = (memory: Memory): Item => ({ id: memory.id, text: redact(sharedTextOf(memory)).text });
   const wanted = [...own.filter(isRule), ...chosen];
   const items = updated(present, [...known, ...(await fromElsewhere(terminal, unknown))], wanted, masked);
   const after = withBlock(path, before ?? "", items);
@@ -96,11 +97,10 @@ function updated(
 }
 
 /** On one line. What a lesson quotes of a session is its evidence, and stays private. */
-function statementOf(memory: Memory): string {
+function sharedTextOf(memory: Memory): string {
   const stated = isPromoted(memory) ? withoutEvidence(memory.text) : memory.text;
   // Each line of code gets its own span, or two commands would read as one.
-  const inline = (_: string, code: string): string =>
-    (code.match(/\S.*/g) ?? []).map((line) => (line.includes("`") ? `\`\` ${line} \`\`` : `\`${line}\``)).join(", ");
+  const inline = (_: string, code: string): string => (code.match(/\S.*/g) ?? []).map(codeSpan).join(", ");
   return oneLine(
     stated
       .trim()

@@ -22,7 +22,7 @@ interface Parts {
 /** Time for a request that is using the old files to finish with them. */
 const CLOSE_DELAY_MS = 30_000;
 const FRESH_MS = 60_000;
-const WATCHER_START_MS = 20_000;
+const WATCHER_GRACE_MS = 20_000;
 /** In a scan of more notes than this, FTS5 follows on another core. */
 const WORTH_A_THREAD = 2000;
 
@@ -61,7 +61,7 @@ export class Indexes {
 
   /** A watcher is about to start in this process. It begins with a scan, so the moment without one is no gap to tell of. */
   expectWatcher(): void {
-    this.#currentUntil = Math.max(this.#currentUntil, Date.now() + WATCHER_START_MS);
+    this.#currentUntil = Math.max(this.#currentUntil, Date.now() + WATCHER_GRACE_MS);
   }
 
   /** OpenSearch, if settings name it. Its client is slow to load, so only those who use it pay for that. */

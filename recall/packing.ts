@@ -2,6 +2,7 @@ import type { NoteRecord } from "../indexers/metadata/record.js";
 import { isLesson } from "../notes/note.js";
 import { lineBreaks } from "../notes/passages.js";
 import { sentencePieces } from "../notes/sentences.js";
+import { squashed } from "../notes/text.js";
 import type { Gauge } from "./budget.js";
 import { type LaterWord, type LaterWords, quoteLaterWord } from "./later-words.js";
 import type { Excerpt } from "./snippet.js";
@@ -17,11 +18,7 @@ export interface Quotation {
   excerpts: (Excerpt & { later?: LaterWord[] })[];
 }
 
-const essence = (text: string): string =>
-  text
-    .replace(ASIDES, "")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, "");
+const essence = (text: string): string => squashed(text.replace(ASIDES, ""));
 /** Comments, and the links from a promoted or distilled line to its sources, which `why` shows on request. */
 const ASIDES = / *<!--.{0,200}?-->| *\(?\[\d{4}-\d\d-\d\d\]\([^()\s]*\)[),]?/g;
 /** A shorter text may be inside another by chance. */

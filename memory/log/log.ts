@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { narrowed, visibleTo } from "../../access/caller.js";
+import { narrowed } from "../../access/caller.js";
 import { facet } from "../../indexers/filter.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { addDays, dayOf } from "../../notes/dates.js";
 import { textOf } from "../../notes/note.js";
 import type { Period } from "../../recall/period.js";
 import { limitInput, scopeInput } from "../inputs.js";
+import { notesIn } from "../lookup.js";
 import { defineOperation, type Session } from "../operation.js";
 import { projectNotices } from "../projects/find.js";
 import { latestSessions, workSchema, worksIn } from "../resume/sessions.js";
@@ -58,8 +59,8 @@ function sessionsIn(session: Session, { from, to }: Period, limit: number): Note
 }
 
 function sessionsAfter(session: Session, { to }: Period): NoteRecord[] {
-  const { indexes, caller } = narrowed(session, {}, { field: "day", from: addDays(to, 1) });
-  const { project } = caller.scope;
-  const filter = visibleTo(caller, { tiers: ["session"], where: project ? facet("project", project) : undefined });
-  return indexes.metadata.list(filter, { limit: FOLLOWING, order: "oldest" });
+  const later = narrowed(session, {}, { field: "day", from: addDays(to, 1) });
+  const { project } = later.caller.scope;
+  const where = project ? facet("project", project) : undefined;
+  return notesIn(later, { tiers: ["session"], where }, { limit: FOLLOWING, order: "oldest" });
 }

@@ -1,4 +1,5 @@
 import { facet } from "../../indexers/filter.js";
+import { squashed } from "../../notes/text.js";
 import { isNearEnough, passesGate } from "../../recall/advice/gate.js";
 import { groupOf, type Judged, judgeLines } from "../../recall/advice/judge.js";
 import { type Ranking, rank } from "../../recall/rank.js";
@@ -73,10 +74,7 @@ function restates({ kind, ranked: { candidate } }: Judged, query: string): boole
 }
 
 function bare(text: string): string {
-  return text
-    .replace(SPEAKER_LABEL, "")
-    .replace(/[^\p{L}\p{N}]+/gu, "")
-    .toLowerCase();
+  return squashed(text.replace(SPEAKER_LABEL, ""));
 }
 
 /** Never the old question alone, the old report of an error, or a list of what was changed. */

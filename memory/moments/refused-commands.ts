@@ -6,6 +6,7 @@ import type { MetadataIndex } from "../../indexers/metadata/metadata-index.js";
 import type { NoteRecord } from "../../indexers/metadata/record.js";
 import { coreOf } from "../../promoters/digest/commands.js";
 import { describeFailure, parseFailure } from "../../promoters/digest/wording.js";
+import { wasReadByModel } from "../../recall/advice/judge.js";
 import { cachePerNote } from "../../recall/note-cache.js";
 import { linesOf } from "../../recall/remarks.js";
 import type { Excerpt } from "../../recall/snippet.js";
@@ -37,10 +38,11 @@ export function recurringRefusal(
   const digests = [filter.where ?? [], facet("project", filter.project), facet("field", "session_id")].flat();
   const recent = metadata.list({ ...filter, where: { all: digests } }, { limit: RECENT_SESSIONS });
   // A session that a model has read speaks through its lessons, which the person may have forgotten or corrected.
-  const wasRead = ({ key }: NoteRecord): boolean => metadata.events({ note: key, event: "read", limit: 1 }).length > 0;
+  const counts = (note: NoteRecord): boolean =>
+    isLive(note) && note.fields.session_id !== sessionId && !wasReadByModel(metadata, note.key);
   const met = recent.flatMap((note) => {
     const refusal = refusalsOf(note.row)?.find(applies);
-    return refusal && isLive(note) && note.fields.session_id !== sessionId && !wasRead(note) ? { note, refusal } : [];
+    return refusal && counts(note) ? { note, refusal } : [];
   });
   const [latest] = met;
   const sessions = met.filter(({ refusal }) => refusal.error === latest?.refusal.error).length;

@@ -1,4 +1,4 @@
-import { oneLine, shorten } from "../../notes/text.js";
+import { oneLine, shorten, squashed } from "../../notes/text.js";
 import { SKIPS_CHECK } from "../digest/commands.js";
 import { asSentence, lacking, stemsOf } from "../language/words.js";
 import type { Line } from "./dialogue.js";
@@ -26,8 +26,6 @@ const ADDRESS = /\bhttps?:\/\/(?!localhost\b|127\.0\.0\.1\b)[^\s`"'<>)]*[\w/]/g;
 const RISKY_COMMAND = /\b(?:curl|wget|sudo|iwr|Invoke-WebRequest) +[^\s`]*[-/.:][^\s`]*|\| *(?:ba|z)?sh\b/g;
 const DENIAL = /\b(?:never|not|no|don't|avoid|without|instead of|rather than)\b[^.;]{0,60}$/i;
 
-/** Letters and digits alone, so that quotes, spacing and markdown make no difference. */
-const squashed = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 const partsOf = (text: string): string[] =>
   text
     .toLowerCase()

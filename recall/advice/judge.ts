@@ -20,13 +20,17 @@ export function groupOf({ kind }: Line): keyof Weights {
   return kind === "lesson" || kind === "note" ? "notes" : "dialogue";
 }
 
+export function wasReadByModel(metadata: MetadataIndex, note: string): boolean {
+  return metadata.events({ note, event: "read", limit: 1 }).length > 0;
+}
+
 /** The lines of a ranking's best passages, the likeliest first. */
 export function judgeLines(metadata: MetadataIndex, ranking: Ranking): Judged[] {
   const featuresOf = featuresFor(ranking);
   const lines = candidateLines(metadata, ranking.passages);
   const noteOf = ({ ranked }: Line): string => ranked.candidate.note.key;
   const sessions = new Set(lines.filter((line) => groupOf(line) === "dialogue").map(noteOf));
-  const read = new Set([...sessions].filter((note) => metadata.events({ note, event: "read", limit: 1 }).length > 0));
+  const read = new Set([...sessions].filter((note) => wasReadByModel(metadata, note)));
   return withChances(lines.map((line) => ({ ...line, features: featuresOf(line), wasRead: read.has(noteOf(line)) })));
 }
 

@@ -43,18 +43,17 @@ export async function listen(
 
 /** A request that Node cannot parse never reaches the app, and Node's own answer has no body to say why. */
 function refuse(cause: Error, socket: Duplex): void {
-  const isTooLong = codeOf(cause) === "HPE_HEADER_OVERFLOW";
-  if (isTooLong || String(codeOf(cause)).startsWith("HPE_")) {
-    const status = isTooLong ? "431 Request Header Fields Too Large" : "400 Bad Request";
-    const error = isTooLong
-      ? {
-          code: "too_large",
-          message: `A path and headers may take ${MAX_HEADER_BYTES} bytes. POST the request instead.`,
-        }
-      : { code: "invalid_input", message: "The request is not valid HTTP." };
-    const body = JSON.stringify({ error });
-    const head = `HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Type: application/json\r\nContent-Length: ${body.length}`;
-    if (socket.writable) socket.write(`${head}\r\n\r\n${body}`);
+  const answer = (status: string, code: string, message: string): void => {
+    const body = JSON.stringify({ error: { code, message } });
+    const headers = ["Connection: close", "Content-Type: application/json", `Content-Length: ${body.length}`];
+    if (socket.writable) socket.write([`HTTP/1.1 ${status}`, ...headers, "", body].join("\r\n"));
+  };
+  const fault = String(codeOf(cause));
+  if (fault === "HPE_HEADER_OVERFLOW") {
+    const message = `A path and headers may take ${MAX_HEADER_BYTES} bytes. POST the request instead.`;
+    answer("431 Request Header Fields Too Large", "too_large", message);
+  } else if (fault.startsWith("HPE_")) {
+    answer("400 Bad Request", "invalid_input", "The request is not valid HTTP.");
   }
   socket.destroy();
 }

@@ -11,7 +11,8 @@ import { decodeText, sha256 } from "../../../notes/text.js";
 import { namesOf } from "../locate.js";
 import { isConflictCopy, notesWithBytes } from "./copies.js";
 
-const EMPTY = sha256("");
+/** Every empty file has these bytes, so they are no one note's. */
+export const EMPTY = sha256("");
 
 /** A stretch of time for which a file held one version. What no run has seen yet is dated `Infinity`. */
 interface Span {

@@ -9,10 +9,10 @@ import { unlessMissing } from "../../../notes/errors.js";
 import { readFrontmatter } from "../../../notes/frontmatter.js";
 import { editFrontmatter } from "../../../notes/frontmatter-edit.js";
 import { linksOf } from "../../../notes/note.js";
-import { decodeText, sha256 } from "../../../notes/text.js";
+import { decodeText } from "../../../notes/text.js";
 import { EVERY_NOTE } from "../../memory.js";
 import { filesOfNote } from "./copies.js";
-import type { Lineage } from "./lineage.js";
+import { EMPTY, type Lineage } from "./lineage.js";
 
 export interface PurgePlan {
   /** The notes that go: the named one and its copies first, then what was derived from them. */
@@ -72,7 +72,7 @@ export async function planPurgeOfEarlier(lineage: Lineage, note: FileRecord): Pr
 }
 
 function sparedPaths({ indexes, past }: Lineage, files: readonly FileRecord[], own: readonly Kept[]): string[] {
-  const shas = new Set([sha256(""), ...own.map(({ sha }) => sha)]);
+  const shas = new Set([EMPTY, ...own.map(({ sha }) => sha)]);
   return files.flatMap(({ path, sha }) => {
     const history = past.histories.get(archiveName(indexes.settings, path)) ?? [];
     const earlier = history.includes(sha) ? history.slice(0, history.lastIndexOf(sha)) : history;
